@@ -1,0 +1,3 @@
+//! The `booth` command.
+
+fn main() {}

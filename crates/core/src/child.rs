@@ -1,0 +1,125 @@
+//! The engine protocol: what goes to a child's stdin and comes from its stdout. See `docs/engine-protocol.md`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Direction, Latency};
+
+/// The variable that gives a child its first direction.
+pub const DIRECTION_VARIABLE: &str = "BOOTH_DIRECTION";
+/// The variable that gives a child its first latency.
+pub const LATENCY_VARIABLE: &str = "BOOTH_LATENCY";
+
+/// The largest payload of a frame, and the longest line.
+pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
+/// The kind byte of a frame of PCM.
+pub const KIND_PCM: u8 = 0;
+/// The kind byte of a frame that holds a [`Control`].
+pub const KIND_JSON: u8 = 1;
+
+/// A message for a framed child's stdin: the kind, the payload's length as 32 bits little-endian, and the payload.
+pub fn frame(kind: u8, payload: &[u8]) -> Vec<u8> {
+    [&[kind], &(payload.len() as u32).to_le_bytes()[..], payload].concat()
+}
+
+/// An order to a framed child. It takes effect after the audio before it, and is answered by [`Line::Ack`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Control {
+    /// Acknowledge all audio so far, and finish the open sentence.
+    Flush,
+    /// Flush, then forget all context.
+    Reset,
+    /// Reset, then go on with these settings.
+    Direction {
+        /// The new direction.
+        direction: Direction,
+        /// The new latency.
+        #[serde(default)]
+        latency: Latency,
+    },
+}
+
+/// One line of a child's stdout.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Line {
+    /// The model is loaded.
+    Ready {
+        /// How many positions the context holds.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        n_ctx: Option<u64>,
+    },
+    /// Acknowledges audio, and commits text.
+    Turn(Turn),
+    /// The unsettled text after the last turn. It replaces the last partial.
+    Partial {
+        /// In the source language.
+        #[serde(default)]
+        src: String,
+        /// In the target language.
+        #[serde(default)]
+        tgt: String,
+    },
+    /// The turns since the last segment make a finished sentence.
+    Segment {
+        /// Its source, which may correct the turns.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        src: Option<String>,
+        /// Where its speech began, counted over all the audio that this child has been given.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        start_ms: Option<u64>,
+        /// Where its speech ended, on the same clock.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        end_ms: Option<u64>,
+    },
+    /// A condition that the user should know of began or ended. A reset ends them all.
+    Notice {
+        /// Names the condition, such as `wrong_language`.
+        code: String,
+        /// What is wrong, and what to do.
+        message: String,
+        /// Whether it holds now.
+        active: bool,
+    },
+    /// The oldest unanswered [`Control`] has been carried out.
+    Ack,
+    /// Something failed. If the child then exits, this is the reason shown.
+    Error {
+        /// The cause, and the fix.
+        message: String,
+    },
+    /// The input has ended and everything is answered.
+    Done {
+        /// How many turns there were.
+        #[serde(default)]
+        turns: u64,
+    },
+}
+
+/// The answer to some audio.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Counts this child's turns from 0.
+    #[serde(default)]
+    pub i: u64,
+    /// How much more audio this turn acknowledges. A framed child may give 0, to add text, or several blocks.
+    pub ms: u64,
+    /// Source text to append, with its own spaces.
+    #[serde(default)]
+    pub src: String,
+    /// Translation to append, with its own spaces. Empty when the direction is captions alone.
+    #[serde(default)]
+    pub tgt: String,
+    /// Tokens generated.
+    #[serde(default)]
+    pub n_gen: u64,
+    /// Time spent computing.
+    #[serde(default)]
+    pub gen_ms: f64,
+    /// The position in the model's context.
+    #[serde(default)]
+    pub pos: u64,
+    /// Whether the audio held speech, from an engine that can tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speech: Option<bool>,
+}

@@ -1,0 +1,74 @@
+//! The languages that a direction can name.
+
+use std::fmt;
+
+/// Codes as Whisper spells them, with their English names.
+#[rustfmt::skip]
+const LANGUAGES: &[(&str, &str)] = &[
+    ("af", "Afrikaans"), ("am", "Amharic"), ("ar", "Arabic"), ("as", "Assamese"), ("az", "Azerbaijani"),
+    ("ba", "Bashkir"), ("be", "Belarusian"), ("bg", "Bulgarian"), ("bn", "Bengali"), ("bo", "Tibetan"),
+    ("br", "Breton"), ("bs", "Bosnian"), ("ca", "Catalan"), ("cs", "Czech"), ("cy", "Welsh"), ("da", "Danish"),
+    ("de", "German"), ("el", "Greek"), ("en", "English"), ("es", "Spanish"), ("et", "Estonian"), ("eu", "Basque"),
+    ("fa", "Persian"), ("fi", "Finnish"), ("fo", "Faroese"), ("fr", "French"), ("gl", "Galician"), ("gu", "Gujarati"),
+    ("ha", "Hausa"), ("haw", "Hawaiian"), ("he", "Hebrew"), ("hi", "Hindi"), ("hr", "Croatian"),
+    ("ht", "Haitian Creole"), ("hu", "Hungarian"), ("hy", "Armenian"), ("id", "Indonesian"), ("is", "Icelandic"),
+    ("it", "Italian"), ("ja", "Japanese"), ("jw", "Javanese"), ("ka", "Georgian"), ("kk", "Kazakh"), ("km", "Khmer"),
+    ("kn", "Kannada"), ("ko", "Korean"), ("la", "Latin"), ("lb", "Luxembourgish"), ("ln", "Lingala"), ("lo", "Lao"),
+    ("lt", "Lithuanian"), ("lv", "Latvian"), ("mg", "Malagasy"), ("mi", "Maori"), ("mk", "Macedonian"),
+    ("ml", "Malayalam"), ("mn", "Mongolian"), ("mr", "Marathi"), ("ms", "Malay"), ("mt", "Maltese"),
+    ("my", "Burmese"), ("ne", "Nepali"), ("nl", "Dutch"), ("nn", "Nynorsk"), ("no", "Norwegian"), ("oc", "Occitan"),
+    ("pa", "Punjabi"), ("pl", "Polish"), ("ps", "Pashto"), ("pt", "Portuguese"), ("ro", "Romanian"),
+    ("ru", "Russian"), ("sa", "Sanskrit"), ("sd", "Sindhi"), ("si", "Sinhala"), ("sk", "Slovak"), ("sl", "Slovenian"),
+    ("sn", "Shona"), ("so", "Somali"), ("sq", "Albanian"), ("sr", "Serbian"), ("su", "Sundanese"), ("sv", "Swedish"),
+    ("sw", "Swahili"), ("ta", "Tamil"), ("te", "Telugu"), ("tg", "Tajik"), ("th", "Thai"), ("tk", "Turkmen"),
+    ("tl", "Tagalog"), ("tr", "Turkish"), ("tt", "Tatar"), ("uk", "Ukrainian"), ("ur", "Urdu"), ("uz", "Uzbek"),
+    ("vi", "Vietnamese"), ("yi", "Yiddish"), ("yo", "Yoruba"), ("yue", "Cantonese"), ("zh", "Chinese"),
+];
+
+/// A spoken language and, for Chinese, the script to write it in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Language {
+    code: &'static str,
+    name: &'static str,
+    traditional: bool,
+}
+
+impl Language {
+    /// English.
+    pub const EN: Self = Self { code: "en", name: "English", traditional: false };
+    /// Chinese in simplified characters.
+    pub const ZH: Self = Self { code: "zh", name: "Chinese", traditional: false };
+    /// Chinese in traditional characters.
+    pub const ZH_TW: Self = Self { traditional: true, ..Self::ZH };
+
+    /// Every language, by code.
+    pub fn all() -> impl Iterator<Item = Self> {
+        LANGUAGES.iter().map(|&(code, name)| Self { code, name, traditional: false })
+    }
+
+    /// The language with this bare code, such as `zh`, in any letter case.
+    pub fn from_code(code: &str) -> Option<Self> {
+        Self::all().find(|language| language.code.eq_ignore_ascii_case(code))
+    }
+
+    /// The bare code, which is `zh` for both scripts.
+    pub fn code(self) -> &'static str {
+        self.code
+    }
+
+    /// The English name.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// Whether it is written with spaces between words.
+    pub fn is_spaced(self) -> bool {
+        !matches!(self.code, "zh" | "yue" | "ja" | "th" | "lo" | "km" | "my" | "bo")
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.traditional { "zh-TW" } else { self.code })
+    }
+}

@@ -1,0 +1,1 @@
+//! The engine child: its stdin loop, speech detection and the engines.

@@ -1,0 +1,1 @@
+//! The HTTP server and the child supervisor: a thin loop round the core.
