@@ -1,10 +1,26 @@
-//! booth's units, its two wire formats, and the session as a state machine. Nothing here does I/O or reads a clock.
+//! booth's units, its wire formats, and the session as a state machine. Nothing here does I/O or reads a clock.
+//!
+//! Start at [`Interpreter`].
 
+mod audio;
 pub mod child;
+mod config;
 mod direction;
+mod input_watch;
+mod interpreter;
 mod language;
+mod mute_watch;
+mod notices;
+mod session;
+mod supervisor;
+mod text;
 mod units;
+pub mod wire;
 
+pub use audio::Ledger;
+pub use config::{Config, EngineProfile, MIN_BACKLOG, Pace, Settings};
 pub use direction::{Direction, DirectionError, Latency};
+pub use interpreter::{Action, ClientId, Delivery, EngineAction, Interpreter};
 pub use language::Language;
+pub use supervisor::ChildEvent;
 pub use units::{BLOCK, BLOCK_LEN, SAMPLE_RATE, Samples, Time, pcm_from_bytes, pcm_to_bytes};

@@ -1,0 +1,111 @@
+//! Frames of any length in, 800 ms blocks out.
+
+use crate::{BLOCK, BLOCK_LEN, Samples, pcm_from_bytes};
+
+/// A block is silent when it is this many times quieter than the recent speech (18 dB), so quiet speakers are not.
+const PAUSE_RATIO: f64 = 8.0;
+/// Whatever came before, a block above this RMS is not silent, and one at or under the next always is (-80 dBFS).
+const NEVER_SILENT_RMS: f64 = 200.0;
+const ALWAYS_SILENT_RMS: f64 = 3.3;
+/// Per block, so that the memory of a loud sound halves in about 11 s.
+const ENVELOPE_DECAY: f64 = 0.95;
+
+/// A stretch of the session's audio.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: Samples,
+    pub end: Samples,
+}
+
+#[derive(Debug)]
+pub(crate) struct Block {
+    /// Always a whole block. What lies past `span` is padding.
+    pub pcm: Vec<i16>,
+    pub span: Span,
+    /// How much of `span` the ledger already counts as processed. A replay does not count it again.
+    pub counted: Samples,
+    pub rms: f64,
+    pub silent: bool,
+    /// Some engine has been given it before.
+    pub sent: bool,
+}
+
+impl Block {
+    /// Padding alone, placed at `at`.
+    pub fn silence(at: Samples) -> Self {
+        let span = Span { start: at, end: at };
+        Self { pcm: vec![0; BLOCK_LEN], span, counted: Samples::ZERO, rms: 0.0, silent: true, sent: false }
+    }
+
+    /// The length of the audio that came from the client.
+    pub fn real(&self) -> Samples {
+        self.span.end - self.span.start
+    }
+
+    pub fn pending(&self) -> Samples {
+        self.real() - self.counted
+    }
+
+    pub fn padding(&self) -> Samples {
+        BLOCK - self.real()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Assembler {
+    half_sample: Option<u8>,
+    open: Vec<i16>,
+    start: Samples,
+    envelope: f64,
+}
+
+impl Assembler {
+    /// The samples that `bytes` completes.
+    pub fn decode(&mut self, bytes: &[u8]) -> Vec<i16> {
+        let bytes = [self.half_sample.as_slice(), bytes].concat();
+        self.half_sample = bytes.last().copied().filter(|_| bytes.len() % 2 == 1);
+        pcm_from_bytes(&bytes)
+    }
+
+    /// The blocks that `pcm` completes.
+    pub fn push(&mut self, mut pcm: &[i16]) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        while let Some((head, rest)) = pcm.split_at_checked(BLOCK_LEN - self.open.len()) {
+            self.open.extend(head);
+            blocks.extend(self.close());
+            pcm = rest;
+        }
+        self.open.extend(pcm);
+        blocks
+    }
+
+    /// Ends the open block, filling it with silence.
+    pub fn close(&mut self) -> Option<Block> {
+        if self.open.is_empty() {
+            return None;
+        }
+        let span = Span { start: self.start, end: self.start + self.pending() };
+        self.start = span.end;
+        let mut pcm = std::mem::take(&mut self.open);
+        let rms = rms(&pcm);
+        pcm.resize(BLOCK_LEN, 0);
+        self.envelope = rms.max(self.envelope * ENVELOPE_DECAY);
+        let silent = rms <= (self.envelope / PAUSE_RATIO).clamp(ALWAYS_SILENT_RMS, NEVER_SILENT_RMS);
+        Some(Block { pcm, span, counted: Samples::ZERO, rms, silent, sent: false })
+    }
+
+    pub fn pending(&self) -> Samples {
+        Samples::of(&self.open)
+    }
+
+    /// Every byte taken so far.
+    pub fn bytes(&self) -> u64 {
+        (self.start + self.pending()).0 * 2 + u64::from(self.half_sample.is_some())
+    }
+}
+
+/// On the scale of the samples, where 32768 is full.
+pub(crate) fn rms(pcm: &[i16]) -> f64 {
+    let energy: f64 = pcm.iter().map(|&sample| f64::from(sample).powi(2)).sum();
+    (energy / pcm.len().max(1) as f64).sqrt()
+}

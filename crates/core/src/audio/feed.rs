@@ -1,0 +1,279 @@
+//! The queues between the client and the engine: what waits, what the child holds, and what a crash would replay.
+
+use std::collections::VecDeque;
+
+use super::block::{Assembler, Block, Span};
+use super::engine_clock::EngineClock;
+use super::ledger::{Ledger, Totals};
+use crate::{BLOCK, Samples, Settings};
+
+/// The most that the child is given before it answers.
+const HELD_BLOCKS: usize = 3;
+const LONGEST_REPLAY: Samples = Samples::from_ms(30_000);
+/// A raw child cannot be told to flush. This much silence makes it finish its sentence.
+const SILENT_TAIL_BLOCKS: u8 = 3;
+
+/// A point in the audio at which the engine must finish everything before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Barrier {
+    Stop,
+    Change(Settings),
+    Reset,
+    Restart,
+}
+
+#[derive(Debug)]
+enum Item {
+    Block(Block),
+    Barrier(Barrier),
+}
+
+impl Item {
+    fn block(&self) -> Option<&Block> {
+        match self {
+            Self::Block(block) => Some(block),
+            Self::Barrier(_) => None,
+        }
+    }
+
+    fn barrier(&self) -> Option<Barrier> {
+        match self {
+            Self::Block(_) => None,
+            Self::Barrier(barrier) => Some(*barrier),
+        }
+    }
+}
+
+/// A block for the child's stdin.
+pub(crate) struct Outgoing {
+    pub pcm: Vec<i16>,
+    /// How many of its first samples are the client's, and reach an engine for the first time.
+    pub new: usize,
+}
+
+/// The audio that one turn answered.
+#[derive(Debug, Default)]
+pub(crate) struct Acknowledged {
+    pub length: Samples,
+    /// For a turn that answers no audio, that of the turn before.
+    pub span: Span,
+    /// Some of it is not a replay.
+    pub fresh: bool,
+    /// The RMS of each block that it completed.
+    pub levels: Vec<f64>,
+    /// It ends in a silent block.
+    pub pause: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Feed {
+    pub totals: Totals,
+    assembler: Assembler,
+    waiting: VecDeque<Item>,
+    held: VecDeque<Block>,
+    /// How far into the first held block the child has answered.
+    answered_part: Samples,
+    /// Acknowledged, but perhaps not yet translated.
+    untranslated: VecDeque<Block>,
+    last_span: Span,
+    last_sent_silent: bool,
+    tail_owed: u8,
+    clock: EngineClock,
+}
+
+impl Feed {
+    /// Opens the account of a new session. The last one has been settled.
+    pub fn begin(&mut self, rejected_bytes: u64) {
+        self.clock.forget();
+        let clock = std::mem::take(&mut self.clock);
+        *self = Self { clock, totals: Totals { rejected_bytes, ..Totals::default() }, ..Self::default() };
+    }
+
+    /// Takes a frame from the client, and returns the samples in it.
+    pub fn accept(&mut self, bytes: &[u8]) -> Vec<i16> {
+        let pcm = self.assembler.decode(bytes);
+        self.totals.accepted += Samples::of(&pcm);
+        self.waiting.extend(self.assembler.push(&pcm).into_iter().map(Item::Block));
+        pcm
+    }
+
+    pub fn accepted_bytes(&self) -> u64 {
+        self.assembler.bytes()
+    }
+
+    pub fn pending(&self) -> Samples {
+        self.waiting_blocks().chain(&self.held).map(Block::pending).sum::<Samples>() + self.assembler.pending()
+    }
+
+    pub fn ledger(&self) -> Ledger {
+        self.totals.ledger(self.pending())
+    }
+
+    /// What the child has been given and has not answered, padding included.
+    pub fn held(&self) -> Samples {
+        self.held.iter().map(|_| BLOCK).sum::<Samples>() - self.answered_part
+    }
+
+    pub fn has_waiting_audio(&self) -> bool {
+        self.waiting_blocks().next().is_some()
+    }
+
+    fn waiting_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.waiting.iter().filter_map(Item::block)
+    }
+
+    /// Puts `barrier` after all the audio so far.
+    pub fn push_barrier(&mut self, barrier: Barrier) {
+        self.waiting.extend(self.assembler.close().map(Item::Block));
+        self.waiting.push_back(Item::Barrier(barrier));
+    }
+
+    /// Puts `barrier` before all the audio that waits.
+    pub fn push_urgent(&mut self, barrier: Barrier) {
+        if !self.barriers().any(|queued| queued == barrier) {
+            self.waiting.push_front(Item::Barrier(barrier));
+        }
+    }
+
+    pub fn barriers(&self) -> impl Iterator<Item = Barrier> {
+        self.waiting.iter().filter_map(Item::barrier)
+    }
+
+    /// The barrier that nothing waits in front of.
+    pub fn due_barrier(&self) -> Option<Barrier> {
+        self.waiting.front()?.barrier()
+    }
+
+    /// The engine has finished everything before the due barrier, so none of that will be replayed.
+    pub fn pass_barrier(&mut self) -> Option<Barrier> {
+        self.acknowledge(self.held());
+        self.untranslated.clear();
+        self.tail_owed = 0;
+        self.waiting.pop_front_if(|item| item.barrier().is_some())?.barrier()
+    }
+
+    /// The next block, if one waits and the child has room.
+    pub fn next_block(&mut self) -> Option<Outgoing> {
+        let has_room = self.held.len() < HELD_BLOCKS;
+        let Item::Block(block) = self.waiting.pop_front_if(|item| has_room && item.block().is_some())? else {
+            return None;
+        };
+        self.tail_owed = SILENT_TAIL_BLOCKS;
+        Some(self.hand_over(block))
+    }
+
+    /// The next block of the silence that ends a raw child's session.
+    pub fn next_tail_block(&mut self) -> Option<Outgoing> {
+        if self.tail_owed == 0 || self.held.len() == HELD_BLOCKS {
+            return None;
+        }
+        self.tail_owed -= 1;
+        Some(self.hand_over(Block::silence(self.totals.accepted)))
+    }
+
+    fn hand_over(&mut self, mut block: Block) -> Outgoing {
+        let mut outgoing = Outgoing { pcm: block.pcm.clone(), new: 0 };
+        if !std::mem::replace(&mut block.sent, true) {
+            outgoing.new = block.real().0 as usize;
+            self.totals.padded += block.padding();
+        }
+        self.last_sent_silent = block.silent;
+        self.clock.push(block.span);
+        self.held.push_back(block);
+        outgoing
+    }
+
+    /// The child has answered `length` more. It cannot answer what it was not given.
+    pub fn acknowledge(&mut self, length: Samples) -> Acknowledged {
+        let mut answer = Acknowledged { span: self.last_span, ..Acknowledged::default() };
+        while answer.length < length
+            && let Some(block) = self.held.front_mut()
+        {
+            let step = (length - answer.length).min(BLOCK - self.answered_part);
+            if answer.length == Samples::ZERO {
+                answer.span.start = block.span.start + self.answered_part.min(block.real());
+            }
+            answer.length += step;
+            self.answered_part += step;
+            let reached = self.answered_part.min(block.real());
+            answer.span.end = block.span.start + reached;
+            answer.fresh |= reached > block.counted;
+            self.totals.processed += reached - block.counted;
+            block.counted = block.counted.max(reached);
+            if self.answered_part == BLOCK {
+                answer.levels.push(block.rms);
+                answer.pause = block.silent;
+                self.answered_part = Samples::ZERO;
+                self.untranslated.extend(self.held.pop_front());
+            }
+        }
+        let surplus = self.untranslated.len().saturating_sub((LONGEST_REPLAY.0 / BLOCK.0) as usize);
+        self.untranslated.drain(..surplus);
+        self.last_span = answer.span;
+        answer
+    }
+
+    /// Nothing that has been acknowledged needs a replay.
+    pub fn mark_translated(&mut self) {
+        self.untranslated.clear();
+    }
+
+    /// The last `blocks` acknowledged held no speech. Unless speech came before them, they need no replay.
+    pub fn forget_leading(&mut self, blocks: usize) {
+        if self.untranslated.len() <= blocks {
+            self.untranslated.clear();
+        }
+    }
+
+    /// The session's time for a stretch of the child's.
+    pub fn session_span(&self, start: Samples, end: Samples) -> Option<Span> {
+        self.clock.map(start, end)
+    }
+
+    /// The child is gone. Its successor gets what it had not translated, and needs no reset or restart.
+    pub fn rewind(&mut self) {
+        self.waiting.retain(|item| !matches!(item.barrier(), Some(Barrier::Reset | Barrier::Restart)));
+        let again: Vec<Block> = (self.untranslated.drain(..).chain(self.held.drain(..)))
+            .filter(|block| block.real() > Samples::ZERO)
+            .skip_while(|block| block.rms == 0.0 && block.pending() == Samples::ZERO)
+            .collect();
+        for block in again.into_iter().rev() {
+            self.waiting.push_front(Item::Block(block));
+        }
+        (self.answered_part, self.tail_owed, self.clock) = Default::default();
+    }
+
+    /// Drops waiting blocks until at most `limit` is pending, and says whether it had to.
+    pub fn drop_over(&mut self, limit: Samples) -> bool {
+        let before = self.totals.dropped;
+        while self.pending() > limit
+            && let Some(index) = self.most_expendable()
+            && let Some(Item::Block(block)) = self.waiting.remove(index)
+        {
+            self.totals.dropped += block.pending();
+        }
+        self.totals.dropped > before
+    }
+
+    /// A silent block that follows another, as the engine needs one to see the pause; otherwise the oldest.
+    fn most_expendable(&self) -> Option<usize> {
+        let mut after_silence = self.last_sent_silent;
+        let mut oldest = None;
+        for (index, block) in self.waiting.iter().enumerate().filter_map(|(i, item)| Some((i, item.block()?))) {
+            if block.pending() > Samples::ZERO {
+                if block.silent && after_silence {
+                    return Some(index);
+                }
+                oldest.get_or_insert(index);
+            }
+            after_silence = block.silent;
+        }
+        oldest
+    }
+
+    /// With no engine to wait for, every whole block is lost. Barriers stay.
+    pub fn drop_waiting(&mut self) {
+        self.totals.dropped += self.waiting_blocks().map(Block::pending).sum();
+        self.waiting.retain(|item| item.barrier().is_some());
+    }
+}

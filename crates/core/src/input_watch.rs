@@ -1,0 +1,55 @@
+//! Notices a microphone that gives silence, or nothing at all.
+
+use std::time::Duration;
+
+use crate::audio::rms;
+use crate::{Samples, Time};
+
+const FULL_SCALE: f64 = 32_768.0;
+/// -80 dBFS. Any real microphone in any real room is above it.
+const SILENT_RMS: f64 = FULL_SCALE * 1e-4;
+const SILENT_FOR: Samples = Samples::from_ms(5_000);
+const STALLED_AFTER: Duration = Duration::from_secs(3);
+/// Levels come each second. One older than this says nothing about the audio.
+const LEVEL_LASTS: Duration = Duration::from_secs(3);
+/// 100 ms, so that a long frame is judged as its parts would be.
+const WINDOW: usize = 1_600;
+
+#[derive(Debug)]
+pub(crate) struct InputWatch {
+    last_audio: Time,
+    silence: Samples,
+    level: Option<(Time, f64)>,
+}
+
+impl InputWatch {
+    pub fn new(now: Time) -> Self {
+        Self { last_audio: now, silence: Samples::ZERO, level: None }
+    }
+
+    pub fn handle_audio(&mut self, now: Time, pcm: &[i16]) {
+        for window in pcm.chunks(WINDOW) {
+            let heard = rms(window);
+            let silent = heard == 0.0 || self.level(now).unwrap_or(heard) < SILENT_RMS;
+            self.silence = if silent { self.silence + Samples::of(window) } else { Samples::ZERO };
+            self.last_audio = now;
+        }
+    }
+
+    pub fn handle_level(&mut self, now: Time, fraction: f64) {
+        self.level = Some((now, fraction * FULL_SCALE));
+    }
+
+    /// The microphone's RMS before the client's gain, on the scale of the samples.
+    pub fn level(&self, now: Time) -> Option<f64> {
+        self.level.filter(|&(at, _)| now - at <= LEVEL_LASTS).map(|(_, level)| level)
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.silence >= SILENT_FOR
+    }
+
+    pub fn stalls_at(&self) -> Time {
+        self.last_audio + STALLED_AFTER
+    }
+}

@@ -1,0 +1,107 @@
+//! The backlog gate, and the reasons that a session can have for going quiet, each in words that say what to do.
+
+use std::time::Duration;
+
+use super::Interpreter;
+use crate::session::Session;
+use crate::supervisor::Phase;
+use crate::{Pace, Samples};
+
+/// After a restart or a resume, the audio that piled up meanwhile is worth waiting for.
+const CATCH_UP_BACKLOG: Samples = Samples::from_ms(15_000);
+/// A resuming client needs a moment to send what it has held back.
+const CATCH_UP_AT_LEAST: Duration = Duration::from_secs(2);
+/// `falling_behind` ends this long after the last drop, so that it does not flicker.
+const BEHIND_LASTS: Duration = Duration::from_secs(5);
+
+impl Interpreter {
+    pub(super) fn allow_catching_up(&mut self) {
+        if let Some(session) = &mut self.session {
+            session.catching_up = Some(self.now + CATCH_UP_AT_LEAST);
+        }
+    }
+
+    pub(super) fn enforce_backlog(&mut self) {
+        let (Pace::Live { max_backlog }, Some(session)) = (self.config.pace, &mut self.session) else { return };
+        let ready = self.engine.phase() == Phase::Ready;
+        session.catching_up.take_if(|earliest| self.now >= *earliest && ready && !self.feed.has_waiting_audio());
+        let lenient = session.catching_up.is_some() || !ready;
+        if self.feed.drop_over(if lenient { max_backlog.max(CATCH_UP_BACKLOG) } else { max_backlog }) {
+            session.behind_until = self.now + BEHIND_LASTS;
+        }
+        // A reset or a change holds the audio up too, through no fault of the engine's speed.
+        if !ready && self.feed.has_waiting_audio() {
+            session.catching_up.get_or_insert(self.now);
+        }
+    }
+
+    pub(super) fn update_notices(&mut self) {
+        let Some(session) = &self.session else { return };
+        let own = self.conditions(session).into_iter().filter_map(|(code, message)| Some((code.to_owned(), message?)));
+        let holding: Vec<_> = session.engine_notices.0.clone().into_iter().chain(own).collect();
+        let events = self.session.as_mut().map(|session| session.notices.update(holding.into_iter()));
+        self.tell_speaker(events.into_iter().flatten());
+    }
+
+    /// Every code, with its message if it holds.
+    fn conditions(&self, session: &Session) -> Vec<(&'static str, Option<String>)> {
+        let listening = session.is_listening() && self.config.pace != Pace::Unhurried;
+        let microphone = || session.device.as_ref().map_or("The microphone".to_owned(), |label| format!("“{label}”"));
+        let (engine, direction) = (&self.config.engine, session.settings.direction);
+
+        let silent = (listening && session.input.is_silent()).then(|| {
+            format!(
+                "{} gives only silence. Check that it is not muted, that it is the right one, and that the system \
+                 lets the browser use it.",
+                microphone()
+            )
+        });
+        let stalled = (listening && self.now >= session.input.stalls_at()).then(|| {
+            format!("{} has sent no audio for 3 s. Check that it is plugged in, or stop and start again.", microphone())
+        });
+        let down = match (self.engine.phase(), self.engine.fault()) {
+            _ if self.engine.is_up() => None,
+            (Phase::Failed, _) => Some(self.failure_message()),
+            (_, fault) => Some(format!(
+                "The engine is restarting{}. Keep talking: up to 15 s of speech is kept for it.",
+                fault
+                    .and_then(|fault| fault.lines().next())
+                    .map_or(String::new(), |cause| { format!(" ({})", cause.trim_end_matches(", and its log ends:")) })
+            )),
+        };
+        let mute = session.mute.is_mute().then(|| {
+            "Sound goes in but no words come out, so the engine has been reset. If this is speech, check that the \
+             direction names its language."
+                .to_owned()
+        });
+        let behind = (self.now < session.behind_until).then(|| {
+            "The engine cannot keep up, so some speech is being skipped. Close other busy programs, or choose a \
+             smaller model."
+                .to_owned()
+        });
+        let untranslated = (!direction.is_captions() && !engine.translates(direction)).then(|| {
+            format!(
+                "The {} engine cannot translate into {}, so you get the spoken words only. Choose a direction that \
+                 it offers, or start booth with --engine-cmd and an engine that can.",
+                engine.name,
+                direction.target.name()
+            )
+        });
+        let dump = session.dump_fault.as_ref().map(|reason| {
+            format!("The dump of this session has ended: {reason}. Interpreting goes on; --no-dump turns dumps off.")
+        });
+        vec![
+            ("input_silent", silent),
+            ("capture_stalled", stalled),
+            ("engine_down", down),
+            ("engine_mute", mute),
+            ("falling_behind", behind),
+            ("no_translator", untranslated),
+            ("dump_failed", dump),
+        ]
+    }
+
+    pub(super) fn failure_message(&self) -> String {
+        format!("The engine has failed. Mend the cause, then start again: {}", self.engine.fault().unwrap_or("unknown"))
+    }
+}

@@ -1,0 +1,255 @@
+//! The engine's side: feeding it, reading its answers, and taking it through barriers and restarts.
+
+use std::time::Duration;
+
+use super::{Action, EngineAction, Interpreter};
+use crate::audio::{Acknowledged, Barrier, Outgoing, Span};
+use crate::child::{Control, Line, Turn};
+use crate::mute_watch::Evidence;
+use crate::supervisor::{Duty, Phase};
+use crate::text::{Cutting, Increment};
+use crate::wire::Event;
+use crate::{ChildEvent, Latency, Pace, Samples, Settings, Time};
+
+/// A child that holds this much owes an answer, even for the first turn of a context.
+const ENOUGH_FOR_A_TURN: Samples = Samples::from_ms(1_600);
+const ANSWER_PATIENCE: Duration = Duration::from_secs(10);
+/// A child that is being replaced is already suspect, and a replay covers what it does not finish.
+const RESTART_PATIENCE: Duration = Duration::from_secs(3);
+const DEFAULT_CONTEXT: u64 = 16_384;
+/// A raw child is replaced at the first pause past this share of its context, and past the next in any case.
+const CONTEXT_NEARLY_FULL: f64 = 0.9;
+const CONTEXT_FULL: f64 = 0.98;
+
+impl Interpreter {
+    /// There is news of the engine's process.
+    pub fn handle_engine(&mut self, now: Time, event: ChildEvent<Line>) {
+        self.now = now;
+        if matches!(event, ChildEvent::Exited { clean: true, .. }) {
+            self.handle_line(Line::Done { turns: 0 });
+        }
+        self.engine.handle(now, &event);
+        match event {
+            ChildEvent::Line(line) => self.handle_line(line),
+            ChildEvent::Junk => self.counts.junk_lines += 1,
+            ChildEvent::Exited { .. } => self.lose_child(),
+            ChildEvent::Fetching { .. } | ChildEvent::Unavailable(_) | ChildEvent::Spawned => {}
+        }
+        self.advance();
+    }
+
+    fn handle_line(&mut self, line: Line) {
+        match (line, self.engine.phase()) {
+            (Line::Ready { n_ctx }, Phase::Loading) => {
+                self.context_size = n_ctx.filter(|&size| size > 0).unwrap_or(DEFAULT_CONTEXT);
+                self.engine.handle_ready();
+            }
+            (Line::Error { message }, _) => self.engine.handle_complaint(message),
+            _ if !self.engine.is_up() => {}
+            (Line::Turn(turn), _) => self.handle_turn(&turn),
+            (Line::Segment { src, start_ms, end_ms }, _) => {
+                let on_its_clock = start_ms.map(Samples::from_ms).zip(end_ms.map(Samples::from_ms));
+                self.close_sentence(src, on_its_clock.and_then(|(start, end)| self.feed.session_span(start, end)));
+                self.mark_translated();
+            }
+            (Line::Partial { src, tgt }, _) => {
+                if let Some(session) = &mut self.session {
+                    session.partial.set(src, tgt);
+                }
+            }
+            (Line::Notice { code, message, active }, _) => {
+                if let Some(session) = &mut self.session {
+                    session.engine_notices.set(code, message, active);
+                }
+            }
+            (Line::Ack, Phase::Settling) => {
+                self.engine.enter(Phase::Ready);
+                self.pass_barrier();
+            }
+            (Line::Done { .. }, Phase::Closing) => {
+                self.engine.let_leave(self.now);
+                self.pass_barrier();
+            }
+            (Line::Ready { .. } | Line::Ack | Line::Done { .. }, _) => {}
+        }
+    }
+
+    fn handle_turn(&mut self, turn: &Turn) {
+        let answered = self.feed.acknowledge(Samples::from_ms(turn.ms));
+        if answered.length > Samples::ZERO {
+            self.engine.handle_answer(answered.fresh);
+        }
+        let framed = self.config.engine.framed;
+        let translating = self.config.engine.translates(self.engine_settings.direction);
+        let Some(session) = &mut self.session else { return };
+        let cutting = match (framed, translating) {
+            (true, _) => Cutting::ByEngine,
+            (false, true) => Cutting::ByTarget,
+            (false, false) => Cutting::BySource,
+        };
+        let Acknowledged { span, pause, .. } = answered;
+        let increment = Increment { src: &turn.src, tgt: &turn.tgt, span, gen_ms: turn.gen_ms, pause };
+        let events = session.transcript.commit(&increment, cutting);
+        let in_sentence = session.transcript.is_open();
+        self.tell_speaker(events);
+
+        let (has_src, has_tgt) = (!turn.src.trim().is_empty(), !turn.tgt.trim().is_empty());
+        if has_tgt || (has_src && !translating) {
+            self.mark_translated();
+        } else if turn.speech == Some(false) && !in_sentence {
+            self.feed.forget_leading(answered.levels.len());
+        }
+
+        let fullness = turn.pos as f64 / self.context_size as f64;
+        let at_pause = pause || !(in_sentence || has_src || has_tgt);
+        let must_roll_over = !framed && (fullness > CONTEXT_FULL || (fullness > CONTEXT_NEARLY_FULL && at_pause));
+        let cure = self.check_mute(turn, &answered, has_src || has_tgt);
+        let stopping = self.feed.due_barrier() == Some(Barrier::Stop);
+        if self.engine.phase() == Phase::Ready
+            && !stopping
+            && let Some(barrier) = must_roll_over.then_some(Barrier::Restart).or(cure)
+        {
+            self.feed.push_urgent(barrier);
+        }
+    }
+
+    fn check_mute(&mut self, turn: &Turn, answered: &Acknowledged, has_text: bool) -> Option<Barrier> {
+        let session = self.session.as_mut().filter(|_| self.config.pace != Pace::Unhurried)?;
+        let framed = self.config.engine.framed;
+        session.mute.handle_turn(&Evidence {
+            has_text,
+            levels: if answered.fresh { &answered.levels } else { &[] },
+            speech: turn.speech,
+            microphone: session.input.level(self.now),
+            can_reset: framed,
+            waits_for_sentences: framed && self.engine_settings.latency == Latency::Sentence,
+        })
+    }
+
+    fn mark_translated(&mut self) {
+        self.feed.mark_translated();
+        if let Some(session) = &mut self.session {
+            session.transcript.settle();
+        }
+    }
+
+    fn close_sentence(&mut self, corrected: Option<String>, heard: Option<Span>) {
+        let segment = self.session.as_mut().and_then(|session| session.transcript.close(corrected, heard));
+        self.tell_speaker(segment);
+    }
+
+    /// The engine's context is gone, by a reset or with its process.
+    fn lose_context(&mut self) {
+        if let Some(session) = &mut self.session {
+            session.transcript.restart();
+            session.partial.clear();
+            session.engine_notices.0.clear();
+        }
+    }
+
+    fn lose_child(&mut self) {
+        // The next child's correction of the source would cover only the part that it heard.
+        if self.config.engine.framed {
+            self.close_sentence(None, None);
+        }
+        self.lose_context();
+        self.feed.rewind();
+        self.allow_catching_up();
+        self.counts.restarts += 1;
+    }
+
+    /// The engine has finished all the audio before the due barrier.
+    fn pass_barrier(&mut self) {
+        let barrier = self.feed.pass_barrier();
+        self.close_sentence(None, None);
+        self.mark_translated();
+        self.lose_context();
+        match barrier {
+            Some(Barrier::Stop) => self.end_session(),
+            Some(Barrier::Change(settings)) => {
+                let Settings { direction, .. } = settings;
+                if std::mem::replace(&mut self.engine_settings, settings).direction != direction {
+                    self.tell_speaker([Event::Direction { direction }]);
+                }
+            }
+            Some(Barrier::Reset | Barrier::Restart) | None => {}
+        }
+    }
+
+    /// Gives the engine all that it can take now, and keeps the watchdog on what it owes.
+    pub(super) fn drive_engine(&mut self) {
+        match self.engine.phase() {
+            Phase::Ready => self.feed_engine(),
+            Phase::Due | Phase::Fetching | Phase::Loading | Phase::Failed => self.skip_ahead(),
+            Phase::Settling | Phase::Closing | Phase::Leaving | Phase::Killed => {}
+        }
+        if self.engine.is_up() {
+            let patience = match self.feed.due_barrier() {
+                Some(Barrier::Restart) => Some(RESTART_PATIENCE),
+                Some(_) => Some(ANSWER_PATIENCE),
+                None => (self.feed.held() >= ENOUGH_FOR_A_TURN).then_some(ANSWER_PATIENCE),
+            };
+            self.engine.expect_answer(self.now, patience);
+        }
+        match self.engine.poll(self.now) {
+            Some(Duty::Spawn) => self.order(EngineAction::Spawn(self.engine_settings)),
+            Some(Duty::Kill) => self.order(EngineAction::Kill),
+            None => {}
+        }
+    }
+
+    /// With no child to ask, a barrier that no audio waits in front of needs nothing finished.
+    fn skip_ahead(&mut self) {
+        if self.engine.phase() == Phase::Failed {
+            self.feed.drop_waiting();
+        }
+        // A child that is on its way has its settings already.
+        let can_change = matches!(self.engine.phase(), Phase::Due | Phase::Failed);
+        while self.feed.due_barrier().is_some_and(|barrier| can_change || barrier == Barrier::Stop) {
+            self.pass_barrier();
+        }
+    }
+
+    fn feed_engine(&mut self) {
+        while let Some(block) = self.feed.next_block() {
+            self.send_block(block);
+        }
+        let Some(barrier) = self.feed.due_barrier() else { return };
+        let (action, phase) = match (barrier, self.config.engine.framed) {
+            (Barrier::Stop | Barrier::Reset, true) => (EngineAction::Control(Control::Reset), Phase::Settling),
+            (Barrier::Change(Settings { direction, latency }), true) => {
+                (EngineAction::Control(Control::Direction { direction, latency }), Phase::Settling)
+            }
+            (Barrier::Stop, false) => return self.finish_with_silence(),
+            (Barrier::Restart, _) | (Barrier::Reset | Barrier::Change(_), false) => {
+                (EngineAction::CloseInput, Phase::Closing)
+            }
+        };
+        self.order(action);
+        self.engine.enter(phase);
+    }
+
+    fn finish_with_silence(&mut self) {
+        while let Some(block) = self.feed.next_tail_block() {
+            self.send_block(block);
+        }
+        if self.feed.held() == Samples::ZERO {
+            self.pass_barrier();
+        }
+    }
+
+    fn send_block(&mut self, Outgoing { pcm, new }: Outgoing) {
+        if let Some(session) = &self.session
+            && self.config.dump.is_some()
+            && session.dump_fault.is_none()
+            && new > 0
+        {
+            self.actions.push_back(Action::Dump { session: session.id.clone(), pcm: pcm[..new].to_vec() });
+        }
+        self.order(EngineAction::Audio(pcm));
+    }
+
+    fn order(&mut self, action: EngineAction) {
+        self.actions.push_back(Action::Engine(action));
+    }
+}

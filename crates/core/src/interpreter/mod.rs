@@ -1,0 +1,265 @@
+//! The whole server as one state machine.
+//!
+//! The contract: pass each input to a `handle_*` method with the time, which never goes back. After each, take
+//! [`Interpreter::poll_action`] until it is empty and carry the actions out in order. If nothing else happens before
+//! [`Interpreter::deadline`], call [`Interpreter::handle_timeout`].
+
+mod conditions;
+mod engine;
+mod requests;
+
+use std::collections::VecDeque;
+
+use crate::audio::{Barrier, Feed};
+use crate::child::Control;
+use crate::session::{Link, Session};
+use crate::supervisor::Supervisor;
+use crate::wire::{Counts, Event, Models, Progress, Refusal, State, Status};
+use crate::{Config, Ledger, Pace, Settings, Time};
+
+/// Names one connection.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ClientId(pub u64);
+
+/// Something for the world outside to do.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    /// Talk to clients.
+    Deliver(Delivery),
+    /// Act on the engine's process.
+    Engine(EngineAction),
+    /// Append to the dump of a session.
+    Dump {
+        /// The session's id.
+        session: String,
+        /// Audio that has reached the engine for the first time.
+        pcm: Vec<i16>,
+    },
+}
+
+/// Something to do for clients.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delivery {
+    /// Tell one client.
+    Send(ClientId, Event),
+    /// Tell every client.
+    Broadcast(Event),
+    /// Close this connection: another has taken its session over.
+    Close(ClientId),
+}
+
+/// Something to do to the engine's process.
+#[derive(Debug, Clone, PartialEq)]
+pub enum EngineAction {
+    /// Fetch its model if need be, and start it.
+    Spawn(Settings),
+    /// Write one block to it.
+    Audio(Vec<i16>),
+    /// Write a control to it. Only framed engines get these.
+    Control(Control),
+    /// Close its stdin, after what has been written.
+    CloseInput,
+    /// Kill it.
+    Kill,
+}
+
+/// A `start` that waits for the engine, or for the last session to finish.
+#[derive(Debug)]
+struct Applicant {
+    client: ClientId,
+    settings: Settings,
+    device: Option<String>,
+    rejected_bytes: u64,
+}
+
+/// The engine, and the one session at a time that it serves.
+pub struct Interpreter {
+    config: Config,
+    new_session_id: Box<dyn FnMut() -> String + Send>,
+    now: Time,
+    engine: Supervisor,
+    /// What the present child is working to, or the next one will be.
+    engine_settings: Settings,
+    context_size: u64,
+    feed: Feed,
+    counts: Counts,
+    applicant: Option<Applicant>,
+    session: Option<Session>,
+    /// The speaker whose ledger `feed` holds, also after their session has ended.
+    account_holder: Option<ClientId>,
+    shutting_down: bool,
+    announced: Option<Announced>,
+    actions: VecDeque<Action>,
+}
+
+/// The parts of [`Status`] that change.
+type Announced = (State, Option<Progress>, Vec<String>, Option<String>);
+
+impl Interpreter {
+    /// Its first action is to start the engine. `missing` names the engine's files that are still to be fetched.
+    pub fn new(config: Config, missing: Vec<String>, new_session_id: Box<dyn FnMut() -> String + Send>) -> Self {
+        let mut engine = Supervisor::new(config.pace != Pace::Unhurried);
+        engine.missing = missing;
+        let mut interpreter = Self {
+            new_session_id,
+            now: Time::default(),
+            engine,
+            engine_settings: config.defaults,
+            context_size: 0,
+            feed: Feed::default(),
+            counts: Counts::default(),
+            applicant: None,
+            session: None,
+            account_holder: None,
+            shutting_down: false,
+            announced: None,
+            actions: VecDeque::new(),
+            config,
+        };
+        interpreter.advance();
+        interpreter
+    }
+
+    /// The next thing to do.
+    pub fn poll_action(&mut self) -> Option<Action> {
+        self.actions.pop_front()
+    }
+
+    /// When [`Self::handle_timeout`] is next needed.
+    pub fn deadline(&self) -> Option<Time> {
+        let session = self.session.iter().flat_map(|session| {
+            let link = match session.link {
+                Link::Connected(_) => session.input.stalls_at(),
+                Link::Lost { until, .. } => until,
+            };
+            [Some(link), Some(session.behind_until), session.partial.deadline()]
+        });
+        session.chain([self.engine.deadline()]).flatten().filter(|&deadline| deadline > self.now).min()
+    }
+
+    /// Only time has passed.
+    pub fn handle_timeout(&mut self, now: Time) {
+        self.now = now;
+        self.advance();
+    }
+
+    /// The dump of `session` has ended early, for this reason.
+    pub fn handle_dump_fault(&mut self, now: Time, session: &str, reason: String) {
+        if let Some(session) = self.session.as_mut().filter(|running| running.id == session) {
+            session.dump_fault = Some(reason);
+        }
+        self.handle_timeout(now);
+    }
+
+    /// The program is to end: finishes the session, and takes no other. Wait for [`Self::is_idle`].
+    pub fn handle_shutdown(&mut self, now: Time) {
+        self.shutting_down = true;
+        self.refuse_applicant(shutting_down());
+        self.stop_session();
+        self.handle_timeout(now);
+    }
+
+    /// Whether there is no session, nor anyone waiting for one.
+    pub fn is_idle(&self) -> bool {
+        self.session.is_none() && self.applicant.is_none()
+    }
+
+    /// Whether a source that can wait, such as a file, should give more audio now.
+    pub fn wants_audio(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::is_listening) && !self.feed.has_waiting_audio()
+    }
+
+    /// The account of the running session, or of the last one.
+    pub fn ledger(&self) -> Ledger {
+        self.feed.ledger()
+    }
+
+    /// The `status` event as of now.
+    pub fn status(&self) -> Status {
+        let (state, download, missing, message) = self.announcement();
+        Status {
+            state,
+            engine: self.config.engine.name.clone(),
+            directions: self.config.engine.directions.clone(),
+            direction: self.config.defaults.direction,
+            latency: self.config.defaults.latency,
+            models: Models { ready: missing.is_empty(), missing },
+            download,
+            message,
+            dump: self.config.dump.clone(),
+        }
+    }
+
+    fn announcement(&self) -> Announced {
+        let state = match self.engine.state() {
+            State::Ready if self.session.is_some() => State::Running,
+            state => state,
+        };
+        (state, self.engine.download, self.engine.missing.clone(), self.engine.fault().map(str::to_owned))
+    }
+
+    /// Does whatever has become possible. Every input ends here.
+    fn advance(&mut self) {
+        if let Some(Session { link: Link::Lost { until, .. }, .. }) = self.session
+            && self.now >= until
+        {
+            self.stop_session();
+        }
+        self.drive_engine();
+        self.admit_applicant();
+        self.enforce_backlog();
+        let partial = self.session.as_mut().and_then(|session| session.partial.poll(self.now));
+        self.tell_speaker(partial);
+        self.announce();
+        self.update_notices();
+    }
+
+    fn announce(&mut self) {
+        let announcement = Some(self.announcement());
+        if self.announced != announcement {
+            self.announced = announcement;
+            self.deliver(Delivery::Broadcast(Event::Status(self.status())));
+        }
+    }
+
+    fn stop_session(&mut self) {
+        if let Some(session) = self.session.as_mut().filter(|session| !session.stopping) {
+            session.stopping = true;
+            self.feed.push_barrier(Barrier::Stop);
+        }
+    }
+
+    /// Everything that the session received has been dealt with.
+    fn end_session(&mut self) {
+        let ended = self.session.as_mut().map(|session| session.notices.update(std::iter::empty()));
+        self.tell_speaker(ended.into_iter().flatten());
+        self.tell_speaker([Event::Stopped { ledger: self.ledger(), counts: self.counts }]);
+        self.session = None;
+    }
+
+    fn refuse_applicant(&mut self, refusal: Refusal) {
+        if let Some(applicant) = self.applicant.take() {
+            self.send(applicant.client, Event::Error(refusal));
+        }
+    }
+
+    fn tell_speaker(&mut self, events: impl IntoIterator<Item = Event>) {
+        let Some(session) = &mut self.session else { return };
+        for event in events {
+            session.remember(&event);
+            self.actions.extend(session.client().map(|client| Action::Deliver(Delivery::Send(client, event))));
+        }
+    }
+
+    fn send(&mut self, client: ClientId, event: Event) {
+        self.deliver(Delivery::Send(client, event));
+    }
+
+    fn deliver(&mut self, delivery: Delivery) {
+        self.actions.push_back(Action::Deliver(delivery));
+    }
+}
+
+fn shutting_down() -> Refusal {
+    Refusal::new("shutting_down", "booth is shutting down: start it again, then try again")
+}

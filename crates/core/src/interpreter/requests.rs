@@ -1,0 +1,268 @@
+//! What clients do: connect, start, speak, change things, stop, vanish.
+
+use super::{Applicant, ClientId, Delivery, Interpreter, shutting_down};
+use crate::audio::{Barrier, Totals};
+use crate::session::Session;
+use crate::supervisor::Phase;
+use crate::wire::{Counts, Event, Refusal, Request, Source, Start};
+use crate::{Direction, Samples, Settings, Time};
+
+/// Each queued change holds a padded block, so their number needs a bound.
+const MOST_QUEUED_CHANGES: usize = 32;
+const LONGEST_DEVICE_LABEL: usize = 80;
+
+impl Interpreter {
+    /// A client has connected.
+    pub fn handle_connect(&mut self, client: ClientId) {
+        self.send(client, Event::Status(self.status()));
+    }
+
+    /// A client has gone. Its session waits a while to be resumed.
+    pub fn handle_disconnect(&mut self, now: Time, client: ClientId) {
+        self.applicant.take_if(|applicant| applicant.client == client);
+        if let Ok(session) = self.session_of(client) {
+            session.lose_link(now);
+        }
+        self.handle_timeout(now);
+    }
+
+    /// A client has sent PCM, of any length.
+    pub fn handle_audio(&mut self, now: Time, client: ClientId, bytes: &[u8]) {
+        if let Some(applicant) = self.applicant_of(client) {
+            applicant.rejected_bytes += bytes.len() as u64;
+        } else if let Some(session) = &mut self.session
+            && session.client() == Some(client)
+            && !session.stopping
+        {
+            session.input.handle_audio(now, &self.feed.accept(bytes));
+        } else {
+            if self.account_holder == Some(client) {
+                self.feed.totals.rejected_bytes += bytes.len() as u64;
+            }
+            if let Err(refusal) = self.session_of(client) {
+                self.send(client, Event::Error(refusal));
+            }
+        }
+        self.handle_timeout(now);
+    }
+
+    /// A client has sent a control.
+    pub fn handle_request(&mut self, now: Time, client: ClientId, request: Request) {
+        self.now = now;
+        if let Err(refusal) = self.try_request(client, request) {
+            self.send(client, Event::Error(refusal));
+        }
+        self.advance();
+    }
+
+    fn try_request(&mut self, client: ClientId, request: Request) -> Result<(), Refusal> {
+        let now = self.now;
+        match request {
+            Request::Start(start) if start.resume.is_some() => self.resume(client, &start)?,
+            Request::Start(start) => self.start(client, &start)?,
+            Request::Stop => self.stop(client)?,
+            Request::Ping { captured_ms, sent_ms } => self.ping(client, captured_ms, sent_ms),
+            Request::Direction { direction } => {
+                self.check_direction(direction)?;
+                self.change(client, |settings| settings.direction = direction)?;
+            }
+            Request::Latency { latency } => self.change(client, |settings| settings.latency = latency)?,
+            Request::Source { source } => check_source(source)?,
+            // A page reports these two whether or not it has a session, so they are never refused.
+            Request::Level { rms } => {
+                if let Ok(session) = self.session_of(client) {
+                    session.input.handle_level(now, rms);
+                }
+            }
+            Request::Device { label, .. } => {
+                let label = label.map(|label| label.chars().take(LONGEST_DEVICE_LABEL).collect::<String>());
+                let label = label.filter(|label| !label.is_empty());
+                if let Some(applicant) = self.applicant_of(client) {
+                    applicant.device = label;
+                } else if let Ok(session) = self.session_of(client) {
+                    session.device = label;
+                }
+            }
+            Request::Rebuild => self.rebuild(client)?,
+            Request::Unknown => {}
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, client: ClientId, start: &Start) -> Result<(), Refusal> {
+        let settings = Settings {
+            direction: start.direction.unwrap_or(self.config.defaults.direction),
+            latency: start.latency.unwrap_or(self.config.defaults.latency),
+        };
+        self.check_direction(settings.direction)?;
+        check_source(start.source.unwrap_or(Source::Mic))?;
+        if self.shutting_down {
+            return Err(shutting_down());
+        }
+        let failed = self.engine.phase() == Phase::Failed;
+        match self.speaker() {
+            Some(speaker) if speaker != client => return Err(busy()),
+            Some(_) if !failed => return Err(Refusal::new("busy", "this socket has a session: send stop first")),
+            _ => self.stop_session(),
+        }
+        if failed {
+            self.drive_engine();
+            self.engine.try_again(self.now);
+        }
+        self.applicant = Some(Applicant { client, settings, device: None, rejected_bytes: 0 });
+        Ok(())
+    }
+
+    /// Opens the applicant's session, once the last one is over and the engine works to the right settings.
+    pub(super) fn admit_applicant(&mut self) {
+        if self.engine.phase() == Phase::Failed {
+            self.refuse_applicant(Refusal::new("engine_failed", self.failure_message()));
+        }
+        let Some(settings) = self.applicant.as_ref().map(|applicant| applicant.settings) else { return };
+        if self.session.is_some() || self.feed.due_barrier().is_some() {
+            return;
+        }
+        if self.needs_change(self.engine_settings, settings) {
+            self.feed.push_barrier(Barrier::Change(settings));
+            return self.drive_engine();
+        }
+        let Some(applicant) = self.applicant.take_if(|_| self.engine.phase() == Phase::Ready) else { return };
+        self.feed.begin(applicant.rejected_bytes);
+        self.counts = Counts::default();
+        let mut session = Session::new(self.now, (self.new_session_id)(), applicant.client, settings);
+        session.device = applicant.device;
+        self.session = Some(session);
+        self.greet(applicant.client);
+    }
+
+    fn resume(&mut self, client: ClientId, start: &Start) -> Result<(), Refusal> {
+        let ended = || Refusal::new("unknown_session", "that session has ended: send start without resume");
+        let session = self.session.as_mut().filter(|session| Some(&session.id) == start.resume.as_ref());
+        let session = session.filter(|_| self.applicant.is_none()).ok_or_else(ended)?;
+        let half_open = session.client().filter(|&old| old != client);
+        let missed = session.resume(self.now, client, start);
+        self.allow_catching_up();
+        if let Some(old) = half_open {
+            self.deliver(Delivery::Close(old));
+        }
+        self.greet(client);
+        missed.into_iter().for_each(|event| self.send(client, event));
+        Ok(())
+    }
+
+    fn greet(&mut self, client: ClientId) {
+        self.account_holder = Some(client);
+        let started = self.session.as_ref().map(|session| Event::Started {
+            session: session.id.clone(),
+            direction: session.settings.direction,
+            engine: self.config.engine.name.clone(),
+            received_bytes: self.feed.accepted_bytes(),
+        });
+        self.tell_speaker(started);
+    }
+
+    fn stop(&mut self, client: ClientId) -> Result<(), Refusal> {
+        if let Some(applicant) = self.applicant.take_if(|applicant| applicant.client == client) {
+            self.send(client, Event::Stopped { ledger: applicant.ledger(), counts: Counts::default() });
+        } else {
+            self.session_of(client)?;
+            self.stop_session();
+        }
+        Ok(())
+    }
+
+    fn ping(&mut self, client: ClientId, captured_ms: Option<f64>, sent_ms: Option<f64>) {
+        if let Some(ledger) = self.applicant_of(client).map(|applicant| applicant.ledger()) {
+            return self.send(client, Event::Pong { ledger, counts: Counts::default() });
+        }
+        if self.account_holder == Some(client) {
+            let totals = &mut self.feed.totals;
+            totals.captured_ms = captured_ms.map_or(totals.captured_ms, |ms| ms as u64);
+            totals.sent_ms = sent_ms.map_or(totals.sent_ms, |ms| ms as u64);
+        }
+        self.send(client, Event::Pong { ledger: self.ledger(), counts: self.counts });
+    }
+
+    fn change(&mut self, client: ClientId, edit: impl FnOnce(&mut Settings)) -> Result<(), Refusal> {
+        if let Some(applicant) = self.applicant_of(client) {
+            edit(&mut applicant.settings);
+            return Ok(());
+        }
+        let queued = self.feed.barriers().count();
+        let session = self.session_of(client)?;
+        if session.stopping {
+            return Err(no_session());
+        }
+        if queued >= MOST_QUEUED_CHANGES {
+            let message = format!("{MOST_QUEUED_CHANGES} changes wait for the engine: send this one again later");
+            return Err(Refusal::new("too_many_changes", message));
+        }
+        let before = session.settings;
+        edit(&mut session.settings);
+        let after = session.settings;
+        if self.needs_change(before, after) {
+            self.feed.push_barrier(Barrier::Change(after));
+        }
+        Ok(())
+    }
+
+    /// A raw child has no latency to set, and is not worth reloading for one.
+    fn needs_change(&self, from: Settings, to: Settings) -> bool {
+        if self.config.engine.framed { from != to } else { from.direction != to.direction }
+    }
+
+    fn rebuild(&mut self, client: ClientId) -> Result<(), Refusal> {
+        if self.speaker().is_some_and(|speaker| speaker != client) {
+            return Err(busy());
+        }
+        match self.engine.phase() {
+            Phase::Ready => self.feed.push_urgent(Barrier::Restart),
+            _ => self.engine.try_again(self.now),
+        }
+        Ok(())
+    }
+
+    fn check_direction(&self, direction: Direction) -> Result<(), Refusal> {
+        if self.config.engine.hears(direction) {
+            return Ok(());
+        }
+        let engine = &self.config.engine.name;
+        let message = format!("the {engine} engine cannot do {direction}: choose one of the directions in its status");
+        Err(Refusal::new("unknown_direction", message))
+    }
+
+    /// Who has the floor, or is about to.
+    fn speaker(&self) -> Option<ClientId> {
+        let running = self.session.as_ref().filter(|session| session.is_listening()).and_then(Session::client);
+        self.applicant.as_ref().map(|applicant| applicant.client).or(running)
+    }
+
+    fn applicant_of(&mut self, client: ClientId) -> Option<&mut Applicant> {
+        self.applicant.as_mut().filter(|applicant| applicant.client == client)
+    }
+
+    fn session_of(&mut self, client: ClientId) -> Result<&mut Session, Refusal> {
+        self.session.as_mut().filter(|session| session.client() == Some(client)).ok_or_else(no_session)
+    }
+}
+
+impl Applicant {
+    fn ledger(&self) -> crate::Ledger {
+        Totals { rejected_bytes: self.rejected_bytes, ..Totals::default() }.ledger(Samples::ZERO)
+    }
+}
+
+fn check_source(source: Source) -> Result<(), Refusal> {
+    match source {
+        Source::Mic => Ok(()),
+        Source::System => Err(Refusal::new("unsupported", "booth cannot capture the computer's sound: use mic")),
+    }
+}
+
+fn busy() -> Refusal {
+    Refusal::new("busy", "another tab or program is speaking: stop it there first")
+}
+
+fn no_session() -> Refusal {
+    Refusal::new("no_session", "this socket has no running session: send start, and wait for started")
+}

@@ -1,0 +1,111 @@
+//! One speaker's session: who holds it, and what it has told them.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::input_watch::InputWatch;
+use crate::mute_watch::MuteWatch;
+use crate::notices::{Notices, Raised};
+use crate::text::{PartialThrottle, Transcript};
+use crate::wire::{Event, Start};
+use crate::{ClientId, Settings, Time};
+
+/// How long a session waits for its speaker to come back.
+const RESUME_WITHIN: Duration = Duration::from_secs(30);
+/// Turns and segments kept for a speaker who comes back: minutes of speech.
+const KEPT_TEXTS: usize = 512;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Link {
+    Connected(ClientId),
+    Lost {
+        until: Time,
+        /// The first turn and the first segment that were certainly not delivered.
+        unsent: (u64, u64),
+    },
+}
+
+#[derive(Debug)]
+pub(crate) struct Session {
+    pub id: String,
+    pub link: Link,
+    /// As last asked for. The engine has them once the audio before the request is through.
+    pub settings: Settings,
+    pub stopping: bool,
+    pub device: Option<String>,
+    pub transcript: Transcript,
+    pub partial: PartialThrottle,
+    pub input: InputWatch,
+    pub mute: MuteWatch,
+    pub notices: Notices,
+    pub engine_notices: Raised,
+    pub dump_fault: Option<String>,
+    /// The backlog may be longer until the engine has caught up, which it cannot have done before this time.
+    pub catching_up: Option<Time>,
+    /// `falling_behind` holds until then.
+    pub behind_until: Time,
+    recent: VecDeque<Event>,
+}
+
+impl Session {
+    pub fn new(now: Time, id: String, client: ClientId, settings: Settings) -> Self {
+        Self {
+            id,
+            link: Link::Connected(client),
+            settings,
+            stopping: false,
+            device: None,
+            transcript: Transcript::default(),
+            partial: PartialThrottle::default(),
+            input: InputWatch::new(now),
+            mute: MuteWatch::default(),
+            notices: Notices::default(),
+            engine_notices: Raised::default(),
+            dump_fault: None,
+            catching_up: None,
+            behind_until: now,
+            recent: VecDeque::new(),
+        }
+    }
+
+    pub fn client(&self) -> Option<ClientId> {
+        match self.link {
+            Link::Connected(client) => Some(client),
+            Link::Lost { .. } => None,
+        }
+    }
+
+    /// Whether audio should be arriving.
+    pub fn is_listening(&self) -> bool {
+        !self.stopping && self.client().is_some()
+    }
+
+    pub fn lose_link(&mut self, now: Time) {
+        self.link = Link::Lost { until: now + RESUME_WITHIN, unsent: self.transcript.next_numbers() };
+    }
+
+    /// Keeps `event` if a speaker who missed it would want it later.
+    pub fn remember(&mut self, event: &Event) {
+        if matches!(event, Event::Turn(_) | Event::Segment(_)) {
+            if self.recent.len() == KEPT_TEXTS {
+                self.recent.pop_front();
+            }
+            self.recent.push_back(event.clone());
+        }
+    }
+
+    /// Hands the session to `client`, and returns what they have missed.
+    pub fn resume(&mut self, now: Time, client: ClientId, start: &Start) -> Vec<Event> {
+        let (turn, segment) = match std::mem::replace(&mut self.link, Link::Connected(client)) {
+            Link::Connected(_) => self.transcript.next_numbers(),
+            Link::Lost { unsent, .. } => unsent,
+        };
+        self.input = InputWatch::new(now);
+        let missed = self.recent.iter().filter(|event| match event {
+            Event::Turn(missed) => missed.i >= start.next_turn.unwrap_or(turn),
+            Event::Segment(missed) => missed.id >= start.next_segment.unwrap_or(segment),
+            _ => false,
+        });
+        missed.cloned().chain(self.notices.repeat()).collect()
+    }
+}

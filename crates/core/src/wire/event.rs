@@ -1,0 +1,162 @@
+//! Text frames to a client.
+
+use serde::Serialize;
+
+use crate::{Direction, Latency, Ledger};
+
+/// Something that a client is told.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the fields are those of docs/protocol.md")]
+pub enum Event {
+    /// Sent on connecting, and on each change.
+    Status(Status),
+    /// The session takes audio from now on.
+    Started { session: String, direction: Direction, engine: String, received_bytes: u64 },
+    /// Committed text.
+    Turn(Turn),
+    /// The unsettled tail, replacing the last one.
+    Partial { src: String, tgt: String },
+    /// A finished sentence.
+    Segment(Segment),
+    /// A change of direction has reached the engine: the text that follows is in these languages.
+    Direction { direction: Direction },
+    /// A condition began or ended.
+    Notice(Notice),
+    /// A request was refused.
+    Error(Refusal),
+    /// Answers a ping.
+    Pong { ledger: Ledger, counts: Counts },
+    /// The session is over, and nothing is pending.
+    Stopped { ledger: Ledger, counts: Counts },
+}
+
+/// What the server is doing, and what it offers.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Status {
+    /// Where the engine is in its life.
+    pub state: State,
+    /// The engine's name.
+    pub engine: String,
+    /// The directions on offer.
+    pub directions: Vec<Direction>,
+    /// The default direction.
+    pub direction: Direction,
+    /// The default latency.
+    pub latency: Latency,
+    /// Whether the engine's files are there.
+    pub models: Models,
+    /// Present while downloading.
+    #[serde(flatten)]
+    pub download: Option<Progress>,
+    /// Why the engine is restarting or has failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// The folder of the dumps, unless they are off.
+    pub dump: Option<String>,
+}
+
+/// Where a child is in its life.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// Its model is being fetched.
+    Downloading,
+    /// It is starting for the first time.
+    Loading,
+    /// It waits for a session.
+    Ready,
+    /// It serves a session.
+    Running,
+    /// It is being replaced.
+    Restarting,
+    /// It has been given up on, until someone asks for it again.
+    Failed,
+}
+
+/// The state of a model's files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Models {
+    /// Nothing is missing.
+    pub ready: bool,
+    /// The files still to fetch.
+    pub missing: Vec<String>,
+}
+
+/// How far a download has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Progress {
+    /// Bytes on disk.
+    pub done: u64,
+    /// Bytes in all.
+    pub total: u64,
+}
+
+/// Text that never changes. Clients join turns as they are.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Turn {
+    /// Counts the session's turns from 0.
+    pub i: u64,
+    /// More of the source.
+    pub src: String,
+    /// More of the translation.
+    pub tgt: String,
+    /// Where the audio that this turn answers begins.
+    pub start_ms: u64,
+    /// Where it ends.
+    pub end_ms: u64,
+    /// The engine's compute time.
+    pub gen_ms: f64,
+}
+
+/// The turns since the last segment, as one sentence.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Segment {
+    /// Counts the session's segments from 0.
+    pub id: u64,
+    /// Where its speech begins.
+    pub start_ms: u64,
+    /// Where its speech ends.
+    pub end_ms: u64,
+    /// The source, which may correct the turns.
+    pub src: String,
+    /// The turns' translations, joined.
+    pub tgt: String,
+}
+
+/// The beginning or the end of a condition.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Notice {
+    /// Names the condition.
+    pub code: String,
+    /// What is wrong, and what to do.
+    pub message: String,
+    /// Whether it holds now.
+    pub active: bool,
+}
+
+/// Why a request was refused.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    /// Names the kind of refusal.
+    pub code: &'static str,
+    /// The cause, and the fix.
+    pub message: String,
+}
+
+impl Refusal {
+    /// A refusal of the kind `code`.
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}
+
+/// What a session has had to give up or mend.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    /// Times that the engine was started again.
+    pub restarts: u64,
+    /// Lines from the engine that were not part of its protocol.
+    pub junk_lines: u64,
+}

@@ -1,0 +1,7 @@
+//! The socket protocol: what clients ask, and what they are told. See `docs/protocol.md`.
+
+mod event;
+mod request;
+
+pub use event::{Counts, Event, Models, Notice, Progress, Refusal, Segment, State, Status, Turn};
+pub use request::{MAX_CONTROL_BYTES, Request, Source, Start};

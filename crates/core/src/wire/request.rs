@@ -1,0 +1,121 @@
+//! Text frames from a client.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Refusal;
+use crate::{Direction, Latency};
+
+/// The longest text frame.
+pub const MAX_CONTROL_BYTES: usize = 64 << 10;
+
+/// A control from a client.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the fields are those of docs/protocol.md")]
+pub enum Request {
+    /// Opens a session, or takes one over.
+    Start(Start),
+    /// Finishes everything received, then ends the session.
+    Stop,
+    /// Asks for the ledger, and gives the client's part of it.
+    Ping { captured_ms: Option<f64>, sent_ms: Option<f64> },
+    /// Changes the direction of the audio that follows.
+    Direction { direction: Direction },
+    /// Changes the latency for the audio that follows.
+    Latency { latency: Latency },
+    /// Chooses where the audio comes from.
+    Source { source: Source },
+    /// The microphone's level before any gain, where 1 is full scale.
+    Level { rms: f64 },
+    /// Names the microphone, for the log and for notices.
+    Device { label: Option<String>, rate: Option<f64> },
+    /// Restarts the engine.
+    Rebuild,
+    /// Any other type. [`Request::parse`] refuses it.
+    #[serde(other)]
+    Unknown,
+}
+
+/// The settings of a new session. What is left out is the server's default.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct Start {
+    /// What to interpret into what.
+    pub direction: Option<Direction>,
+    /// How soon to commit to words.
+    pub latency: Option<Latency>,
+    /// Where the audio comes from.
+    pub source: Option<Source>,
+    /// The id of a session to take over.
+    pub resume: Option<String>,
+    /// With `resume`: the first turn that the client lacks.
+    pub next_turn: Option<u64>,
+    /// With `resume`: the first segment that the client lacks.
+    pub next_segment: Option<u64>,
+}
+
+/// Where a session's audio comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// The client's binary frames.
+    Mic,
+    /// What the computer is playing.
+    System,
+}
+
+impl Request {
+    /// Reads one text frame.
+    pub fn parse(text: &str) -> Result<Self, Refusal> {
+        if text.len() > MAX_CONTROL_BYTES {
+            let message = format!("a control may be at most 64 KiB, and this one is {} bytes", text.len());
+            return Err(Refusal::new("control_too_large", message));
+        }
+        let value: Value = serde_json::from_str(text)
+            .map_err(|error| Refusal::new("bad_json", format!("a text frame must be a JSON object: {error}")))?;
+        let Some(kind) = value["type"].as_str() else {
+            return Err(Refusal::new("bad_request", r#"a control is an object with a type, such as {"type":"stop"}"#));
+        };
+        if let Some(Err(error)) = value["direction"].as_str().map(str::parse::<Direction>) {
+            return Err(Refusal::new("unknown_direction", error.to_string()));
+        }
+        match Self::deserialize(&value) {
+            Ok(Self::Unknown) => Err(Refusal::new("unknown_type", format!("there is no control of type {kind:?}"))),
+            Ok(request) => Ok(request),
+            Err(error) => Err(Refusal::new("bad_request", format!("bad {kind} control: {error}"))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_bad_control_is_refused_by_name() {
+        let long = format!(r#"{{"type":"ping","pad":"{}"}}"#, " ".repeat(MAX_CONTROL_BYTES));
+        let deep = "[".repeat(10_000);
+        for (text, code, words) in [
+            ("{", "bad_json", "JSON object"),
+            (&deep, "bad_json", "JSON object"),
+            ("[1]", "bad_request", "with a type"),
+            (r#"{"type":7}"#, "bad_request", "with a type"),
+            (r#"{"type":"dance"}"#, "unknown_type", "dance"),
+            (r#"{"type":"start","direction":"xx-en"}"#, "unknown_direction", "xx-en"),
+            (r#"{"type":"start","latency":"fast"}"#, "bad_request", "low, balanced or sentence"),
+            (r#"{"type":"direction"}"#, "bad_request", "direction"),
+            (&long, "control_too_large", "64 KiB"),
+        ] {
+            let refusal = Request::parse(text).unwrap_err();
+            assert_eq!(refusal.code, code);
+            assert!(refusal.message.contains(words), "{refusal:?}");
+        }
+    }
+
+    #[test]
+    fn fields_from_a_later_release_and_nulls_are_passed_over() {
+        let request = Request::parse(r#"{"type":"start","direction":"ZH:EN","latency":null,"colour":"red"}"#);
+        assert_eq!(request, Ok(Request::Start(Start { direction: Some(Direction::ZH_EN), ..Start::default() })));
+        assert_eq!(Request::parse(r#"{"type":"stop","why":1}"#), Ok(Request::Stop));
+    }
+}
