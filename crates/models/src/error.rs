@@ -1,0 +1,55 @@
+//! What can go wrong, in words that say how to mend it. Each message is complete: none has a source to print.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+/// Why the store could not do what it was asked.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the fields")]
+pub enum Error {
+    /// The catalogue has no such model.
+    #[error("there is no model called {id:?}; the models are {}", known.join(", "))]
+    Unknown { id: String, known: Vec<&'static str> },
+
+    /// A file in the model's folder is not the catalogue's. It is left as it is.
+    #[error(
+        "{} is not the file that {model} needs: {difference}. Replace it with {url}, or move it away and booth will \
+         download it",
+        path.display()
+    )]
+    WrongFile { model: String, path: PathBuf, difference: String, url: String },
+
+    /// No host gave the right file.
+    #[error(
+        "could not download {model}:\n  {}\nTry again (the download resumes), set HTTPS_PROXY, or set HF_ENDPOINT to a \
+         mirror that you can reach. Or download these files by hand and put them in {}:\n  {}",
+        failures.join("\n  "), folder.display(), urls.join("\n  ")
+    )]
+    Download { model: String, failures: Vec<String>, folder: PathBuf, urls: Vec<String> },
+
+    /// The disk or the user's quota is full.
+    #[error(
+        "the disk is full: cannot write {}. Free some space and try again (the download resumes), or choose another \
+         folder with --models-dir",
+        path.display()
+    )]
+    DiskFull { path: PathBuf },
+
+    /// Any other fault of the file system.
+    #[error("cannot use {}: {cause}. Check its permissions, or choose another folder with --models-dir", path.display())]
+    Disk { path: PathBuf, cause: io::Error },
+
+    /// A model cannot be removed during its download.
+    #[error("another booth is downloading {model}; stop it, or wait until it has finished")]
+    Busy { model: String },
+}
+
+impl Error {
+    /// For `map_err` on any file operation at `path`.
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| match cause.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::DiskFull { path: path.to_owned() },
+            _ => Self::Disk { path: path.to_owned(), cause },
+        }
+    }
+}
