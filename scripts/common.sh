@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# What the scripts share. It is sourced, and has to run on the bash 3.2 of macOS.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+
+# The binary looks for its libraries relative to itself, so the build has to land beside them.
+export CARGO_TARGET_DIR="$root/target"
+# A shell that was open while rustup ran does not have cargo on its path yet.
+command -v cargo >/dev/null || PATH="${CARGO_HOME:-$HOME/.cargo}/bin:$PATH"
+
+say() { printf 'booth: %s\n' "$*" >&2; }
+
+die() {
+    say "$@"
+    exit 1
+}
+
+on_macos() { [ "$(uname -s)" = Darwin ]; }
+
+have() {
+    case $1 in
+    pip) python3 -m pip --version ;;
+    venv) python3 -c 'import ensurepip' ;;
+    chromium) command -v chromium || command -v chromium-browser || command -v google-chrome ||
+        [ -d '/Applications/Google Chrome.app' ] ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+package_for() {
+    if on_macos; then
+        case $1 in
+        pip | venv) echo python ;;
+        npm) echo node ;;
+        chromium) echo google-chrome ;;
+        *) echo "$1" ;;
+        esac
+    else
+        case $1 in
+        cc | make) echo build-essential ;;
+        pip | venv) echo "python3-$1" ;;
+        node) echo nodejs ;;
+        *) echo "$1" ;;
+        esac
+    fi
+}
+
+install_packages() {
+    if on_macos; then
+        have brew && brew install "$@"
+    elif have apt-get; then
+        local as_root=(env DEBIAN_FRONTEND=noninteractive)
+        if [ "$(id -u)" != 0 ]; then
+            # sudo can ask for a password only where someone is watching.
+            have sudo && { sudo -n true 2>/dev/null || [ -t 2 ]; } || return 1
+            as_root=(sudo "${as_root[@]}")
+        fi
+        # One dead source fails the update, though the others may have all that is needed.
+        "${as_root[@]}" apt-get update -qq || true
+        "${as_root[@]}" apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 "$@"
+    else
+        return 1
+    fi
+}
+
+# Installs those of the named tools that are missing. Where it cannot, it says what to install, and fails.
+# It leaves stdin and stdout alone: under scripts/run they carry the user's audio and booth's results.
+need() {
+    local tool package packages=()
+    for tool; do
+        have "$tool" && continue
+        package=$(package_for "$tool")
+        case " ${packages[*]-} " in *" $package "*) ;; *) packages+=("$package") ;; esac
+    done
+    [ -n "${packages[*]-}" ] || return 0
+    say "installing ${packages[*]}"
+    install_packages "${packages[@]}" </dev/null >&2 && return 0
+    if on_macos; then
+        say "please run: brew install ${packages[*]}"
+    elif have apt-get; then
+        say "please run, as root: apt-get install ${packages[*]}"
+    else
+        say "please install your system's packages for what Debian calls: ${packages[*]}"
+    fi
+    return 1
+}
