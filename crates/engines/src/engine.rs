@@ -1,0 +1,43 @@
+//! What the stdin loop needs from an engine.
+
+use booth_core::child::Line;
+use booth_core::{Direction, Latency};
+
+use crate::Error;
+
+/// Turns speech into text, one step at a time.
+pub(crate) trait Engine {
+    /// Takes the next audio: whole blocks, or with `flush` any amount, after which the open sentence is finished.
+    fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error>;
+
+    /// Forgets all context, and takes the new settings if there are any. It follows a flush.
+    fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error>;
+}
+
+/// The outcome of a step.
+#[derive(Debug, Default)]
+pub(crate) struct Step {
+    /// What the user should see, in order.
+    pub events: Vec<Event>,
+    /// Whether the audio held speech.
+    pub speech: bool,
+    /// How many tokens were committed.
+    pub tokens: usize,
+}
+
+#[derive(Debug)]
+pub(crate) enum Event {
+    /// Text that will not change.
+    Commit(Text),
+    /// A segment or a notice.
+    Line(Line),
+    /// What may follow the committed text. A step without one has nothing unsettled.
+    Partial(Text),
+}
+
+/// Source and translation, each with its own spaces.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Text {
+    pub src: String,
+    pub tgt: String,
+}

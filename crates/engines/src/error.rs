@@ -1,0 +1,39 @@
+//! Why an engine stops.
+
+use std::io;
+use std::path::PathBuf;
+
+/// A fault that ends the child. Its text names the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The Whisper model cannot be loaded or run.
+    #[error("{0}. {fix}", fix = whisper_fix(.0))]
+    Whisper(#[from] booth_whisper::Error),
+    /// The speech detector cannot be loaded or run.
+    #[error("the speech detector {} failed: {cause}. {REINSTALL}", path.display())]
+    Vad {
+        /// Its model.
+        path: PathBuf,
+        /// What ONNX Runtime said.
+        cause: String,
+    },
+    /// The input breaks the protocol.
+    #[error("bad input: {0}. With --framed, send frames as docs/engine-protocol.md describes; without it, plain PCM")]
+    Input(String),
+    /// The output is closed.
+    #[error("cannot write the engine's output: {0}")]
+    Output(#[from] io::Error),
+}
+
+const REINSTALL: &str = "Install booth again, or in a checkout run scripts/setup";
+
+fn whisper_fix(error: &booth_whisper::Error) -> &'static str {
+    match error {
+        booth_whisper::Error::File { .. } => {
+            "Remove the model with `booth models remove`, then run `booth models fetch`"
+        }
+        booth_whisper::Error::Library { .. } => REINSTALL,
+        booth_whisper::Error::UnknownToken(_) => "Choose another direction, or a larger model",
+        booth_whisper::Error::Runtime(_) => "Check that memory is free, and that the model's files belong together",
+    }
+}

@@ -1,0 +1,123 @@
+//! One text of a sentence, transcript or translation: which of the decoder's words are committed, and when.
+
+use std::sync::Arc;
+
+use booth_whisper::{Piece, Search, Token};
+
+use super::pace::Hold;
+use super::script::Unit;
+
+/// How many tokens are decoded past the first that is held back. They are the partial, and the next step's draft.
+const LOOKAHEAD: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Lane {
+    /// The last result.
+    tokens: Vec<Token>,
+    /// Its first units, which stand for the committed text. They differ from it once the decoder has changed its mind.
+    committed: Vec<Unit>,
+}
+
+/// What a step adds to a lane.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Progress {
+    pub committed: String,
+    pub unsettled: String,
+    /// The whole result, from the start of the sentence.
+    pub whole: String,
+    /// How many tokens `committed` has.
+    pub tokens: usize,
+}
+
+impl Progress {
+    pub fn end_with(&mut self, mark: &str) {
+        self.committed += mark;
+        self.whole += mark;
+    }
+}
+
+impl Lane {
+    /// The search that goes on from the committed text. Without `hold` the sentence is over.
+    pub fn search(
+        &self,
+        header: Vec<Token>,
+        allowed: Arc<[bool]>,
+        tolerance: Option<f32>,
+        frames: usize,
+        hold: Option<Hold>,
+    ) -> Search {
+        let horizon =
+            hold.map(|hold| (frames.saturating_sub(hold.new), super::knob("K_LOOK", LOOKAHEAD as f32) as usize));
+        Search {
+            header,
+            allowed,
+            draft: self.tokens.clone(),
+            followed: end_of(&self.committed),
+            tolerance,
+            frames,
+            horizon,
+        }
+    }
+
+    /// Takes a search's result over `frames` of audio, and commits the words that are settled.
+    pub fn advance(&mut self, pieces: &[Piece], units: &[Unit], frames: usize, hold: Option<Hold>) -> Progress {
+        let from = resume_at(&self.committed, units);
+        let first = end_of(&units[..from]);
+        let to = hold.map_or(units.len(), |hold| {
+            let settled = first + self.settled(&pieces[first..], frames, hold);
+            // The last word may go on, whatever it attends to.
+            let is_safe = |&end: &usize| units[end].starts_word && units[end - 1].end <= settled;
+            (from + 1..units.len()).rev().find(is_safe).unwrap_or(from)
+        });
+        let join = |units: &[Unit]| units.iter().map(|unit| unit.text.as_str()).collect::<String>();
+        // A result that stops short of the committed text says nothing about where that text ends.
+        if to > from || from < units.len() || units.len() >= self.committed.len() {
+            self.tokens = pieces.iter().map(|piece| piece.token).collect();
+            self.committed = units[..to].to_vec();
+        }
+        Progress {
+            committed: join(&units[from..to]),
+            unsettled: join(&units[to..units.len().saturating_sub(1).max(to)]),
+            whole: join(units),
+            tokens: end_of(&units[..to]) - first,
+        }
+    }
+
+    /// How many of the `new` pieces, which follow the committed text, are far enough behind the speaker.
+    fn settled(&self, new: &[Piece], frames: usize, hold: Hold) -> usize {
+        let last_tail = &self.tokens[end_of(&self.committed)..];
+        let agreed = new.iter().zip(last_tail).take_while(|(piece, token)| piece.token == **token).count();
+        let is_settled = |&(i, piece): &(usize, &Piece)| match frames.saturating_sub(piece.frame) {
+            age if i < agreed => age > hold.agreed,
+            age => age > hold.new && (piece.log_probability.exp() >= hold.probability || age > 3 * hold.new),
+        };
+        new.iter().enumerate().take_while(is_settled).count()
+    }
+}
+
+/// How many tokens these first units have.
+fn end_of(units: &[Unit]) -> usize {
+    units.last().map_or(0, |unit| unit.end)
+}
+
+/// How many of `units` the committed text already stands for: the prefix with the least edit distance from it.
+fn resume_at(committed: &[Unit], units: &[Unit]) -> usize {
+    let key = |unit: &Unit| unit.text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let keys: Vec<String> = units.iter().map(key).collect();
+    let mut distances: Vec<usize> = (0..=units.len()).collect();
+    for old in committed.iter().map(key) {
+        let mut diagonal = distances[0];
+        distances[0] += 1;
+        for (j, new) in keys.iter().enumerate() {
+            let best = (diagonal + usize::from(old != *new)).min(distances[j].min(distances[j + 1]) + 1);
+            diagonal = std::mem::replace(&mut distances[j + 1], best);
+        }
+    }
+    let earliest = super::knob("K_EARLY", 0.0) > 0.0 && units.first().is_some_and(|u| u.text.is_ascii());
+    (0..=units.len())
+        .min_by_key(|&j| (distances[j], if earliest { j } else { j.abs_diff(committed.len()) }))
+        .unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests;
