@@ -1,5 +1,7 @@
 //! Text frames to a client.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::{Direction, Latency, Ledger};
@@ -72,6 +74,12 @@ pub enum State {
     Restarting,
     /// It has been given up on, until someone asks for it again.
     Failed,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// The state of a model's files.

@@ -1,0 +1,180 @@
+//! Runs one child process from the fetching of its model to its exit, and reports each step as a [`ChildEvent`].
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use booth_core::ChildEvent;
+use booth_core::child::MAX_MESSAGE_BYTES;
+use booth_core::wire::Progress;
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+
+use crate::group::Group;
+
+/// The core gives a child a few messages at a time, so only one that answers without reading can fill this.
+const INPUT_QUEUE: usize = 64;
+const STDERR_TAIL_BYTES: usize = 1_500;
+const JUNK_LINES_LOGGED: u32 = 3;
+/// How long the pipes of a dead child may stay open, held by something that has left its group.
+const PIPE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Makes a child's model ready, reporting progress and the files still missing. It may block for minutes.
+pub type Prepare = Arc<dyn Fn(&mut dyn FnMut(Progress, Vec<String>)) -> Result<(), String> + Send + Sync>;
+
+/// How to start a child.
+#[derive(Clone)]
+pub struct Launch {
+    /// The program, which is run directly and never by a shell.
+    pub program: OsString,
+    /// Its arguments.
+    pub args: Vec<OsString>,
+    /// Run before each start.
+    pub prepare: Option<Prepare>,
+}
+
+/// The handle of a running child. Dropping it kills the child.
+pub struct Child {
+    input: Option<mpsc::Sender<Vec<u8>>>,
+    alive: Option<oneshot::Sender<()>>,
+}
+
+impl Child {
+    pub fn spawn<L>(launch: Launch, env: Vec<(&'static str, String)>, events: mpsc::Sender<ChildEvent<L>>) -> Self
+    where
+        L: DeserializeOwned + Send + 'static,
+    {
+        let (input, queued) = mpsc::channel(INPUT_QUEUE);
+        let (alive, killed) = oneshot::channel();
+        tokio::spawn(async move {
+            let last = match prepare(launch.prepare.clone(), &events).await {
+                Ok(()) => run(&launch, env, queued, killed, &events).await.unwrap_or_else(|error| {
+                    let program = launch.program.display();
+                    ChildEvent::Unavailable(format!("cannot run {program}: {error}. Check its path and permissions"))
+                }),
+                Err(reason) => ChildEvent::Unavailable(reason),
+            };
+            let _ = events.send(last).await;
+        });
+        Self { input: Some(input), alive: Some(alive) }
+    }
+
+    pub fn write(&mut self, bytes: Vec<u8>) {
+        if let Some(Err(mpsc::error::TrySendError::Full(_))) = self.input.as_ref().map(|input| input.try_send(bytes)) {
+            tracing::warn!("killing a child that answers without reading its input");
+            self.kill();
+        }
+    }
+
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    pub fn kill(&mut self) {
+        self.alive = None;
+    }
+}
+
+/// On a thread of its own, because the runtime would wait for a download before it let the program end.
+async fn prepare<L: Send + 'static>(job: Option<Prepare>, events: &mpsc::Sender<ChildEvent<L>>) -> Result<(), String> {
+    let Some(job) = job else { return Ok(()) };
+    let (finished, outcome) = oneshot::channel();
+    let events = events.clone();
+    std::thread::spawn(move || {
+        let mut report = |progress, missing| drop(events.blocking_send(ChildEvent::Fetching { progress, missing }));
+        let _ = finished.send(job(&mut report));
+    });
+    outcome.await.unwrap_or_else(|_| Err("the download ended unexpectedly".to_owned()))
+}
+
+async fn run<L: DeserializeOwned>(
+    launch: &Launch,
+    env: Vec<(&'static str, String)>,
+    input: mpsc::Receiver<Vec<u8>>,
+    killed: oneshot::Receiver<()>,
+    events: &mpsc::Sender<ChildEvent<L>>,
+) -> io::Result<ChildEvent<L>> {
+    let group = Group::new().await?;
+    let mut command = Command::new(&launch.program);
+    command.args(&launch.args).envs(env).kill_on_drop(true);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    group.admit(&mut command);
+    let mut process = command.spawn()?;
+    let (Some(stdin), Some(stdout), Some(stderr)) =
+        (process.stdin.take(), process.stdout.take(), process.stderr.take())
+    else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
+    let _ = events.send(ChildEvent::Spawned).await;
+    let writer = tokio::spawn(write_input(stdin, input));
+
+    let mut tail = VecDeque::new();
+    let status = {
+        let reading = async { tokio::join!(read_lines(stdout, events), read_tail(stderr, &mut tail)) };
+        let ending = async {
+            let status = tokio::select! {
+                status = process.wait() => status,
+                _ = killed => process.kill().await.and(process.wait().await),
+            };
+            drop(group);
+            status
+        };
+        tokio::pin!(reading, ending);
+        tokio::select! {
+            _ = &mut reading => ending.await,
+            status = &mut ending => {
+                let _ = timeout(PIPE_PATIENCE, reading).await;
+                status
+            }
+        }
+    };
+    writer.abort();
+    Ok(ChildEvent::Exited {
+        clean: status.as_ref().is_ok_and(ExitStatus::success),
+        status: status.map_or_else(|error| error.to_string(), |status| status.to_string()),
+        stderr: String::from_utf8_lossy(tail.make_contiguous()).into_owned(),
+    })
+}
+
+async fn write_input(mut stdin: ChildStdin, mut input: mpsc::Receiver<Vec<u8>>) {
+    // A failed write means that the child is gone, which its exit reports better.
+    while let Some(bytes) = input.recv().await
+        && stdin.write_all(&bytes).await.is_ok()
+    {}
+}
+
+async fn read_lines<L: DeserializeOwned>(stdout: ChildStdout, events: &mpsc::Sender<ChildEvent<L>>) {
+    let mut reader = BufReader::new(stdout);
+    let mut bytes = Vec::new();
+    let mut logged = 0;
+    while let Ok(1..) = (&mut reader).take(MAX_MESSAGE_BYTES as u64).read_until(b'\n', &mut bytes).await {
+        let text = String::from_utf8_lossy(&bytes);
+        let event = serde_json::from_str(&text).map(ChildEvent::Line).unwrap_or_else(|error| {
+            if logged < JUNK_LINES_LOGGED {
+                logged += 1;
+                let start: String = text.trim_end().chars().take(120).collect();
+                tracing::warn!("passing over a line from a child ({error}): {start:?}");
+            }
+            ChildEvent::Junk
+        });
+        if events.send(event).await.is_err() {
+            break;
+        }
+        bytes.clear();
+    }
+}
+
+async fn read_tail(mut stderr: ChildStderr, tail: &mut VecDeque<u8>) {
+    let mut buffer = vec![0; 64 << 10];
+    while let Ok(length @ 1..) = stderr.read(&mut buffer).await {
+        tracing::debug!("child: {}", String::from_utf8_lossy(&buffer[..length]).trim_end());
+        tail.extend(&buffer[length.saturating_sub(STDERR_TAIL_BYTES)..length]);
+        tail.drain(..tail.len().saturating_sub(STDERR_TAIL_BYTES));
+    }
+}

@@ -1,0 +1,125 @@
+//! Gives the core a real clock, a real child and a real disk.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use booth_core::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, LATENCY_VARIABLE, Line, frame};
+use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Time, pcm_to_bytes};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use crate::child::{Child, Launch};
+use crate::dump::{Dumps, Fault};
+
+const EVENT_QUEUE: usize = 16;
+/// At the end, a child gets this long to exit by itself, and as long again once killed.
+const EXIT_PATIENCE: Duration = Duration::from_secs(1);
+
+/// Everything needed to interpret.
+pub struct Setup {
+    /// For the core.
+    pub config: Config,
+    /// How to start the engine.
+    pub engine: Launch,
+    /// The engine's files that are still to be fetched.
+    pub missing: Vec<String>,
+}
+
+pub struct Driver {
+    pub core: Interpreter,
+    epoch: Instant,
+    launch: Launch,
+    framed: bool,
+    engine: Option<Child>,
+    engine_reports: mpsc::Sender<ChildEvent<Line>>,
+    engine_events: mpsc::Receiver<ChildEvent<Line>>,
+    dumps: Option<Dumps>,
+    dump_faults: mpsc::Receiver<Fault>,
+}
+
+impl Driver {
+    pub fn new(Setup { config, engine, missing }: Setup) -> Self {
+        let (engine_reports, engine_events) = mpsc::channel(EVENT_QUEUE);
+        let (dump_reports, dump_faults) = mpsc::channel(EVENT_QUEUE);
+        Self {
+            epoch: Instant::now(),
+            launch: engine,
+            framed: config.engine.framed,
+            engine: None,
+            engine_reports,
+            engine_events,
+            dumps: config.dump.as_ref().map(|folder| Dumps::new(PathBuf::from(folder), dump_reports)),
+            dump_faults,
+            core: Interpreter::new(config, missing, Box::new(new_session_id)),
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        Time(self.epoch.elapsed())
+    }
+
+    /// Waits for one piece of news from the child, the disk or the clock, and passes it to the core. Cancel safe.
+    pub async fn wait(&mut self) {
+        let deadline = self.core.deadline().map(|deadline| self.epoch + deadline.0);
+        tokio::select! {
+            Some(event) = self.engine_events.recv() => self.core.handle_engine(self.now(), event),
+            Some((session, reason)) = self.dump_faults.recv() => self.core.handle_dump_fault(self.now(), &session, reason),
+            () = sleep_until(deadline.unwrap_or(self.epoch)), if deadline.is_some() => self.core.handle_timeout(self.now()),
+        }
+    }
+
+    /// Carries out the core's actions, up to the next one that is for clients.
+    pub fn poll_delivery(&mut self) -> Option<Delivery> {
+        loop {
+            match self.core.poll_action()? {
+                Action::Deliver(delivery) => return Some(delivery),
+                Action::Engine(action) => self.act_on_engine(action),
+                Action::Dump { session, pcm } => {
+                    if let Some(dumps) = &self.dumps {
+                        dumps.append(session, pcm);
+                    }
+                }
+            }
+        }
+    }
+
+    fn act_on_engine(&mut self, action: EngineAction) {
+        match (action, &mut self.engine) {
+            (EngineAction::Spawn(settings), _) => {
+                let env = vec![
+                    (DIRECTION_VARIABLE, settings.direction.to_string()),
+                    (LATENCY_VARIABLE, settings.latency.to_string()),
+                ];
+                self.engine = Some(Child::spawn(self.launch.clone(), env, self.engine_reports.clone()));
+            }
+            (EngineAction::Audio(pcm), Some(child)) if self.framed => child.write(frame(KIND_PCM, &pcm_to_bytes(&pcm))),
+            (EngineAction::Audio(pcm), Some(child)) => child.write(pcm_to_bytes(&pcm)),
+            (EngineAction::Control(control), Some(child)) => {
+                child.write(frame(KIND_JSON, crate::json(&control).as_bytes()));
+            }
+            (EngineAction::CloseInput, Some(child)) => child.close_input(),
+            (EngineAction::Kill, Some(child)) => child.kill(),
+            (_, None) => {}
+        }
+    }
+
+    /// Ends the child, and finishes the dump.
+    pub async fn close(mut self) {
+        drop(self.engine_reports);
+        if let Some(mut child) = self.engine {
+            for end in [Child::close_input, Child::kill] {
+                end(&mut child);
+                let _ = timeout(EXIT_PATIENCE, async { while self.engine_events.recv().await.is_some() {} }).await;
+            }
+        }
+        if let Some(dumps) = self.dumps {
+            dumps.finish();
+        }
+    }
+}
+
+/// Such as `20261225T204727Z-3f9a01c2`. It names the dump, so it sorts by time and suits every file system.
+fn new_session_id() -> String {
+    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(['-', ':'], "");
+    format!("{time}-{:08x}", fastrand::u32(..))
+}
