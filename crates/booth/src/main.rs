@@ -1,3 +1,38 @@
-//! The `booth` command.
+//! The `booth` command: reads the options, and wires the other crates together.
 
-fn main() {}
+mod cli;
+mod commands;
+mod config_file;
+mod engine;
+mod places;
+mod signals;
+mod store;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    let Cli { command, options } = config_file::parse_arguments().unwrap_or_else(|usage| usage.exit());
+    terminal::start_log(options.log);
+    let outcome = match command {
+        Command::Serve => commands::serve(&options),
+        Command::Interpret(arguments) => commands::interpret(&options, &arguments),
+        Command::Models(action) => commands::models(&options, &action),
+        Command::Engine(arguments) => engine::run_as_child(&options, &arguments),
+    };
+    match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Ok(usage)) => usage.exit(),
+        // Whoever reads our output has seen enough, as with `| head`.
+        Err(Err(error)) if error.downcast_ref().map(std::io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(Err(error)) => {
+            terminal::note(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

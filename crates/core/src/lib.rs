@@ -6,6 +6,7 @@ mod audio;
 pub mod child;
 mod config;
 mod direction;
+pub mod export;
 mod input_watch;
 mod interpreter;
 mod language;

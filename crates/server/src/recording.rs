@@ -1,7 +1,5 @@
 //! Runs a recording through a session, as fast as the engine goes.
 
-use std::io;
-
 use booth_core::wire::{Event, Request, Start, State};
 use booth_core::{ClientId, Delivery, Ledger, pcm_to_bytes};
 use tokio::sync::mpsc;
@@ -10,26 +8,20 @@ use crate::driver::{Driver, Setup};
 
 const READER: ClientId = ClientId(0);
 
-/// Why a recording was not interpreted to its end.
+/// The engine failed or refused the direction, so the recording was not interpreted to its end.
 #[derive(Debug, thiserror::Error)]
-pub enum Interrupted {
-    /// The engine failed, or refused the direction.
-    #[error("{0}")]
-    Engine(String),
-    /// An event could not be passed on.
-    #[error(transparent)]
-    Output(#[from] io::Error),
-}
+#[error("{0}")]
+pub struct EngineFailure(String);
 
 /// Interprets `audio` until it ends or `stop` resolves. Each event goes to `report`, and after each step the ledger goes
 /// to `progress`.
-pub async fn interpret(
+pub async fn interpret<E: From<EngineFailure>>(
     setup: Setup,
     mut audio: mpsc::Receiver<Vec<i16>>,
     stop: impl Future<Output = ()>,
-    mut report: impl FnMut(&Event) -> io::Result<()>,
+    mut report: impl FnMut(&Event) -> Result<(), E>,
     mut progress: impl FnMut(Ledger),
-) -> Result<(), Interrupted> {
+) -> Result<(), E> {
     let mut driver = Driver::new(setup);
     driver.core.handle_request(driver.now(), READER, Request::Start(Start::default()));
     let outcome = async {
@@ -41,10 +33,10 @@ pub async fn interpret(
                 report(&event)?;
                 match event {
                     Event::Stopped { .. } if driver.core.status().state != State::Failed => return Ok(()),
-                    Event::Error(refusal) => return Err(Interrupted::Engine(refusal.message)),
+                    Event::Error(refusal) => return Err(EngineFailure(refusal.message).into()),
                     Event::Status(status) if status.state == State::Failed => {
                         let cause = status.message.unwrap_or_default();
-                        return Err(Interrupted::Engine(format!("the engine failed: {cause}")));
+                        return Err(EngineFailure(format!("the engine failed: {cause}")).into());
                     }
                     _ => {}
                 }

@@ -1,0 +1,156 @@
+//! The command line. Each option is also a `BOOTH_*` variable and a key in the configuration file.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use booth_core::{Direction, Latency, MIN_BACKLOG};
+use booth_models::Model;
+use clap::builder::FalseyValueParser;
+use clap::error::ErrorKind;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use tracing::level_filters::LevelFilter;
+
+/// An offline simultaneous interpreter.
+#[derive(Debug, Parser)]
+#[command(version, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Serve the page and the socket on 127.0.0.1
+    Serve,
+    /// Interpret a recording, as fast as the engine goes
+    Interpret(Interpret),
+    /// Show, download or delete models
+    #[command(subcommand)]
+    Models(Models),
+    /// Run a built-in engine on stdin and stdout, as the server does
+    Engine(Engine),
+}
+
+#[derive(Debug, Args)]
+pub struct Interpret {
+    /// WAV, FLAC, MP3, Ogg, Opus, MP4 and more, or - for stdin
+    pub file: PathBuf,
+    /// Print the socket protocol's events, one a line
+    #[arg(long)]
+    pub json: bool,
+    /// Also write the translation to a file: .srt, .vtt or .txt
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Models {
+    /// List the models, and say whether those that the options call for are ready
+    Status {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Download models: those named, or else those that the options call for
+    Fetch {
+        #[arg(value_name = "MODEL", value_parser = Model::find)]
+        models: Vec<&'static Model>,
+    },
+    /// Delete models, with what has been built from them
+    Remove {
+        #[arg(value_name = "MODEL", required = true, value_parser = Model::find)]
+        models: Vec<&'static Model>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Engine {
+    #[arg(value_enum)]
+    pub name: EngineName,
+    /// Read frames of PCM and controls, rather than plain PCM
+    #[arg(long)]
+    pub framed: bool,
+    /// Take one step for each block, even when several wait
+    #[arg(long)]
+    pub every_block: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum EngineName {
+    /// The best one that serves the direction
+    Auto,
+    /// Any language into English, and captions
+    Whisper,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Options {
+    /// SOURCE-TARGET, such as zh-en, auto-en, or zh-zh for captions alone
+    #[arg(long, global = true, env = "BOOTH_DIRECTION", default_value = "zh-en")]
+    pub direction: Direction,
+    /// low, balanced or sentence [default: balanced live, sentence for files]
+    #[arg(long, global = true, env = "BOOTH_LATENCY")]
+    pub latency: Option<Latency>,
+    /// The built-in engine to use
+    #[arg(long, global = true, env = "BOOTH_ENGINE", value_name = "NAME", value_enum, ignore_case = true)]
+    #[arg(default_value = "auto", hide_possible_values = true, help = "The engine: auto or whisper")]
+    pub engine: EngineName,
+    /// Run this as the engine. It is split as a shell would split it, and never run by one
+    #[arg(long, global = true, env = "BOOTH_ENGINE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
+    pub engine_cmd: Option<CommandLine>,
+    /// The size of Whisper: small, base or tiny
+    #[arg(long, global = true, env = "BOOTH_WHISPER_MODEL", value_name = "SIZE", value_parser = whisper_model)]
+    #[arg(default_value = "small")]
+    pub whisper_model: &'static Model,
+    /// Threads for the engine [default: the cores, up to 4]
+    #[arg(long, global = true, env = "BOOTH_THREADS", value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// The port to serve on; 0 takes any free one
+    #[arg(long, global = true, env = "BOOTH_PORT", default_value_t = 8765)]
+    pub port: u16,
+    /// Drop audio when more than this waits for the engine (at least 3200)
+    #[arg(long, global = true, env = "BOOTH_MAX_BACKLOG_MS", value_name = "MS", default_value_t = 4000)]
+    #[arg(value_parser = value_parser!(u64).range(MIN_BACKLOG.ms()..))]
+    pub max_backlog_ms: u64,
+    /// Where models are kept [default: booth/models in your cache folder]
+    #[arg(long, global = true, env = "BOOTH_MODELS_DIR", value_name = "DIR")]
+    pub models_dir: Option<PathBuf>,
+    /// Where dumps are kept [default: booth in your data folder]
+    #[arg(long, global = true, env = "BOOTH_DATA_DIR", value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// Keep no recording of what the engine heard
+    #[arg(long, global = true, env = "BOOTH_NO_DUMP", value_parser = FalseyValueParser::new())]
+    pub no_dump: bool,
+    /// How much to log: off, error, warn, info, or debug for the engine's own log
+    #[arg(long, global = true, env = "BOOTH_LOG", value_name = "LEVEL", default_value = "info")]
+    pub log: LevelFilter,
+    /// A TOML file of these settings [default: booth/config.toml in your configuration folder]
+    #[arg(long, global = true, env = "BOOTH_CONFIG", value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+/// A program and its arguments.
+#[derive(Debug, Clone)]
+pub struct CommandLine {
+    pub program: String,
+    pub args: Vec<String>,
+}
+
+impl CommandLine {
+    fn split(text: &str) -> Result<Self, &'static str> {
+        let mut words = shlex::split(text).ok_or("a quote is not closed")?.into_iter();
+        Ok(Self { program: words.next().ok_or("name a program")?, args: words.collect() })
+    }
+}
+
+fn whisper_model(size: &str) -> Result<&'static Model, booth_models::Error> {
+    Model::find(&format!("whisper-{}", size.to_lowercase().trim_start_matches("whisper-")))
+}
+
+/// An error that ends the program with status 2.
+pub fn bad_usage(message: impl std::fmt::Display) -> clap::Error {
+    clap::Error::raw(ErrorKind::InvalidValue, format!("{message}\n"))
+}

@@ -1,0 +1,41 @@
+//! Where booth's files are.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use directories::BaseDirs;
+
+use crate::cli::Options;
+
+pub fn config_file() -> Option<PathBuf> {
+    Some(BaseDirs::new()?.config_dir().join("booth/config.toml"))
+}
+
+pub fn models(options: &Options) -> Result<PathBuf> {
+    let default = || Some(BaseDirs::new()?.cache_dir().join("booth/models"));
+    options.models_dir.clone().or_else(default).context("you have no home folder: give --models-dir")
+}
+
+/// `None` when dumps are off.
+pub fn dumps(options: &Options) -> Result<Option<PathBuf>> {
+    if options.no_dump || env::var_os("HY_DUMP").is_some_and(|value| value == "0") {
+        return Ok(None);
+    }
+    let default = || Some(BaseDirs::new()?.data_dir().join("booth"));
+    let data = options.data_dir.clone().or_else(default).context("you have no home folder: give --data-dir")?;
+    Ok(Some(std::path::absolute(data)?.join("dumps")))
+}
+
+/// This program, with links resolved.
+pub fn program() -> Result<PathBuf> {
+    env::current_exe().and_then(|program| program.canonicalize()).context("cannot find booth's own file")
+}
+
+/// The native libraries: `lib/booth` beside the program's folder, which suits `bin/` and `target/release/` alike.
+pub fn libraries() -> Result<PathBuf> {
+    match env::var_os("BOOTH_LIB_DIR") {
+        Some(folder) => Ok(folder.into()),
+        None => Ok(program()?.ancestors().nth(2).context("booth is in the root folder: move it")?.join("lib/booth")),
+    }
+}

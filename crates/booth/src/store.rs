@@ -1,0 +1,53 @@
+//! The model store, with its progress shown at the terminal and passed on to clients.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use booth_core::wire::Progress;
+use booth_models::{Model, Store};
+use booth_server::Prepare;
+use indicatif::DecimalBytes;
+
+use crate::cli::Options;
+use crate::places;
+use crate::terminal::Meter;
+
+/// Each report is a `status` event to every client.
+const REPORT_EVERY: Duration = Duration::from_millis(250);
+
+pub fn open(options: &Options) -> Result<Store> {
+    Ok(Store::new(places::models(options)?))
+}
+
+/// The files still to fetch, as `model/file`.
+pub fn missing(store: &Store, models: &[&Model]) -> Vec<String> {
+    let of_model = |model: &&Model| store.missing(model).iter().map(|file| format!("{}/{file}", model.id)).collect();
+    models.iter().flat_map::<Vec<_>, _>(of_model).collect()
+}
+
+pub fn fetch(store: &Store, model: &Model, mut report: impl FnMut(Progress)) -> Result<(), booth_models::Error> {
+    let mut meter = None;
+    store.fetch(model, &mut |booth_models::Progress { done, total }| {
+        let meter = meter.get_or_insert_with(|| {
+            tracing::info!("downloading {} ({}) to {}", model.id, DecimalBytes(total), store.folder(model).display());
+            Meter::of_bytes(model.id.clone(), total)
+        });
+        meter.set(done);
+        report(Progress { done, total });
+    })
+}
+
+/// Fetches `model` before a child starts.
+pub fn preparation(store: Store, model: &'static Model) -> Prepare {
+    Arc::new(move |report| {
+        let mut next_report = Instant::now();
+        let outcome = fetch(&store, model, |progress| {
+            if Instant::now() >= next_report {
+                next_report = Instant::now() + REPORT_EVERY;
+                report(progress, missing(&store, &[model]));
+            }
+        });
+        outcome.map_err(|error| error.to_string())
+    })
+}
