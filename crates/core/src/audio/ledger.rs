@@ -50,7 +50,7 @@ impl Totals {
         let rejected = Samples(self.rejected_bytes / 2);
         // Rounding the running sum rather than each part keeps the balance exact in whole milliseconds.
         let mut sum = Samples::ZERO;
-        let [processed_ms, dropped_ms, pending_ms, rejected_ms] = [self.processed, self.dropped, pending, rejected]
+        let [dropped_ms, processed_ms, pending_ms, rejected_ms] = [self.dropped, self.processed, pending, rejected]
             .map(|part| {
                 let before = sum.ms();
                 sum += part;

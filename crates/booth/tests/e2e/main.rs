@@ -1,0 +1,10 @@
+//! The real binary, over real sockets and pipes.
+#![cfg(unix)]
+#![expect(clippy::unwrap_used, reason = "the helpers are test code too")]
+
+mod cli;
+mod faults;
+mod limits;
+mod session;
+mod support;
+mod whisper;

@@ -1,0 +1,259 @@
+//! Starts booth in a folder of its own, and talks to it.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use booth_core::{BLOCK_LEN, pcm_to_bytes};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+
+/// Only a test that is failing waits this long.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A home folder with an awkward name, and no way out to the network.
+pub struct Home(TempDir);
+
+impl Home {
+    pub fn new() -> Self {
+        Self(TempDir::with_prefix("模型 测试").unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn booth(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_booth"));
+        command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "PYENV_ROOT"));
+        command
+            .env("HOME", self.0.path())
+            .env("HF_ENDPOINT", "http://127.0.0.1:9")
+            .env("BOOTH_DATA_DIR", self.path("data"));
+        command.current_dir(self.0.path()).args(args).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.booth(args).output().unwrap().into()
+    }
+
+    /// The value of `--engine-cmd` for the scripted engine with these flags.
+    pub fn scripted(&self, flags: &str) -> String {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/scripted_engine.py");
+        format!("python3 '{script}' --log '{}' {flags}", self.path("runs").display())
+    }
+
+    /// The pid and the direction of each run of the scripted engine.
+    pub fn runs(&self) -> Vec<(String, String)> {
+        let log = fs::read_to_string(self.path("runs")).unwrap_or_default();
+        log.lines().filter_map(|line| line.split_once(' ')).map(|(pid, rest)| (pid.into(), rest.into())).collect()
+    }
+
+    pub fn write_wav(&self, name: &str, pcm: &[u8]) {
+        let sample_format = hound::SampleFormat::Int;
+        let spec = hound::WavSpec { channels: 1, sample_rate: 16_000, bits_per_sample: 16, sample_format };
+        let mut wav = hound::WavWriter::create(self.path(name), spec).unwrap();
+        booth_core::pcm_from_bytes(pcm).into_iter().for_each(|sample| wav.write_sample(sample).unwrap());
+    }
+}
+
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn assert_ok(self) -> String {
+        assert_eq!(self.code, Some(0), "{}", self.stderr);
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn assert_fails(&self, code: i32, words: &[&str]) {
+        assert_eq!(self.code, Some(code), "{}", self.stderr);
+        assert!(words.iter().all(|word| self.stderr.contains(word)), "{}", self.stderr);
+    }
+}
+
+pub struct Server {
+    pub process: Child,
+    pub port: u16,
+    pub home: Home,
+}
+
+impl Server {
+    pub fn scripted(engine_flags: &str, flags: &[&str]) -> Self {
+        let home = Home::new();
+        let engine = home.scripted(engine_flags);
+        Self::start(home, |command| command.args(["--engine-cmd", &engine]).args(flags))
+    }
+
+    pub fn start(home: Home, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        let mut command = home.booth(&["serve", "--port", "0"]);
+        command.stdout(Stdio::piped()).stderr(File::create(home.path("log")).unwrap());
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut process = adjust(&mut command).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        Self { process, port: line.trim().rsplit(':').next().unwrap().parse().unwrap(), home }
+    }
+
+    /// The whole response to `request`, in which `PORT` stands for the port.
+    pub fn http(&self, request: &str) -> String {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        let request = request.replace("PORT", &self.port.to_string()).replace('\n', "\r\n");
+        stream.write_all(format!("{request}\r\nConnection: close\r\n\r\n").as_bytes()).unwrap();
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        response
+    }
+
+    pub fn status(&self) -> Value {
+        let response = self.http("GET /api/status HTTP/1.1\nHost: localhost:PORT");
+        serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+
+    pub fn try_connect(&self) -> Result<Client, String> {
+        let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let handshake = tungstenite::client(format!("ws://127.0.0.1:{}/ws", self.port), stream);
+        handshake
+            .map(|(socket, _)| Client { socket, events: Vec::new(), wavs: Vec::new() })
+            .map_err(|error| error.to_string())
+    }
+
+    pub fn connect(&self) -> Client {
+        self.try_connect().unwrap()
+    }
+
+    /// A client whose session has started.
+    pub fn speaker(&self) -> Client {
+        let mut client = self.connect();
+        client.say(&json!({"type": "start"}));
+        client.until("started");
+        client
+    }
+
+    /// To its whole process group, as a terminal sends Ctrl-C.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} -- -{}", self.process.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and(self.process.wait());
+        if std::thread::panicking() {
+            eprintln!("{}", fs::read_to_string(self.home.path("log")).unwrap_or_default());
+        }
+    }
+}
+
+pub struct Client {
+    pub socket: WebSocket<TcpStream>,
+    pub events: Vec<Value>,
+    pub wavs: Vec<Vec<u8>>,
+}
+
+impl Client {
+    pub fn say(&mut self, control: &Value) {
+        self.socket.send(Message::text(control.to_string())).unwrap();
+    }
+
+    pub fn send(&mut self, pcm: &[u8]) {
+        self.socket.send(Message::binary(pcm.to_vec())).unwrap();
+    }
+
+    pub fn wait_for(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            match self.socket.read().unwrap() {
+                Message::Binary(wav) => self.wavs.push(wav.to_vec()),
+                message => {
+                    let event: Value = serde_json::from_str(message.to_text().unwrap()).unwrap();
+                    self.events.push(event.clone());
+                    if wanted(&event) {
+                        return event;
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn until(&mut self, kind: &str) -> Value {
+        self.wait_for(|event| event["type"] == kind)
+    }
+
+    pub fn until_notice(&mut self, code: &str, active: bool) -> Value {
+        self.wait_for(|event| event["type"] == "notice" && event["code"] == code && event["active"] == active)
+    }
+
+    pub fn ledger(&mut self) -> Value {
+        self.say(&json!({"type": "ping"}));
+        balanced(self.until("pong")["ledger"].take())
+    }
+
+    pub fn stop(&mut self) -> Value {
+        self.say(&json!({"type": "stop"}));
+        let ledger = balanced(self.until("stopped")["ledger"].take());
+        assert_eq!(ledger["pending_ms"], 0);
+        ledger
+    }
+
+    pub fn joined(&self, kind: &str, field: &str) -> String {
+        self.events.iter().filter(|event| event["type"] == kind).map(|event| event[field].as_str().unwrap()).collect()
+    }
+}
+
+fn balanced(ledger: Value) -> Value {
+    let parts = ["processed_ms", "pending_ms", "dropped_ms", "rejected_ms"];
+    assert_eq!(ledger["received_ms"], parts.iter().map(|part| ledger[part].as_u64().unwrap()).sum::<u64>());
+    ledger
+}
+
+/// Loud blocks that the scripted engine calls by these names.
+pub fn blocks(names: impl IntoIterator<Item = i16>) -> Vec<u8> {
+    names.into_iter().flat_map(|name| pcm_to_bytes(&[vec![name], vec![3_000; BLOCK_LEN - 1]].concat())).collect()
+}
+
+pub fn translation(names: impl IntoIterator<Item = i16>) -> String {
+    names.into_iter().map(|name| format!(" t{name}.")).collect()
+}
+
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "it never came true");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+pub fn is_running(pid: &str) -> bool {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    state.trim_ascii().first().is_some_and(|&state| state != b'Z')
+}
+
+/// The folder into which scripts/test has fetched the real models.
+pub fn real_models() -> PathBuf {
+    let default = || directories::BaseDirs::new().unwrap().cache_dir().join("booth/models");
+    std::env::var_os("BOOTH_MODELS_DIR").map_or_else(default, PathBuf::from)
+}
+
+pub fn testdata(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name)
+}
