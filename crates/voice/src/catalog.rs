@@ -1,0 +1,87 @@
+//! The voices that booth can download and run.
+
+use std::path::{Path, PathBuf};
+
+use booth_core::Language;
+use booth_models::Model;
+
+use crate::Error;
+
+/// Kokoro's speaker, which `scripts/setup` may have put beside the libraries.
+pub(crate) const KOKORO_SPEAKER: &str = "kokoro-xiaoxiao";
+
+static VOICES: [Voice; 5] = [
+    Voice { name: "ljspeech", language: Language::EN, model: "piper-ljspeech", family: Family::Piper, default: true },
+    Voice { name: "john", language: Language::EN, model: "piper-john", family: Family::Piper, default: false },
+    Voice { name: "cori", language: Language::EN, model: "piper-cori", family: Family::Piper, default: false },
+    Voice { name: "melo", language: Language::ZH, model: "melo", family: Family::Melo, default: true },
+    Voice { name: "kokoro", language: Language::ZH, model: "kokoro", family: Family::Kokoro, default: true },
+];
+
+/// A voice of the catalogue.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Voice {
+    /// What `--voice` calls it.
+    pub name: &'static str,
+    /// What it speaks. A Chinese voice reads both scripts.
+    pub language: Language,
+    pub(crate) family: Family,
+    model: &'static str,
+    default: bool,
+}
+
+/// Voices that are loaded and fed alike.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Family {
+    Piper,
+    Melo,
+    Kokoro,
+}
+
+impl Voice {
+    /// Every voice, the best of each language first.
+    pub fn all() -> &'static [Voice] {
+        &VOICES
+    }
+
+    /// The voice with this name, or with its model's id, in any letter case.
+    pub fn find(name: &str) -> Result<&'static Voice, Error> {
+        let is_called = |voice: &&Voice| [voice.name, voice.model].iter().any(|n| n.eq_ignore_ascii_case(name.trim()));
+        VOICES.iter().find(is_called).ok_or_else(|| {
+            let known = VOICES.each_ref().map(|voice| format!("{} ({})", voice.name, voice.language.name()));
+            Error::Unknown { name: name.to_owned(), known: known.join(", ") }
+        })
+    }
+
+    /// The voices to try for `language` when none is named, best first.
+    pub fn defaults(language: Language) -> Vec<&'static Voice> {
+        VOICES.iter().filter(|voice| voice.default && voice.speaks(language)).collect()
+    }
+
+    /// Whether it can read text in `language`.
+    pub fn speaks(&self, language: Language) -> bool {
+        self.language.code() == language.code()
+    }
+
+    /// What must be fetched before it can run. `lib_dir` is the folder of native libraries.
+    pub fn models(&self, lib_dir: &Path) -> Vec<&'static Model> {
+        let needs_speaker = self.family == Family::Kokoro && bundled_speaker(lib_dir).is_none();
+        // The small one first, so that a host which lacks it is found out before the long download.
+        needs_speaker.then(|| model(KOKORO_SPEAKER)).into_iter().chain([self.model()]).collect()
+    }
+
+    pub(crate) fn model(&self) -> &'static Model {
+        model(self.model)
+    }
+}
+
+pub(crate) fn model(id: &str) -> &'static Model {
+    Model::find(id).expect("a test finds every voice's models")
+}
+
+/// Kokoro's speaker file in `lib_dir`. One of the wrong size would end the process, so it does not count.
+pub(crate) fn bundled_speaker(lib_dir: &Path) -> Option<PathBuf> {
+    let file = model(KOKORO_SPEAKER).files.first()?;
+    let path = lib_dir.join(file.name());
+    path.metadata().is_ok_and(|found| found.len() == file.bytes).then_some(path)
+}
