@@ -9,7 +9,7 @@ use crate::config::{Config, HEAD};
 use crate::{Error, Features};
 
 /// What the encoder has made of one stretch of audio. The default is empty.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Encoding {
     pub(crate) frames: usize,
     /// Each encoder layer's keys and values, for later runs to attend to.

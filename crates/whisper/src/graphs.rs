@@ -18,7 +18,7 @@ pub(crate) const VERSION: u32 = 1;
 /// Out: each encoder layer's new keys and values, then each decoder layer's cross keys `[1, heads, 64, frames]` and
 /// values `[1, heads, frames, 64]`.
 pub(crate) fn encoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Error> {
-    let mut l = Layers { graph: Graph::default(), weights, knob: std::env::var("K_ENC").unwrap_or("fc2".into()) };
+    let mut l = Layers { graph: Graph::default(), weights, level_all: false };
     let [features, chosen, positions] = [F32, I64, I64].map(|element| l.graph.input(element));
     let x = l.affine("Conv", &features, "encoder.conv1", &[Ints("pads", &[1, 1])])?;
     let x = l.gelu(&x);
@@ -59,7 +59,7 @@ pub(crate) fn encoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Err
 /// layer its past keys and values `[1, heads, past, 64]` and its cross keys and values.
 /// Out: logits `[1, scored, vocabulary]`; the alignment heads' mean attention `[1, rows, frames]`; the grown past.
 pub(crate) fn decoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Error> {
-    let mut l = Layers { graph: Graph::default(), weights, knob: std::env::var("K_DEC").unwrap_or("all".into()) };
+    let mut l = Layers { graph: Graph::default(), weights, level_all: true };
     let [tokens, positions, mask, scored] = [I64, I64, F32, I64].map(|element| l.graph.input(element));
     let tokens = l.embed_int8(&tokens, "decoder.embed_tokens")?;
     let positions = l.embed(&positions, "decoder.embed_positions")?;

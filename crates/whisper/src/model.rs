@@ -40,11 +40,7 @@ impl Model {
         let source = [weights.fingerprint()?, format!("{config:?}").into_bytes()].concat();
         let load = |name: &str, build: fn(&Weights, &Config) -> Result<Vec<u8>, Error>| {
             let mut builder = session_builder(lib_dir, threads)?;
-            let path = dir.join(format!(
-                "graphs-v{}{}/{name}.graph",
-                graphs::VERSION,
-                std::env::var("K_TAG").unwrap_or_default()
-            ));
+            let path = dir.join(format!("graphs-v{}/{name}.graph", graphs::VERSION));
             let graph = cache::read_or_build(&path, &source, || build(&weights, &config))?;
             Ok::<_, Error>(builder.commit_from_memory(&graph)?)
         };

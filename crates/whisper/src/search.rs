@@ -124,7 +124,8 @@ impl<'a> Progress<'a> {
         }
         let is_past = |(from, tokens)| {
             let ahead = self.pieces.iter().skip(followed).skip_while(|piece| piece.frame < from).count();
-            ahead >= tokens || piece.frame + EDGE >= frames
+            // One stray token at the edge does not stop it, or the text would wait behind that token step after step.
+            ahead >= tokens || (ahead > 1 && piece.frame + EDGE >= frames)
         };
         // Scripts that take three tokens to a letter reach about 20 tokens a second.
         length >= MAX_TOKENS.min(12 + frames / 2) || horizon.is_some_and(is_past)
@@ -146,8 +147,9 @@ fn repeated_tail(pieces: &[Piece], frames: usize) -> Option<usize> {
         let pairs = pieces.iter().rev().zip(pieces[..length - period].iter().rev());
         let echo = pairs.take_while(|(late, early)| late.token == early.token);
         let matched = echo.clone().count();
-        // Nobody speaks a token in under two frames.
-        let stuck = echo.filter(|(late, early)| late.frame < early.frame + 2 * period || late.frame >= frames).count();
+        // Nobody speaks a token in under two frames. A whole phrase twice running is suspect at a slower pace too.
+        let least = period * if matched >= period { 5 } else { 2 };
+        let stuck = echo.filter(|(late, early)| late.frame < early.frame + least || late.frame >= frames).count();
         let loops =
             (matched >= PHRASE && 2 * stuck > matched) || (matched >= 2 * PHRASE && matched >= MOST_ROUNDS * period);
         loops.then_some(matched)

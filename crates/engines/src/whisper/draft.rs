@@ -1,10 +1,10 @@
 //! The work on one sentence: its encoding, its transcript and its translation.
 
-use booth_core::{Direction, Language, Samples};
+use booth_core::{Direction, Language};
 use booth_whisper::{Encoding, FRAME_LEN, Model, Search, Task};
 
-use super::knob;
 use super::lane::{Lane, Progress};
+use super::listener::Reading;
 use super::pace::Pace;
 use super::script;
 use crate::Error;
@@ -12,14 +12,23 @@ use crate::engine::{Event, Step, Text};
 use crate::sentences::Sentence;
 use crate::vad::peak;
 
-/// Whisper was trained on 30 s. With less silence after the speech than this, or less in all, it tends to loop.
-const OPEN_PADDING: Padding = Padding { after: 50, total: 300 };
-const FINAL_PADDING: Padding = Padding { after: 100, total: 500 };
+// Lengths are in frames of 20 ms.
+/// Whisper was trained on 30 s. With less than this in all, or less silence after the speech, it tends to loop.
+const LEAST_FRAMES: usize = 500;
+const OPEN_PADDING: usize = 50;
+const FINAL_PADDING: usize = 100;
+/// How much old audio is encoded again with the new, as it had heard too little of what followed.
+const REVISED: usize = 75;
+/// A committed token of the translation is left once another's logit is higher by this much: 20 times as likely.
+const TOLERANCE: f32 = 3.0;
 
-/// In frames of 20 ms.
-struct Padding {
-    after: usize,
-    total: usize,
+/// The encoding of padding, which saves every sentence from making its own.
+pub(super) fn encode_silence(model: &mut Model) -> Result<Encoding, Error> {
+    // The features put silence 80 dB under the loudest sound, so there has to be one about as loud as speech.
+    let beep: Vec<f32> = (0..5 * FRAME_LEN).map(|i| 0.25 * (i as f32 * 0.2).sin()).collect();
+    let mut encoding = Encoding::default();
+    model.encode(&mut encoding, &model.features(&beep, LEAST_FRAMES), 0..LEAST_FRAMES)?;
+    Ok(encoding)
 }
 
 #[derive(Default)]
@@ -39,30 +48,35 @@ impl Draft {
         &self.encoding
     }
 
+    /// The language that it is being written in. `None` until it has given text that can be believed.
+    pub fn language(&self) -> Option<Language> {
+        self.language
+    }
+
     /// The sentence's final transcript, if it had any text.
     pub fn into_transcript(self) -> Option<String> {
         Some(self.best).filter(|text| !text.is_empty())
     }
 
-    /// Encodes the sentence: all of it when it is `over`, and until then only its newest part.
-    pub fn encode(&mut self, model: &mut Model, sentence: &Sentence, over: bool) -> Result<(), Error> {
-        let began = std::time::Instant::now();
+    /// Encodes what is new in the sentence. One that is `over` at first sight is encoded whole, which is exact.
+    pub fn encode(
+        &mut self,
+        model: &mut Model,
+        silence: &Encoding,
+        sentence: &Sentence,
+        over: bool,
+    ) -> Result<(), Error> {
         let gain = 0.5 / peak(&sentence.audio).max(1e-4);
         let audio: Vec<f32> = sentence.audio.iter().map(|sample| sample * gain).collect();
         let frames = audio.len() / FRAME_LEN;
         let padding = if over { FINAL_PADDING } else { OPEN_PADDING };
-        let features = model.features(&audio, (frames + padding.after).max(padding.total));
-        let stale = if over {
-            0..features.frames()
-        } else {
-            self.frames.saturating_sub(knob("K_BACK", 75.0) as usize)..frames + knob("K_AHEAD", 50.0) as usize
-        };
-        self.frames = frames;
-        model.encode(&mut self.encoding, &features, stale)?;
-        if knob("K_LOG", 0.0) > 0.0 {
-            eprintln!("enc {over} {frames} {:?}", began.elapsed());
+        let features = model.features(&audio, LEAST_FRAMES.max(frames + padding));
+        if self.frames == 0 && !over {
+            self.encoding = silence.clone();
         }
-        Ok(())
+        let stale = self.frames.saturating_sub(REVISED)..frames + OPEN_PADDING;
+        self.frames = frames;
+        Ok(model.encode(&mut self.encoding, &features, stale)?)
     }
 
     /// Decodes what was encoded, and commits what is settled at `pace`, or with `None` everything.
@@ -70,14 +84,13 @@ impl Draft {
         &mut self,
         model: &mut Model,
         sentence: &Sentence,
-        language: Language,
+        Reading { language, min_confidence }: Reading,
         direction: Direction,
         pace: Option<Pace>,
         step: &mut Step,
     ) -> Result<(), Error> {
-        let began = std::time::Instant::now();
         let into_english = direction.target == Language::EN && !direction.is_captions();
-        let changed = self.language.replace(language).is_some_and(|before| before != language);
+        let changed = self.language.is_some_and(|before| before != language);
         let vocabulary = model.vocabulary();
         let search = |lane: &Lane, task, prompt: &str, tolerance, hold| -> Result<Search, Error> {
             let header = vocabulary.header(language.code(), task, &vocabulary.encode(prompt))?;
@@ -89,16 +102,15 @@ impl Draft {
         let free = pace.is_none().then_some(0.0);
         let mut searches = vec![search(&self.transcript, Task::Transcribe, script::prompt(language), free, holds[0])?];
         if into_english && language != Language::EN {
-            let tolerance = if pace.is_none() { knob("K_TOLF", 3.0) } else { knob("K_TOL", 3.0) };
-            searches.push(search(
-                &self.translation,
-                Task::Translate,
-                "",
-                Some(tolerance).filter(|t| *t < 50.0),
-                holds[1],
-            )?);
+            searches.push(search(&self.translation, Task::Translate, "", Some(TOLERANCE), holds[1])?);
         }
         let results = model.search(&self.encoding, &searches)?;
+        let confidence =
+            results[0].iter().map(|piece| piece.log_probability).sum::<f32>() / results[0].len().max(1) as f32;
+        if self.language.is_none() && confidence < min_confidence {
+            return Ok(());
+        }
+        self.language = Some(language);
 
         let (vocabulary, frames) = (model.vocabulary(), self.frames);
         let mut advance = |lane: &mut Lane, i: usize, language| {
@@ -116,11 +128,6 @@ impl Draft {
             1 => Progress::default(),
             _ => advance(&mut self.translation, 1, Language::EN),
         };
-        if knob("K_LOG", 0.0) > 0.0 {
-            let lp = results[0].iter().map(|p| p.log_probability).sum::<f32>() / results[0].len() as f32;
-            eprintln!("dec {} {frames} {:?} lp {lp:.2} {} | {}", pace.is_none(), began.elapsed(), src.whole, tgt.whole);
-        }
-        let _ = Samples::ZERO;
         if !src.whole.trim().is_empty() {
             self.best = src.whole.trim().to_owned();
         }

@@ -46,8 +46,7 @@ impl Lane {
         frames: usize,
         hold: Option<Hold>,
     ) -> Search {
-        let horizon =
-            hold.map(|hold| (frames.saturating_sub(hold.new), super::knob("K_LOOK", LOOKAHEAD as f32) as usize));
+        let horizon = hold.map(|hold| (frames.saturating_sub(hold.0), LOOKAHEAD));
         Search {
             header,
             allowed,
@@ -83,15 +82,12 @@ impl Lane {
         }
     }
 
-    /// How many of the `new` pieces, which follow the committed text, are far enough behind the speaker.
+    /// How many of the `new` pieces, which follow the committed text, are settled: the last step wrote them too,
+    /// or they are far enough behind the speaker.
     fn settled(&self, new: &[Piece], frames: usize, hold: Hold) -> usize {
         let last_tail = &self.tokens[end_of(&self.committed)..];
         let agreed = new.iter().zip(last_tail).take_while(|(piece, token)| piece.token == **token).count();
-        let is_settled = |&(i, piece): &(usize, &Piece)| match frames.saturating_sub(piece.frame) {
-            age if i < agreed => age > hold.agreed,
-            age => age > hold.new && (piece.log_probability.exp() >= hold.probability || age > 3 * hold.new),
-        };
-        new.iter().enumerate().take_while(is_settled).count()
+        agreed + new[agreed..].iter().take_while(|piece| piece.frame + hold.0 < frames).count()
     }
 }
 
@@ -100,23 +96,25 @@ fn end_of(units: &[Unit]) -> usize {
     units.last().map_or(0, |unit| unit.end)
 }
 
-/// How many of `units` the committed text already stands for: the prefix with the least edit distance from it.
+/// How many of `units` the committed text already stands for: the prefix that aligns best with it.
+///
+/// A word in common outweighs two edits. Under plain edit distance a short prefix wins too easily, and words double.
 fn resume_at(committed: &[Unit], units: &[Unit]) -> usize {
     let key = |unit: &Unit| unit.text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     let keys: Vec<String> = units.iter().map(key).collect();
-    let mut distances: Vec<usize> = (0..=units.len()).collect();
+    let mut costs: Vec<i32> = (0..).take(units.len() + 1).collect();
     for old in committed.iter().map(key) {
-        let mut diagonal = distances[0];
-        distances[0] += 1;
+        let mut diagonal = costs[0];
+        costs[0] += 1;
         for (j, new) in keys.iter().enumerate() {
-            let best = (diagonal + usize::from(old != *new)).min(distances[j].min(distances[j + 1]) + 1);
-            diagonal = std::mem::replace(&mut distances[j + 1], best);
+            let best = (diagonal + if old == *new { -2 } else { 1 }).min(costs[j].min(costs[j + 1]) + 1);
+            diagonal = std::mem::replace(&mut costs[j + 1], best);
         }
     }
-    let earliest = super::knob("K_EARLY", 0.0) > 0.0 && units.first().is_some_and(|u| u.text.is_ascii());
-    (0..=units.len())
-        .min_by_key(|&j| (distances[j], if earliest { j } else { j.abs_diff(committed.len()) }))
-        .unwrap_or(0)
+    // Where the last words differ, a spaced text gives the new ones too, as an interpreter corrects a slip. A misheard
+    // character is nearly always a homophone, which is no better for being said twice.
+    let corrects = units.first().is_some_and(|unit| unit.text.starts_with(' '));
+    (0..=units.len()).min_by_key(|&j| (costs[j], if corrects { j } else { j.abs_diff(committed.len()) })).unwrap_or(0)
 }
 
 #[cfg(test)]

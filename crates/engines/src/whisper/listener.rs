@@ -4,73 +4,142 @@ use booth_core::child::Line;
 use booth_core::{Direction, Language, Samples};
 use booth_whisper::Heard;
 
-use crate::sentences::Sentence;
-
-/// The chosen language is believed from this share. Music and animals give it a tenth of that.
+/// An expected language is believed from this share. Any other needs [`OTHER_SHARE`].
 const EXPECTED_SHARE: f32 = 0.3;
-/// Any other language needs this share.
 const OTHER_SHARE: f32 = 0.8;
-/// And, while its sentence is open, this much speech: a sentence may begin with a foreign name.
-const OTHER_SPEECH: Samples = Samples::from_ms(3_000);
+/// How much speech another language takes to displace the chosen one while the sentence is open, as a sentence may
+/// begin with a foreign name. Once it is over, or to raise the notice, it takes [`SOME_SPEECH`].
+const MUCH_SPEECH: Samples = Samples::from_ms(3_000);
+const SOME_SPEECH: Samples = Samples::from_ms(1_500);
+/// The mean log-probability that a transcript needs: any plausible one, or if the sound is in doubt Whisper's own bar.
+const LENIENT: f32 = -2.0;
+const STRICT: f32 = -1.0;
+
+/// How to read a sentence.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Reading {
+    pub language: Language,
+    /// A transcript whose mean log-probability is lower was invented.
+    pub min_confidence: f32,
+}
 
 pub(super) struct Listener {
     direction: Direction,
-    /// The language of the open sentence, once it is known.
-    language: Option<Language>,
-    /// The language of the last speech.
+    /// The language of the last sentence that was long enough to tell.
     last: Option<Language>,
-    /// The wrong language that the user has been told of.
-    reported: Option<Language>,
-    noise: bool,
+    /// Whether the user has been told that `last` is not the chosen language.
+    warned: bool,
 }
 
 impl Listener {
     pub fn new(direction: Direction) -> Self {
-        Self { direction, language: None, last: None, reported: None, noise: false }
+        Self { direction, last: None, warned: false }
     }
 
-    pub fn language(&self) -> Option<Language> {
-        self.language
-    }
-
-    pub fn hears_noise(&self) -> bool {
-        self.noise
-    }
-
-    pub fn wants_evidence(&self, over: bool) -> bool {
-        over || self.language.is_none() || self.language != self.direction.source
-    }
-
-    pub fn weigh(&mut self, heard: &Heard, sentence: &Sentence, over: bool) {
-        if super::knob("K_LOG", 0.0) > 0.0 {
-            eprintln!(
-                "heard {over} len {} voiced {} ns {:.2} {:.2?}",
-                sentence.len().ms(),
-                sentence.voiced.ms(),
-                heard.no_speech,
-                &heard.languages[..3]
-            );
-        }
-        let share =
-            |language: Language| heard.languages.iter().find(|(code, _)| code == language.code()).map_or(0.0, |l| l.1);
+    /// How to read a sentence with this much speech, unless it is noise or too early to say.
+    pub fn judge(&self, heard: &Heard, voiced: Samples, over: bool) -> Option<Reading> {
+        let share = |language: Language| {
+            heard.languages.iter().find(|(code, _)| code == language.code()).map_or(0.0, |&(_, share)| share)
+        };
         let top = heard.languages.first().and_then(|(code, _)| Language::from_code(code));
-        let found =
-            [self.direction.source, self.last].into_iter().flatten().find(|&l| share(l) >= EXPECTED_SHARE).or(top
-                .filter(|&l| {
-                    share(l) >= OTHER_SHARE
-                        && (over || self.direction.source.is_none() || sentence.voiced >= OTHER_SPEECH)
-                }));
-        self.language = found.or(self.language);
-        self.last = self.language.or(self.last);
-        self.noise = self.language.is_none();
+        let chosen = self.direction.source;
+        let expected = [chosen, self.last].into_iter().flatten().find(|&language| share(language) >= EXPECTED_SHARE);
+        let enough = chosen.is_none() || voiced >= if over { SOME_SPEECH } else { MUCH_SPEECH };
+        let other = top.filter(|&language| share(language) >= OTHER_SHARE && enough);
+        if let Some(language) = expected.or(other) {
+            let min_confidence = if heard.no_speech > 0.5 { STRICT } else { LENIENT };
+            return Some(Reading { language: self.with_script(language), min_confidence });
+        }
+        // A single word, a strong accent or a mix of languages leaves the language unclear, yet it is plainly speech.
+        let is_speech = heard.no_speech < if voiced >= SOME_SPEECH { 0.5 } else { 0.25 };
+        let language = chosen.or(self.last.filter(|_| voiced < SOME_SPEECH)).or(top)?;
+        (is_speech && (over || voiced >= MUCH_SPEECH))
+            .then(|| Reading { language: self.with_script(language), min_confidence: STRICT })
     }
 
-    pub fn end_sentence(&mut self) {
-        self.language = None;
+    /// Chinese is written as the direction has it: for captions by its target, and otherwise by its source.
+    fn with_script(&self, language: Language) -> Language {
+        let Direction { source, target } = self.direction;
+        let named = if self.direction.is_captions() && source == Some(Language::ZH) {
+            [Some(target), source]
+        } else {
+            [source, Some(target)]
+        };
+        named.into_iter().flatten().find(|named| named.code() == language.code()).unwrap_or(language)
     }
 
-    pub fn take_notice(&mut self) -> Option<Line> {
-        let _ = self.reported;
-        None
+    /// Notes that this much speech gave text in `language`, and gives the notice if that changes it.
+    pub fn confirm(&mut self, language: Language, voiced: Samples) -> Option<Line> {
+        if voiced < SOME_SPEECH || self.last.replace(language) == Some(language) {
+            return None;
+        }
+        let chosen = self.direction.source?;
+        let active = language.code() != chosen.code();
+        let was_active = std::mem::replace(&mut self.warned, active);
+        let message = if active {
+            let target = if self.direction.is_captions() { language } else { self.direction.target };
+            let (heard, better) = (language.name(), Direction { source: Some(language), target });
+            format!("This sounds like {heard}, not {}. If it is, choose the direction {better}.", chosen.name())
+        } else {
+            format!("The speech is {} again.", chosen.name())
+        };
+        (active || was_active).then(|| Line::Notice { code: "wrong_language".into(), message, active })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listener(direction: &str) -> Listener {
+        Listener::new(direction.parse().unwrap())
+    }
+
+    fn judge(direction: &str, shares: &[(&str, f32)], no_speech: f32, ms: u64, over: bool) -> Option<(String, f32)> {
+        let heard = Heard { languages: shares.iter().map(|&(code, share)| (code.into(), share)).collect(), no_speech };
+        let reading = listener(direction).judge(&heard, Samples::from_ms(ms), over)?;
+        Some((reading.language.to_string(), reading.min_confidence))
+    }
+
+    #[test]
+    fn sound_with_no_language_is_noise_and_doubtful_sound_needs_a_confident_transcript() {
+        assert_eq!(judge("zh-en", &[("en", 0.4), ("zh", 0.05)], 0.7, 5000, true), None);
+        assert_eq!(judge("auto-en", &[("ko", 0.3)], 0.4, 900, true), None);
+        assert_eq!(judge("en-en", &[("en", 0.4)], 0.7, 900, true), Some(("en".into(), STRICT)));
+        assert_eq!(judge("zh-en", &[("ja", 0.4), ("zh", 0.1)], 0.1, 400, true), Some(("zh".into(), STRICT)));
+    }
+
+    #[test]
+    fn a_foreign_opening_waits_and_a_foreign_sentence_is_read_in_its_language() {
+        let english = [("en", 0.95), ("zh", 0.02)];
+        assert_eq!(judge("zh-en", &english, 0.0, 1600, false), None);
+        assert_eq!(judge("zh-en", &[("en", 0.6), ("zh", 0.35)], 0.0, 2400, false), Some(("zh".into(), LENIENT)));
+        assert_eq!(judge("zh-en", &english, 0.0, 3200, false), Some(("en".into(), LENIENT)));
+        assert_eq!(judge("auto-en", &english, 0.0, 1200, false), Some(("en".into(), LENIENT)));
+    }
+
+    #[test]
+    fn the_direction_sets_the_script() {
+        for (direction, script) in [("zh-en", "zh"), ("zh-TW:en", "zh-TW"), ("zh:zh-TW", "zh-TW"), ("auto-en", "zh")] {
+            assert_eq!(judge(direction, &[("zh", 1.0)], 0.0, 2000, true).unwrap().0, script, "{direction}");
+        }
+    }
+
+    #[test]
+    fn the_wrong_language_is_reported_once_and_cleared_once() {
+        let (mut listener, german) = (listener("zh-en"), Language::from_code("de").unwrap());
+        let spoken = [(Language::ZH, 2000), (german, 500), (german, 2000), (german, 3000), (Language::ZH, 2000)];
+        let notices = spoken.map(|(language, ms)| listener.confirm(language, Samples::from_ms(ms)));
+        let [
+            None,
+            None,
+            Some(Line::Notice { message, active: true, .. }),
+            None,
+            Some(Line::Notice { active: false, .. }),
+        ] = &notices
+        else {
+            panic!("{notices:?}");
+        };
+        assert!(message.contains("German") && message.contains("de-en"), "{message}");
     }
 }

@@ -13,10 +13,10 @@ use std::thread;
 
 use booth_core::child::Line;
 use booth_core::{BLOCK_LEN, Direction, Language, Latency};
-use booth_whisper::{Model, Task};
+use booth_whisper::{Encoding, Model, Task};
 
 use self::draft::Draft;
-use self::listener::Listener;
+use self::listener::{Listener, Reading};
 use self::pace::Pace;
 use crate::Error;
 use crate::child::{self, Mode};
@@ -63,6 +63,8 @@ pub fn run_whisper_on(
 
 struct Whisper {
     model: Model,
+    /// What each sentence's encoding starts from.
+    silence: Encoding,
     vad: Vad,
     sentences: Sentences,
     direction: Direction,
@@ -70,6 +72,8 @@ struct Whisper {
     listener: Listener,
     /// The work so far on the open sentence.
     draft: Draft,
+    /// Whether the last sound that was decoded gave no text.
+    noise: bool,
 }
 
 impl Whisper {
@@ -77,25 +81,42 @@ impl Whisper {
         let &WhisperOptions { direction, latency, ref model_dir, ref lib_dir, .. } = options;
         let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let vad = Vad::load(lib_dir)?;
-        let model = Model::load(model_dir, lib_dir, options.threads.unwrap_or(cores.min(MAX_THREADS)))?;
+        let mut model = Model::load(model_dir, lib_dir, options.threads.unwrap_or(cores.min(MAX_THREADS)))?;
+        let silence = draft::encode_silence(&mut model)?;
         let listener = Listener::new(direction);
-        let mut engine =
-            Self { model, vad, sentences: Sentences::default(), direction, latency, listener, draft: Draft::default() };
+        let mut engine = Self {
+            model,
+            silence,
+            vad,
+            sentences: Sentences::default(),
+            direction,
+            latency,
+            listener,
+            draft: Draft::default(),
+            noise: false,
+        };
         engine.reset(None)?;
         Ok(engine)
     }
 
     /// Decodes a sentence that is over (`pace` is `None`) or still open.
     fn decode(&mut self, sentence: &Sentence, pace: Option<Pace>, step: &mut Step) -> Result<(), Error> {
-        let Self { model, draft, listener, direction, .. } = self;
-        draft.encode(model, sentence, pace.is_none())?;
-        if listener.wants_evidence(pace.is_none()) {
-            listener.weigh(&model.listen(draft.encoding())?, sentence, pace.is_none());
+        let Self { model, silence, draft, listener, direction, .. } = self;
+        let over = pace.is_none();
+        draft.encode(model, silence, sentence, over)?;
+        // Text in the chosen language settles the matter. Anything else is judged again with more audio.
+        let mut reading = draft.language().map(|language| Reading { language, min_confidence: f32::MIN });
+        if reading.is_none_or(|reading| direction.source.is_none_or(|chosen| chosen.code() != reading.language.code()))
+        {
+            let heard = model.listen(draft.encoding())?;
+            reading = listener.judge(&heard, sentence.voiced, over).or(reading);
         }
-        if let Some(language) = listener.language() {
-            draft.write(model, sentence, language, *direction, pace, step)?;
+        if let Some(reading) = reading {
+            draft.write(model, sentence, reading, *direction, pace, step)?;
         }
-        step.events.extend(listener.take_notice().map(Event::Line));
+        self.noise = draft.language().is_none();
+        step.events
+            .extend(draft.language().and_then(|language| listener.confirm(language, sentence.voiced)).map(Event::Line));
         Ok(())
     }
 
@@ -106,7 +127,6 @@ impl Whisper {
             step.events.push(Event::Line(Line::Segment { src: Some(src), start_ms, end_ms }));
             step.speech = true;
         }
-        self.listener.end_sentence();
         Ok(())
     }
 }
@@ -136,7 +156,7 @@ impl Engine for Whisper {
             if let Some(pace) = Pace::of(self.latency).filter(|pace| sentence.len() >= pace.first_look) {
                 self.decode(sentence, Some(pace), &mut step)?;
             }
-            step.speech |= !self.listener.hears_noise();
+            step.speech |= !self.noise;
         }
         self.sentences = sentences;
         Ok(step)
@@ -146,12 +166,9 @@ impl Engine for Whisper {
         (self.direction, self.latency) = settings.unwrap_or((self.direction, self.latency));
         self.listener = Listener::new(self.direction);
         self.vad.reset();
+        self.noise = false;
         // Fail now, not at the first sentence.
         self.model.vocabulary().header(self.direction.source.unwrap_or(Language::EN).code(), Task::Transcribe, &[])?;
         Ok(())
     }
-}
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap_or(default))
 }

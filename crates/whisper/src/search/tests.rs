@@ -52,7 +52,8 @@ fn a_token_that_is_not_allowed_is_never_chosen() {
 fn unfinished_audio_is_decoded_only_a_little_past_the_horizon() {
     let open = Search { horizon: Some((30, 2)), ..search(&[], 0, None) };
     assert_eq!(run(&open, &spoken(&[1, 2, 3, 4, 5, 6, 7, 8])).0, [1, 2, 3, 4, 5]);
-    assert_eq!(run(&open, &[(1, 0), (2, 198), (3, 199)]).0, [1, 2]);
+    let open = Search { horizon: Some((150, 9)), ..open };
+    assert_eq!(run(&open, &[(1, 0), (2, 198), (3, 199), (4, 199)]).0, [1, 2, 3]);
 }
 
 #[test]

@@ -1,1 +1,60 @@
+use booth_core::Language;
 
+use super::*;
+use crate::whisper::script::tests::units_of;
+
+const HOLD: Hold = Hold(40);
+
+/// Gives the lane a result of `(token's text, frame)` over `frames` of audio.
+fn advance(lane: &mut Lane, result: &[(&str, usize)], frames: usize, hold: Option<Hold>) -> (String, String) {
+    let piece = |&(text, frame): &(&str, usize)| Piece {
+        token: text.bytes().map(Token::from).sum(),
+        frame,
+        log_probability: 0.0,
+    };
+    let language = if result.iter().all(|(text, _)| text.is_ascii()) { Language::EN } else { Language::ZH };
+    let units = units_of(&result.iter().map(|(text, _)| text.as_bytes()).collect::<Vec<_>>(), language);
+    let progress = lane.advance(&result.iter().map(piece).collect::<Vec<_>>(), &units, frames, hold);
+    (progress.committed, progress.unsettled)
+}
+
+#[test]
+fn words_are_committed_whole_once_the_speaker_is_past_them() {
+    let mut lane = Lane::default();
+    let result = [(" The", 10), (" rail", 50), ("way", 70), (" is", 80), (" o", 99)];
+    assert_eq!(advance(&mut lane, &result, 100, Some(HOLD)), (" The".into(), " railway is".into()));
+    assert_eq!(advance(&mut lane, &result, 100, None).0, " railway is o");
+}
+
+#[test]
+fn a_word_that_two_steps_agree_on_is_committed_sooner() {
+    for (second, committed) in [(" red", " red"), (" read", "")] {
+        let mut lane = Lane::default();
+        advance(&mut lane, &[(" The", 10), (" red", 90), (" c", 99)], 100, Some(HOLD));
+        assert_eq!(advance(&mut lane, &[(" The", 10), (second, 130), (" car", 135)], 140, Some(HOLD)).0, committed);
+    }
+}
+
+#[test]
+fn a_chinese_word_is_never_split() {
+    let result = [("我们", 10), ("去", 30), ("学", 50), ("习", 70), ("了", 90)];
+    assert_eq!(advance(&mut Lane::default(), &result, 100, Some(HOLD)).0, "我们去");
+}
+
+#[test]
+fn after_a_bad_opening_the_rest_is_neither_lost_nor_doubled() {
+    let mut lane = Lane::default();
+    let opening = [(" Yama", 10), (" is", 20), (" the", 30), (" wide", 99)];
+    assert_eq!(advance(&mut lane, &opening, 100, Some(HOLD)).0, " Yama is the");
+    let better = [" The", " Amazon", " River", " is", " the", " widest", " river."].map(|word| (word, 0));
+    assert_eq!(advance(&mut lane, &better, 200, None).0, " widest river.");
+}
+
+#[test]
+fn a_result_that_stops_short_does_not_make_the_next_one_repeat() {
+    let mut lane = Lane::default();
+    let words = [" One", " two", " three", " four", " five"].map(|word| (word, 0));
+    assert_eq!(advance(&mut lane, &words[..4], 100, Some(HOLD)).0, " One two three");
+    assert_eq!(advance(&mut lane, &words[..1], 140, Some(HOLD)).0, "");
+    assert_eq!(advance(&mut lane, &words, 180, None).0, " four five");
+}

@@ -1,0 +1,76 @@
+//! Runs the engine on whisper-small, and reads what it said.
+
+use std::env;
+use std::io::Cursor;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use booth_core::child::{Control, KIND_JSON, KIND_PCM, Line, frame};
+use booth_core::{BLOCK_LEN, Direction, Latency, pcm_to_bytes};
+use booth_engines::{WhisperOptions, run_whisper_on};
+
+use crate::sounds::RATE;
+
+/// Framed, a step per block, and one thread, as the tests run side by side.
+pub fn options() -> WhisperOptions {
+    let cache = env::home_dir().unwrap().join(".cache/booth/models");
+    WhisperOptions {
+        model_dir: env::var_os("BOOTH_MODELS_DIR").map_or(cache, PathBuf::from).join("whisper-small"),
+        lib_dir: env!("BOOTH_LIB_DIR").into(),
+        direction: Direction::ZH_EN,
+        latency: Latency::Balanced,
+        framed: true,
+        catch_up: false,
+        threads: Some(NonZeroUsize::MIN),
+    }
+}
+
+pub fn parse(output: &[u8]) -> Vec<Line> {
+    str::from_utf8(output).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// What the engine said about one recording.
+#[derive(Debug, Default)]
+pub struct Said {
+    pub src: String,
+    pub tgt: String,
+    /// How much audio had gone in at each turn with source text.
+    pub text_at_ms: Vec<u64>,
+    pub speech_ms: u64,
+    /// Each sentence's final source, and its bounds in ms.
+    pub segments: Vec<(String, u64, u64)>,
+    pub partials: usize,
+    pub notices: Vec<(String, bool)>,
+}
+
+/// Sets the direction, sends the audio, and ends the input.
+pub fn interpret(direction: &str, latency: Latency, audio: &[f32]) -> Said {
+    let control = Control::Direction { direction: direction.parse().unwrap(), latency };
+    let mut input = frame(KIND_JSON, &serde_json::to_vec(&control).unwrap());
+    let pcm: Vec<i16> = audio.iter().map(|sample| (sample * 32_767.0).round() as i16).collect();
+    input.extend(pcm.chunks(BLOCK_LEN).flat_map(|block| frame(KIND_PCM, &pcm_to_bytes(block))));
+    let mut output = Vec::new();
+    run_whisper_on(options(), Cursor::new(input), &mut output).unwrap();
+
+    let (mut said, mut ms) = (Said::default(), 0);
+    for line in parse(&output) {
+        match line {
+            Line::Turn(turn) => {
+                ms += turn.ms;
+                said.speech_ms += if turn.speech.unwrap() { turn.ms } else { 0 };
+                said.text_at_ms.extend((!turn.src.is_empty()).then_some(ms));
+                said.src += &turn.src;
+                said.tgt += &turn.tgt;
+            }
+            Line::Segment { src, start_ms, end_ms } => {
+                said.segments.push((src.unwrap(), start_ms.unwrap(), end_ms.unwrap()))
+            }
+            Line::Partial { .. } => said.partials += 1,
+            Line::Notice { code, message, active } => said.notices.push((format!("{code}: {message}"), active)),
+            _ => {}
+        }
+    }
+    assert_eq!(ms, (audio.len() * 1000 / RATE) as u64, "every millisecond is acknowledged");
+    println!("{said:#?}");
+    said
+}
