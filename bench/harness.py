@@ -1,0 +1,123 @@
+"""Runs the release binary as a user would, and scores what it says."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from score import Record, read_jsonl
+
+HERE = Path(__file__).resolve().parent
+TARGET = HERE.parent / "target"
+BOOTH = TARGET / "release" / "booth"
+LOGS = TARGET / "bench"
+READY_TIMEOUT_S = 120
+
+
+@dataclass
+class Row:
+    """One figure. Without a bound it is only reported, and without a value it could not be measured."""
+
+    subject: str
+    measure: str
+    value: float | None
+    at_most: float | None = None
+    at_least: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        if self.value is None:
+            return self.at_most is not None or self.at_least is not None
+        too_high = self.at_most is not None and self.value > self.at_most
+        return too_high or (self.at_least is not None and self.value < self.at_least)
+
+    def __str__(self) -> str:
+        bounds = (("at most", self.at_most), ("at least", self.at_least))
+        target = ", ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
+        result = "not measured" if self.value is None else f"{round(self.value, 2):g}"
+        verdict = "MISSED" if self.missed else "met" if target else ""
+        return f"| {self.subject} | {self.measure} | {target} | {result} | {verdict} |"
+
+
+@dataclass
+class Server:
+    address: str
+    pid: int
+    ready_s: float
+
+
+class Bench:
+    def __init__(self, speech: Path, prototype: Path) -> None:
+        self.speech, self.prototype = speech, prototype
+        self.clips = {clip["id"]: clip for clip in read_jsonl(speech / "manifest.jsonl")}
+        LOGS.mkdir(exist_ok=True)
+        subprocess.run([BOOTH, "models", "fetch", "whisper-small"], stdout=sys.stderr, check=True)
+
+    def audio(self, clip: str) -> Path:
+        return self.speech / self.clips[clip]["path"]
+
+    def score(self, clip: str, name: str, command: list[str | Path]) -> Record:
+        """Runs a command that prints events, and scores them."""
+        log = LOGS / f"{clip}.{name}.jsonl"
+        log.write_text(output_of(command), encoding="utf-8")
+        # In a process of its own, as the aligner chatters on stderr.
+        return json.loads(output_of([sys.executable, HERE / "score.py", self.speech / "manifest.jsonl", clip, log]))
+
+    def interpret(self, clip: str, direction: str, latency: str) -> Record:
+        """As fast as the engine goes, so the lag leaves out the time spent computing."""
+        flags = ["--json", "--engine", "whisper", "--direction", direction, "--latency", latency]
+        return self.score(clip, f"{direction}.{latency}", [BOOTH, "interpret", self.audio(clip), *flags])
+
+    def replay(self, server: Server, clip: str, direction: str) -> Record:
+        """In real time, over the socket."""
+        flags = ["--direction", direction, "--pid", str(server.pid)]
+        command: list[str | Path] = [sys.executable, HERE / "replay.py", f"ws://{server.address}/ws", self.audio(clip)]
+        return self.score(clip, f"{direction}.live", [*command, *flags])
+
+    @contextmanager
+    def serve(self, *flags: str) -> Iterator[Server]:
+        with tempfile.TemporaryDirectory() as data, (LOGS / "serve.log").open("w") as log:
+            began = time.monotonic()
+            command = [str(BOOTH), "serve", "--port", "0", "--no-dump", "--data-dir", data, *flags]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as process:
+                try:
+                    lines = (re.search(r"http://(127\.0\.0\.1:\d+)", line) for line in process.stdout or [])
+                    if not (address := next(filter(None, lines), None)):
+                        raise SystemExit(f"booth serve did not start: see {log.name}")
+                    wait_until_ready(address[1])
+                    yield Server(address[1], process.pid, time.monotonic() - began)
+                finally:
+                    process.terminate()
+
+
+Check = Callable[[Bench], Iterator[Row]]
+
+
+def output_of(command: list[str | Path]) -> str:
+    result = subprocess.run(command, capture_output=True, encoding="utf-8")
+    if result.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
+    return result.stdout
+
+
+def wait_until_ready(address: str) -> None:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + READY_TIMEOUT_S
+    while (status := json.load(direct.open(f"http://{address}/api/status")))["state"] != "ready":
+        if status["state"] == "failed" or time.monotonic() > deadline:
+            raise SystemExit(f"booth serve is not ready: {status}")
+        time.sleep(0.02)
+
+
+def models_dir() -> Path:
+    home = Path.home()
+    cache = home / "Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME", home / ".cache")
+    return Path(os.environ.get("BOOTH_MODELS_DIR", Path(cache) / "booth/models"))

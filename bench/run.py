@@ -1,0 +1,44 @@
+"""Measures booth on recordings with references, and prints each result beside its target.
+
+Each file in sections/ has a table CHECKS, from a name to a function that takes a Bench and yields Rows.
+The events of every run are kept in target/bench. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from pathlib import Path
+
+from harness import Bench, Check
+
+
+def find_checks() -> dict[str, Check]:
+    checks: dict[str, Check] = {}
+    for section in pkgutil.iter_modules([str(Path(__file__).parent / "sections")]):
+        checks |= importlib.import_module(f"sections.{section.name}").CHECKS
+    return checks
+
+
+def main() -> int:
+    checks = find_checks()
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    parser.add_argument("speech", type=Path, help="a folder with manifest.jsonl and its recordings")
+    parser.add_argument("--only", nargs="+", choices=checks, default=checks, metavar="NAME", help=", ".join(checks))
+    parser.add_argument("--prototype", type=Path, help="the Python prototype (default: beside the recordings)")
+    args = parser.parse_args()
+    if not (args.speech / "manifest.jsonl").is_file():
+        parser.error(f"{args.speech} has no manifest.jsonl: see docs/performance.md")
+
+    bench = Bench(args.speech, args.prototype or args.speech.resolve().parent / "prototype")
+    print("| Recording | Measure | Target | Result | |\n|---|---|---|---|---|")
+    missed = False
+    for name in args.only:
+        for row in checks[name](bench):
+            print(row, flush=True)
+            missed |= row.missed
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,75 @@
+"""The whisper engine with whisper-small: accuracy, lag and cost."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from harness import TARGET, Bench, Check, Row, models_dir, output_of
+from score import Record
+
+SERVE = ("--engine", "whisper", "--direction", "zh-en", "--latency", "balanced")
+
+
+def figure(result: Record, side: str, name: str, scale: float = 1) -> float | None:
+    """A side with no text at all has no figures."""
+    return result[side][name] * scale if side in result else None
+
+
+def prototype_cpu(bench: Bench, clip: str) -> float | None:
+    """The Python prototype's CPU seconds per second of audio, as it reports them, start-up left out."""
+    if not (bench.prototype / "stream.py").is_file():
+        return None
+    output_of([sys.executable, "-m", "pip", "install", "--requirement", bench.prototype / "requirements.txt"])
+    files = [bench.prototype / "stream.py", models_dir() / "whisper-small", TARGET / "lib/booth/silero_vad.onnx"]
+    command = [sys.executable, "-B", *map(str, [*files, bench.audio(clip)]), "--lang", bench.clips[clip]["lang"]]
+    report = re.search(r" cpu ([\d.]+)", subprocess.run(command, capture_output=True, text=True).stderr)
+    return float(report[1]) if report else None
+
+
+def live(bench: Bench) -> Iterator[Row]:
+    with bench.serve(*SERVE) as server:
+        result = bench.replay(server, "fleurs-zh", "zh-en")
+    subject = "`fleurs-zh`, live"
+    yield Row(subject, "Character error, %", figure(result, "src", "error_rate"), at_most=13.5)
+    yield Row(subject, "chrF", figure(result, "tgt", "chrf"), at_least=34)
+    yield Row(subject, "Transcript lag, s", figure(result, "src", "lag_ms", 1e-3))
+    yield Row(subject, "Translation lag, s", figure(result, "tgt", "lag_ms", 1e-3), at_most=2.3)
+    yield Row(subject, "Dropped, ms", result["ledger"]["dropped_ms"], at_most=0)
+    yield Row(subject, "Memory of server and child, MiB", result["peak_rss_mb"], at_most=953)
+    prototype = prototype_cpu(bench, "fleurs-zh")
+    yield Row("`fleurs-zh`, prototype", "CPU s per audio s", prototype)
+    yield Row(subject, "CPU s per audio s", result["cpu_per_audio_s"], at_most=prototype)
+
+
+def sentence(bench: Bench) -> Iterator[Row]:
+    result = bench.interpret("fleurs-zh", "zh-en", "sentence")
+    yield Row("`fleurs-zh`, `sentence`", "chrF", figure(result, "tgt", "chrf"), at_least=36.5)
+
+
+def german(bench: Bench) -> Iterator[Row]:
+    result = bench.interpret("fleurs-de", "de-en", "balanced")
+    yield Row("`fleurs-de`, `balanced`", "chrF", figure(result, "tgt", "chrf"), at_least=51)
+
+
+def english(bench: Bench) -> Iterator[Row]:
+    result = bench.interpret("ljspeech-en", "en-en", "balanced")
+    yield Row("`ljspeech-en`, `en-en`", "Word error, %", figure(result, "src", "error_rate"), at_most=9)
+
+
+def nonspeech(bench: Bench) -> Iterator[Row]:
+    clips = [clip for clip in bench.clips if clip.startswith("nonspeech-")]
+    for direction in ("zh-en", "en-en", "auto-en"):
+        written = sum(bench.interpret(clip, direction, "balanced")["characters"] for clip in clips)
+        yield Row(f"Every `nonspeech-*`, `{direction}`", "Characters written", written, at_most=0)
+
+
+def ready(bench: Bench) -> Iterator[Row]:
+    # The first start may have to build the graphs.
+    with bench.serve(*SERVE):
+        pass
+    with bench.serve(*SERVE) as server:
+        yield Row("`booth serve`", "Ready with the graphs cached, s", server.ready_s, at_most=3)
+
+
+CHECKS: dict[str, Check] = {check.__name__: check for check in (ready, live, sentence, german, english, nonspeech)}
