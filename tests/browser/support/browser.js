@@ -1,0 +1,125 @@
+// Chromium, with a file for a microphone, and the few things that every test does with the page.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { chromium } from "playwright-core";
+
+import { PAGE, ROOT } from "./page-source.js";
+
+/** Only a failing test waits this long. */
+const PATIENCE_MS = 90_000;
+
+export const clip = (name) => join(ROOT, "testdata", `${name}.wav`);
+
+function findChromium() {
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  const found = process.env.CHROMIUM ?? [...onPath, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"].find(existsSync);
+  assert(found, "install Chromium, or set CHROMIUM to its path");
+  return found;
+}
+
+/** `microphone` is a WAV, which plays round and round. */
+export function launch(microphone = clip("zh")) {
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: [
+      "--use-fake-device-for-media-stream",
+      `--use-file-for-fake-audio-capture=${microphone}`,
+      "--disable-audio-output",
+      "--disable-gpu",
+      "--disable-quic",
+    ],
+  });
+}
+
+/** Polls until `check` gives something true, and returns that. */
+export async function until(check, describe = () => "") {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+    const result = await check();
+    if (result) return result;
+  }
+  assert.fail(`never came true: ${check}\n${await describe()}`);
+}
+
+/** Opens the page in a profile of its own. `prepare` gets the page before it loads. */
+export async function visit(t, browser, { url }, { settings, prepare, ...options } = {}) {
+  const context = await browser.newContext({ permissions: ["microphone"], locale: "en-GB", ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+  page.on("request", (request) => /^(blob|data):/.test(request.url()) || request.url() === `${url}/` || faults.push(request.url()));
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, [], "the page threw, or asked for something outside itself");
+  });
+  // For work on the page, without building booth after each change.
+  if (process.env.TEST_PAGE_FROM_DISK) {
+    await context.grantPermissions(["local-network-access"]);
+    await page.route(`${url}/`, async (route) => route.fulfill({ response: await route.fetch(), body: PAGE }));
+  }
+  if (settings) await page.addInitScript((json) => (localStorage["booth.settings.v1"] ??= json), JSON.stringify(settings));
+  await prepare?.(page);
+  await page.goto(url);
+  const tab = new Tab(page);
+  await tab.until(({ ws }) => ws === "open");
+  return tab;
+}
+
+class Tab {
+  constructor(page) {
+    this.page = page;
+  }
+
+  diag() {
+    return this.page.evaluate(() => window.__diag());
+  }
+
+  /** Waits until `__diag()` passes `check`, and returns it. */
+  until(check) {
+    const passing = async () => {
+      const now = await this.diag();
+      return check(now) && now;
+    };
+    return until(passing, async () => `${check}\n${JSON.stringify(await this.diag())}`);
+  }
+
+  async start() {
+    await this.page.click("#start");
+    await this.until(({ running, sentMs }) => running && sentMs > 0);
+  }
+
+  async stop() {
+    await this.page.click("#start");
+    return this.until(({ running }) => !running);
+  }
+
+  /** The committed text of each row, on the side `src` or `tgt`. */
+  texts(side) {
+    return this.page.locator(`.row .${side} span:first-child`).allTextContents();
+  }
+
+  async reads(side, pattern) {
+    const all = async () => (await this.texts(side)).join(" ");
+    await until(async () => pattern.test(await all()), async () => `${pattern}\n${await all()}\n${JSON.stringify(await this.diag())}`);
+  }
+
+  notice(code) {
+    return this.page.locator(`.notice[data-code="${code}"]`);
+  }
+
+  /** Waits for a notice, and returns its words. */
+  raised(code) {
+    return this.notice(code).innerText();
+  }
+
+  cleared(code) {
+    return this.notice(code).waitFor({ state: "detached" });
+  }
+}
