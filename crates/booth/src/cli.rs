@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use booth_core::{Direction, Latency, MIN_BACKLOG};
 use booth_models::Model;
+use booth_voice::Voice;
 use clap::builder::FalseyValueParser;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
@@ -31,6 +32,9 @@ pub enum Command {
     Models(Models),
     /// Run a built-in engine on stdin and stdout, as the server does
     Engine(Engine),
+    /// Run the voice on stdin and stdout. Only booth itself does this
+    #[command(hide = true)]
+    Voice,
 }
 
 #[derive(Debug, Args)]
@@ -40,7 +44,7 @@ pub struct Interpret {
     /// Print the socket protocol's events, one a line
     #[arg(long)]
     pub json: bool,
-    /// Also write the translation to a file: .srt, .vtt or .txt
+    /// Also write the translation to a file: .srt, .vtt, .txt, or .wav for the dubbed track
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
@@ -108,6 +112,15 @@ pub struct Options {
     /// Threads for the engine [default: the cores, up to 4]
     #[arg(long, global = true, env = "BOOTH_THREADS", value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// The voice for its language: ljspeech, john or cori in English, melo or kokoro in Chinese
+    #[arg(long, global = true, env = "BOOTH_VOICE", value_name = "NAME", value_parser = Voice::find)]
+    pub voice: Option<&'static Voice>,
+    /// Speak with this program: the text on stdin, and a WAV on stdout or at {out}
+    #[arg(long, global = true, env = "BOOTH_VOICE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
+    pub voice_cmd: Option<CommandLine>,
+    /// Serve captions alone, and neither download nor load a voice
+    #[arg(long, global = true, env = "BOOTH_NO_VOICE", value_parser = FalseyValueParser::new())]
+    pub no_voice: bool,
     /// The port to serve on; 0 takes any free one
     #[arg(long, global = true, env = "BOOTH_PORT", default_value_t = 8765)]
     pub port: u16,
@@ -135,6 +148,8 @@ pub struct Options {
 /// A program and its arguments.
 #[derive(Debug, Clone)]
 pub struct CommandLine {
+    /// As the user gave it.
+    pub text: String,
     pub program: String,
     pub args: Vec<String>,
 }
@@ -142,7 +157,7 @@ pub struct CommandLine {
 impl CommandLine {
     fn split(text: &str) -> Result<Self, &'static str> {
         let mut words = shlex::split(text).ok_or("a quote is not closed")?.into_iter();
-        Ok(Self { program: words.next().ok_or("name a program")?, args: words.collect() })
+        Ok(Self { text: text.to_owned(), program: words.next().ok_or("name a program")?, args: words.collect() })
     }
 }
 

@@ -27,6 +27,9 @@ pub fn parse_arguments() -> Result<Cli, clap::Error> {
     if source(&given, "engine") > source(&given, "engine_cmd") {
         cli.options.engine_cmd = None;
     }
+    if source(&given, "voice") > source(&given, "voice_cmd") {
+        cli.options.voice_cmd = None;
+    }
     Ok(cli)
 }
 

@@ -2,42 +2,27 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
-use booth_core::{Config, Direction, EngineProfile, Language, Latency, Pace, Settings};
+use booth_core::{Direction, EngineProfile, Language, Pace};
 use booth_engines::WhisperOptions;
 use booth_models::Model;
-use booth_server::{Launch, Setup};
+use booth_server::Launch;
 
-use crate::cli::{self, CommandLine, Options, bad_usage};
-use crate::{places, store};
+use crate::cli::{self, CommandLine, Options};
+use crate::{places, setup, store};
 
 /// The models that the engine needs.
 pub fn models(options: &Options) -> Vec<&'static Model> {
     if options.engine_cmd.is_some() { Vec::new() } else { vec![options.whisper_model] }
 }
 
-pub fn setup(options: &Options, pace: Pace) -> Result<Setup> {
-    let (profile, engine) = match &options.engine_cmd {
-        Some(command) => external(command, options.direction),
-        None => whisper(options, pace)?,
-    };
-    if !profile.hears(options.direction) {
-        let problem = format!("the {} engine cannot do {}: try auto-en", profile.name, options.direction);
-        return Err(bad_usage(problem).into());
+pub fn choose(options: &Options, pace: Pace) -> Result<(EngineProfile, Launch)> {
+    match &options.engine_cmd {
+        Some(command) => Ok(external(command, options.direction)),
+        None => whisper(options, pace),
     }
-    let (latency, dump) = match pace {
-        Pace::Live { .. } => (Latency::Balanced, places::dumps(options)?),
-        // A recording is its own dump.
-        Pace::Unhurried => (Latency::Sentence, None),
-    };
-    let config = Config {
-        engine: profile,
-        defaults: Settings { direction: options.direction, latency: options.latency.unwrap_or(latency) },
-        pace,
-        dump: dump.map(|folder| folder.display().to_string()),
-    };
-    Ok(Setup { config, engine, missing: store::missing(&store::open(options)?, &models(options)) })
 }
 
 fn external(command: &CommandLine, default: Direction) -> (EngineProfile, Launch) {
@@ -60,21 +45,19 @@ fn whisper(options: &Options, pace: Pace) -> Result<(EngineProfile, Launch)> {
     let captions = spoken().filter_map(|source| Some(Direction { source, target: source? }));
     let directions = into_english.chain(captions.filter(|direction| direction.target != Language::EN)).collect();
 
-    let mut args: Vec<OsString> = vec!["engine".into(), "whisper".into(), "--framed".into()];
-    args.extend(["--whisper-model".into(), options.whisper_model.id.clone().into()]);
-    args.extend(["--models-dir".into(), places::models(options)?.into()]);
-    args.extend(options.threads.map(|threads| format!("--threads={threads}").into()));
-    args.extend((pace == Pace::Unhurried).then(|| "--every-block".into()));
-    let prepare = Some(store::preparation(store::open(options)?, options.whisper_model));
-    Ok((
-        EngineProfile { name: "whisper".to_owned(), framed: true, directions, takes_any_direction: false },
-        Launch { program: places::program()?.into(), args, prepare },
-    ))
+    let (store, model) = (store::open(options)?, options.whisper_model);
+    let mut launch = setup::own_child(options, "engine")?;
+    launch.args.extend(["whisper", "--framed", "--whisper-model", &model.id].map(OsString::from));
+    launch.args.extend(options.threads.map(|threads| format!("--threads={threads}").into()));
+    launch.args.extend((pace == Pace::Unhurried).then(|| "--every-block".into()));
+    launch.prepare =
+        Some(Arc::new(move |report| store::fetch(&store, &[model], report).map_err(|error| error.to_string())));
+    Ok((EngineProfile { name: "whisper".to_owned(), framed: true, directions, takes_any_direction: false }, launch))
 }
 
 pub fn run_as_child(options: &Options, arguments: &cli::Engine) -> Result<()> {
     let store = store::open(options)?;
-    store::fetch(&store, options.whisper_model, |_| {})?;
+    store::fetch(&store, &[options.whisper_model], &mut |_, _| {})?;
     Ok(booth_engines::run_whisper(WhisperOptions {
         model_dir: store.folder(options.whisper_model),
         lib_dir: places::libraries()?,

@@ -5,9 +5,11 @@ mod commands;
 mod config_file;
 mod engine;
 mod places;
+mod setup;
 mod signals;
 mod store;
 mod terminal;
+mod voice;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -22,6 +24,7 @@ fn main() -> ExitCode {
         Command::Interpret(arguments) => commands::interpret(&options, &arguments),
         Command::Models(action) => commands::models(&options, &action),
         Command::Engine(arguments) => engine::run_as_child(&options, &arguments),
+        Command::Voice => voice::run_as_child(&options),
     };
     match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
         Ok(()) => ExitCode::SUCCESS,

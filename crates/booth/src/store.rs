@@ -1,12 +1,10 @@
 //! The model store, with its progress shown at the terminal and passed on to clients.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use booth_core::wire::Progress;
 use booth_models::{Model, Store};
-use booth_server::Prepare;
 use indicatif::DecimalBytes;
 
 use crate::cli::Options;
@@ -15,6 +13,9 @@ use crate::terminal::Meter;
 
 /// Each report is a `status` event to every client.
 const REPORT_EVERY: Duration = Duration::from_millis(250);
+
+/// Is told how far a download has come, and which files are still missing.
+pub type Report<'a> = &'a mut dyn FnMut(Progress, Vec<String>);
 
 pub fn open(options: &Options) -> Result<Store> {
     Ok(Store::new(places::models(options)?))
@@ -26,28 +27,21 @@ pub fn missing(store: &Store, models: &[&Model]) -> Vec<String> {
     models.iter().flat_map::<Vec<_>, _>(of_model).collect()
 }
 
-pub fn fetch(store: &Store, model: &Model, mut report: impl FnMut(Progress)) -> Result<(), booth_models::Error> {
-    let mut meter = None;
-    store.fetch(model, &mut |booth_models::Progress { done, total }| {
-        let meter = meter.get_or_insert_with(|| {
-            tracing::info!("downloading {} ({}) to {}", model.id, DecimalBytes(total), store.folder(model).display());
-            Meter::of_bytes(model.id.clone(), total)
-        });
-        meter.set(done);
-        report(Progress { done, total });
-    })
-}
-
-/// Fetches `model` before a child starts.
-pub fn preparation(store: Store, model: &'static Model) -> Prepare {
-    Arc::new(move |report| {
-        let mut next_report = Instant::now();
-        let outcome = fetch(&store, model, |progress| {
+pub fn fetch(store: &Store, models: &[&Model], report: Report) -> Result<(), booth_models::Error> {
+    for model in models {
+        let (mut meter, mut next_report) = (None, Instant::now());
+        store.fetch(model, &mut |booth_models::Progress { done, total }| {
+            let meter = meter.get_or_insert_with(|| {
+                let folder = store.folder(model);
+                tracing::info!("downloading {} ({}) to {}", model.id, DecimalBytes(total), folder.display());
+                Meter::of_bytes(model.id.clone(), total)
+            });
+            meter.set(done);
             if Instant::now() >= next_report {
                 next_report = Instant::now() + REPORT_EVERY;
-                report(progress, missing(&store, &[model]));
+                report(Progress { done, total }, missing(store, models));
             }
-        });
-        outcome.map_err(|error| error.to_string())
-    })
+        })?;
+    }
+    Ok(())
 }

@@ -14,6 +14,8 @@ pub struct Config {
     pub defaults: Settings,
     /// Whether audio can wait.
     pub pace: Pace,
+    /// Whether there is a voice to ask for.
+    pub voice: bool,
     /// The folder of the dumps, unless they are off.
     pub dump: Option<String>,
 }

@@ -31,7 +31,10 @@ pub(crate) struct Session {
     pub link: Link,
     /// As last asked for. The engine has them once the audio before the request is through.
     pub settings: Settings,
+    pub tts: bool,
     pub stopping: bool,
+    /// It is stopping, and only the voice has anything left to do.
+    pub interpreted: bool,
     pub device: Option<String>,
     pub transcript: Transcript,
     pub partial: PartialThrottle,
@@ -53,7 +56,9 @@ impl Session {
             id,
             link: Link::Connected(client),
             settings,
+            tts: false,
             stopping: false,
+            interpreted: false,
             device: None,
             transcript: Transcript::default(),
             partial: PartialThrottle::default(),

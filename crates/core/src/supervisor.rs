@@ -173,7 +173,7 @@ impl Supervisor {
         self.fault = Some(match (self.complaint.take(), stderr.trim()) {
             (Some(complaint), _) => complaint,
             (None, "") => cause,
-            (None, stderr) => format!("{cause}, and its log ends:\n{stderr}"),
+            (None, stderr) => format!("{cause}.\nIts log ends: {stderr}"),
         });
         self.failures += 1;
         if self.failures >= MOST_FAILURES {

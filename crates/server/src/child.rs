@@ -8,7 +8,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use booth_core::ChildEvent;
-use booth_core::child::MAX_MESSAGE_BYTES;
 use booth_core::wire::Progress;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -39,6 +38,20 @@ pub struct Launch {
     pub prepare: Option<Prepare>,
 }
 
+/// The lines of a child's stdout.
+pub trait Protocol: DeserializeOwned + Send + 'static {
+    /// A longer line is junk.
+    const MAX_LINE_BYTES: usize;
+}
+
+impl Protocol for booth_core::child::Line {
+    const MAX_LINE_BYTES: usize = booth_core::child::MAX_MESSAGE_BYTES;
+}
+
+impl Protocol for booth_core::voice::Line {
+    const MAX_LINE_BYTES: usize = booth_core::voice::MAX_LINE_BYTES;
+}
+
 /// The handle of a running child. Dropping it kills the child.
 pub struct Child {
     input: Option<mpsc::Sender<Vec<u8>>>,
@@ -46,10 +59,11 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn spawn<L>(launch: Launch, env: Vec<(&'static str, String)>, events: mpsc::Sender<ChildEvent<L>>) -> Self
-    where
-        L: DeserializeOwned + Send + 'static,
-    {
+    pub fn spawn<L: Protocol>(
+        launch: Launch,
+        env: Vec<(&'static str, String)>,
+        events: mpsc::Sender<ChildEvent<L>>,
+    ) -> Self {
         let (input, queued) = mpsc::channel(INPUT_QUEUE);
         let (alive, killed) = oneshot::channel();
         tokio::spawn(async move {
@@ -93,7 +107,7 @@ async fn prepare<L: Send + 'static>(job: Option<Prepare>, events: &mpsc::Sender<
     outcome.await.unwrap_or_else(|_| Err("the download ended unexpectedly".to_owned()))
 }
 
-async fn run<L: DeserializeOwned>(
+async fn run<L: Protocol>(
     launch: &Launch,
     env: Vec<(&'static str, String)>,
     input: mpsc::Receiver<Vec<u8>>,
@@ -149,11 +163,11 @@ async fn write_input(mut stdin: ChildStdin, mut input: mpsc::Receiver<Vec<u8>>) 
     {}
 }
 
-async fn read_lines<L: DeserializeOwned>(stdout: ChildStdout, events: &mpsc::Sender<ChildEvent<L>>) {
+async fn read_lines<L: Protocol>(stdout: ChildStdout, events: &mpsc::Sender<ChildEvent<L>>) {
     let mut reader = BufReader::new(stdout);
     let mut bytes = Vec::new();
     let mut logged = 0;
-    while let Ok(1..) = (&mut reader).take(MAX_MESSAGE_BYTES as u64).read_until(b'\n', &mut bytes).await {
+    while let Ok(1..) = (&mut reader).take(L::MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes).await {
         let text = String::from_utf8_lossy(&bytes);
         let event = serde_json::from_str(&text).map(ChildEvent::Line).unwrap_or_else(|error| {
             if logged < JUNK_LINES_LOGGED {

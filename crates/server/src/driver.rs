@@ -1,10 +1,12 @@
-//! Gives the core a real clock, a real child and a real disk.
+//! Gives the core a real clock, real children and a real disk.
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use booth_core::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, LATENCY_VARIABLE, Line, frame};
-use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Time, pcm_to_bytes};
+use booth_core::{
+    Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Language, Time, VoiceAction, pcm_to_bytes, voice,
+};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -23,6 +25,8 @@ pub struct Setup {
     pub engine: Launch,
     /// The engine's files that are still to be fetched.
     pub missing: Vec<String>,
+    /// How to start a voice for a language.
+    pub voice: Box<dyn Fn(Language) -> Launch>,
 }
 
 pub struct Driver {
@@ -33,13 +37,18 @@ pub struct Driver {
     engine: Option<Child>,
     engine_reports: mpsc::Sender<ChildEvent<Line>>,
     engine_events: mpsc::Receiver<ChildEvent<Line>>,
+    launch_voice: Box<dyn Fn(Language) -> Launch>,
+    voice: Option<Child>,
+    voice_reports: mpsc::Sender<ChildEvent<voice::Line>>,
+    voice_events: mpsc::Receiver<ChildEvent<voice::Line>>,
     dumps: Option<Dumps>,
     dump_faults: mpsc::Receiver<Fault>,
 }
 
 impl Driver {
-    pub fn new(Setup { config, engine, missing }: Setup) -> Self {
+    pub fn new(Setup { config, engine, missing, voice }: Setup) -> Self {
         let (engine_reports, engine_events) = mpsc::channel(EVENT_QUEUE);
+        let (voice_reports, voice_events) = mpsc::channel(EVENT_QUEUE);
         let (dump_reports, dump_faults) = mpsc::channel(EVENT_QUEUE);
         Self {
             epoch: Instant::now(),
@@ -48,6 +57,10 @@ impl Driver {
             engine: None,
             engine_reports,
             engine_events,
+            launch_voice: voice,
+            voice: None,
+            voice_reports,
+            voice_events,
             dumps: config.dump.as_ref().map(|folder| Dumps::new(PathBuf::from(folder), dump_reports)),
             dump_faults,
             core: Interpreter::new(config, missing, Box::new(new_session_id)),
@@ -58,11 +71,12 @@ impl Driver {
         Time(self.epoch.elapsed())
     }
 
-    /// Waits for one piece of news from the child, the disk or the clock, and passes it to the core. Cancel safe.
+    /// Waits for one piece of news from a child, the disk or the clock, and passes it to the core. Cancel safe.
     pub async fn wait(&mut self) {
         let deadline = self.core.deadline().map(|deadline| self.epoch + deadline.0);
         tokio::select! {
             Some(event) = self.engine_events.recv() => self.core.handle_engine(self.now(), event),
+            Some(event) = self.voice_events.recv() => self.core.handle_voice(self.now(), event),
             Some((session, reason)) = self.dump_faults.recv() => self.core.handle_dump_fault(self.now(), &session, reason),
             () = sleep_until(deadline.unwrap_or(self.epoch)), if deadline.is_some() => self.core.handle_timeout(self.now()),
         }
@@ -74,6 +88,7 @@ impl Driver {
             match self.core.poll_action()? {
                 Action::Deliver(delivery) => return Some(delivery),
                 Action::Engine(action) => self.act_on_engine(action),
+                Action::Voice(action) => self.act_on_voice(action),
                 Action::Dump { session, pcm } => {
                     if let Some(dumps) = &self.dumps {
                         dumps.append(session, pcm);
@@ -103,9 +118,20 @@ impl Driver {
         }
     }
 
-    /// Ends the child, and finishes the dump.
+    fn act_on_voice(&mut self, action: VoiceAction) {
+        match (action, &mut self.voice) {
+            (VoiceAction::Spawn(language), _) => {
+                self.voice = Some(Child::spawn((self.launch_voice)(language), Vec::new(), self.voice_reports.clone()));
+            }
+            (VoiceAction::Say(job), Some(child)) => child.write((crate::json(&job) + "\n").into_bytes()),
+            (VoiceAction::Kill, Some(child)) => child.kill(),
+            (_, None) => {}
+        }
+    }
+
+    /// Ends the children, and finishes the dump.
     pub async fn close(mut self) {
-        drop(self.engine_reports);
+        drop((self.voice, self.engine_reports));
         if let Some(mut child) = self.engine {
             for end in [Child::close_input, Child::kill] {
                 end(&mut child);

@@ -11,7 +11,7 @@ mod web;
 
 pub use child::{Launch, Prepare};
 pub use driver::Setup;
-pub use recording::{EngineFailure, interpret};
+pub use recording::{ChildFailure, interpret};
 pub use web::Server;
 
 /// One of booth's own wire types as JSON.

@@ -1,6 +1,6 @@
 //! Runs a recording through a session, as fast as the engine goes.
 
-use booth_core::wire::{Event, Request, Start, State};
+use booth_core::wire::{Event, Request, Start, State, Status};
 use booth_core::{ClientId, Delivery, Ledger, pcm_to_bytes};
 use tokio::sync::mpsc;
 
@@ -8,36 +8,38 @@ use crate::driver::{Driver, Setup};
 
 const READER: ClientId = ClientId(0);
 
-/// The engine failed or refused the direction, so the recording was not interpreted to its end.
+/// The engine or the voice failed, so the recording was not interpreted to its end.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct EngineFailure(String);
+pub struct ChildFailure(String);
 
-/// Interprets `audio` until it ends or `stop` resolves. Each event goes to `report`, and after each step the ledger goes
-/// to `progress`.
-pub async fn interpret<E: From<EngineFailure>>(
+/// Interprets `audio` until it ends or `stop` resolves. Each event goes to `report`, with its WAV if it is speech, and
+/// after each step the ledger goes to `progress`.
+pub async fn interpret<E: From<ChildFailure>>(
     setup: Setup,
     mut audio: mpsc::Receiver<Vec<i16>>,
     stop: impl Future<Output = ()>,
-    mut report: impl FnMut(&Event) -> Result<(), E>,
+    mut report: impl FnMut(&Event, Option<&[u8]>) -> Result<(), E>,
     mut progress: impl FnMut(Ledger),
 ) -> Result<(), E> {
+    let start = Start { tts: Some(setup.config.voice), ..Start::default() };
     let mut driver = Driver::new(setup);
-    driver.core.handle_request(driver.now(), READER, Request::Start(Start::default()));
+    driver.core.handle_request(driver.now(), READER, Request::Start(start));
     let outcome = async {
         tokio::pin!(stop);
         let mut stopping = false;
         loop {
             while let Some(delivery) = driver.poll_delivery() {
-                let (Delivery::Send(_, event) | Delivery::Broadcast(event)) = delivery else { continue };
-                report(&event)?;
+                let (event, wav) = match delivery {
+                    Delivery::Send(_, event) | Delivery::Broadcast(event) => (event, None),
+                    Delivery::Speak(_, event, wav) => (event, Some(wav)),
+                    Delivery::Close(_) => continue,
+                };
+                report(&event, wav.as_deref())?;
                 match event {
-                    Event::Stopped { .. } if driver.core.status().state != State::Failed => return Ok(()),
-                    Event::Error(refusal) => return Err(EngineFailure(refusal.message).into()),
-                    Event::Status(status) if status.state == State::Failed => {
-                        let cause = status.message.unwrap_or_default();
-                        return Err(EngineFailure(format!("the engine failed: {cause}")).into());
-                    }
+                    Event::Stopped { .. } => return Ok(check(&driver.core.status())?),
+                    Event::Status(status) => check(&status)?,
+                    Event::Error(refusal) => return Err(ChildFailure(refusal.message).into()),
                     _ => {}
                 }
             }
@@ -59,4 +61,12 @@ pub async fn interpret<E: From<EngineFailure>>(
     .await;
     driver.close().await;
     outcome
+}
+
+fn check(status: &Status) -> Result<(), ChildFailure> {
+    let voice = status.voice.iter().map(|voice| ("voice", voice.state, &voice.message));
+    match voice.chain([("engine", status.state, &status.message)]).find(|&(_, state, _)| state == State::Failed) {
+        Some((child, _, cause)) => Err(ChildFailure(format!("the {child} failed: {}", cause.as_deref().unwrap_or("")))),
+        None => Ok(()),
+    }
 }

@@ -10,28 +10,36 @@ use booth_core::wire::Event;
 use tokio::sync::mpsc;
 
 use super::output::Output;
-use crate::cli::{Interpret, Options};
+use crate::cli::{Interpret, Options, bad_usage};
+use crate::setup::setup;
+use crate::signals;
 use crate::terminal::{self, Meter, plain};
-use crate::{engine, signals};
 
 /// Chunks of at most a block, decoded ahead of the engine.
 const READ_AHEAD: usize = 16;
 
 pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
     let Interpret { file, json, output } = arguments;
-    let setup = engine::setup(options, Pace::Unhurried)?;
     let mut output = output.as_deref().map(|path| Output::create(path, file)).transpose()?;
+    let dubbing = output.as_ref().is_some_and(Output::is_speech);
+    let setup = setup(options, Pace::Unhurried, dubbing)?;
+    if dubbing && !setup.config.engine.translates(options.direction) {
+        let problem =
+            format!("{} gives no translation to speak: choose another direction, or write .srt", options.direction);
+        return Err(bad_usage(problem).into());
+    }
     let recording = if file == Path::new("-") { Recording::stdin() } else { Recording::open(file) }?;
     let seconds = recording.length().map(|length| length.ms() / 1000);
     let mut meter = Meter::of_seconds(file.file_name().unwrap_or_default().display().to_string(), seconds);
     let (chunks, audio) = mpsc::channel(READ_AHEAD);
     let reader = std::thread::spawn(move || read(recording, &chunks));
 
-    let (interrupted, mut sentences) = (Cell::new(false), 0);
-    let report = |event: &Event| {
+    let (interrupted, mut sentences, mut unspoken) = (Cell::new(false), 0, 0);
+    let report = |event: &Event, wav: Option<&[u8]>| {
+        unspoken += u64::from(matches!(event, Event::Skipped { .. }));
         sentences += u64::from(matches!(event, Event::Segment(_)));
         show(event, *json)?;
-        output.as_mut().map_or(Ok(()), |output| output.handle(event))
+        output.as_mut().map_or(Ok(()), |output| output.handle(event, wav))
     };
     super::block_on(async {
         let interrupt = signals::first_interrupt()?;
@@ -48,6 +56,9 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
     match reader.join() {
         Ok(outcome) => outcome?,
         Err(_) => bail!("{}: the decoder failed. Convert the file to WAV first", file.display()),
+    }
+    if unspoken > 0 {
+        bail!("the voice could not say {unspoken} of the phrases, so the dubbed track is not whole");
     }
     if sentences == 0 {
         tracing::warn!("found no speech to interpret as {} in {}", options.direction, file.display());

@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod dubbed_track;
 mod interpret;
 mod models;
 mod output;

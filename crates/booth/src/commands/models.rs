@@ -1,46 +1,28 @@
 //! `booth models`.
 
 use anyhow::Result;
+use booth_core::{Language, Pace};
 use booth_models::{Model, Store};
 use indicatif::DecimalBytes;
 use serde_json::json;
 
 use crate::cli::{Models, Options};
 use crate::terminal::print;
+use crate::voice::Voices;
 use crate::{engine, places, store};
 
 pub fn models(options: &Options, action: &Models) -> Result<()> {
     let store = store::open(options)?;
-    let needed = engine::models(options);
     match action {
-        Models::Status { json: true } => {
-            let missing = store::missing(&store, &needed);
-            let catalogue: Vec<_> = Model::all().iter().map(|model| describe(&store, model)).collect();
-            let dir = places::models(options)?.display().to_string();
-            print(
-                &json!({"ready": missing.is_empty(), "missing": missing, "dir": dir, "models": catalogue}).to_string(),
-            )?;
-        }
-        Models::Status { json: false } => {
-            print(&format!("Models in {}", places::models(options)?.display()))?;
-            for model in Model::all() {
-                let state = match (store.missing(model).is_empty(), needed.iter().any(|one| one.id == model.id)) {
-                    (true, _) => "ready",
-                    (false, true) => "missing",
-                    (false, false) => "-",
-                };
-                let size = DecimalBytes(model.bytes()).to_string();
-                print(&format!("  {:<16}{state:<8}{size:>10}  {}", model.id, model.about))?;
-            }
-            let missing = store::missing(&store, &needed);
-            if !missing.is_empty() {
-                print(&format!("`booth models fetch` gets what is missing: {}", missing.join(", ")))?;
-            }
-        }
+        Models::Status { json } => status(options, &store, *json)?,
         Models::Fetch { models } => {
-            for model in if models.is_empty() { &needed } else { models } {
-                store::fetch(&store, model, |_| {})?;
+            for model in if models.is_empty() { engine::models(options) } else { models.clone() } {
+                store::fetch(&store, &[model], &mut |_, _| {})?;
                 print(&format!("{} is ready in {}", model.id, store.folder(model).display()))?;
+            }
+            if let Some(language) = voice_language(options)?.filter(|_| models.is_empty()) {
+                let voice = Voices::new(options)?.fetch(language, &mut |_, _| {})?;
+                print(&format!("the voice {} is ready", voice.name))?;
             }
         }
         Models::Remove { models } => {
@@ -53,6 +35,45 @@ pub fn models(options: &Options, action: &Models) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The language for which `booth serve` would load a voice of its own.
+fn voice_language(options: &Options) -> Result<Option<Language>> {
+    let (engine, _) = engine::choose(options, Pace::Unhurried)?;
+    let built_in = !options.no_voice && options.voice_cmd.is_none();
+    Ok((built_in && engine.translates(options.direction)).then_some(options.direction.target))
+}
+
+fn status(options: &Options, store: &Store, as_json: bool) -> Result<()> {
+    let dir = places::models(options)?.display().to_string();
+    let missing = store::missing(store, &engine::models(options));
+    let voices = Voices::new(options)?;
+    let voice_missing = voice_language(options)?.map(|language| voices.missing(language));
+    if as_json {
+        let status = json!({
+            "ready": missing.is_empty(),
+            "missing": missing,
+            "voice": voice_missing.map(|missing| json!({"ready": missing.is_empty(), "missing": missing})),
+            "dir": dir,
+            "models": Vec::from_iter(Model::all().iter().map(|model| describe(store, model))),
+        });
+        return Ok(print(&status.to_string())?);
+    }
+    print(&format!("Models in {dir}"))?;
+    for model in Model::all() {
+        let state = if store.missing(model).is_empty() { "ready" } else { "-" };
+        print(&format!(
+            "  {:<16}{state:<6}{:>10}  {}",
+            model.id,
+            DecimalBytes(model.bytes()).to_string(),
+            model.about
+        ))?;
+    }
+    let missing = [missing, voice_missing.unwrap_or_default()].concat();
+    Ok(print(&match missing.join(", ").as_str() {
+        "" => format!("Nothing is missing for {}.", options.direction),
+        files => format!("Missing for {}: {files}. `booth models fetch` gets them.", options.direction),
+    })?)
 }
 
 fn describe(store: &Store, model: &Model) -> serde_json::Value {

@@ -8,62 +8,91 @@ use anyhow::{Context, Result};
 use booth_core::export::{Exporter, Format};
 use booth_core::wire::Event;
 
+use super::dubbed_track::DubbedTrack;
 use crate::cli::bad_usage;
 
 pub struct Output {
+    content: Content,
+    part: Part,
+}
+
+enum Content {
+    Text(Exporter, File),
+    Speech(DubbedTrack),
+}
+
+/// The unfinished file. It is kept after a failure only if there is something in it.
+struct Part {
     path: PathBuf,
-    part: PathBuf,
-    file: File,
-    exporter: Exporter,
+    destination: PathBuf,
     has_content: bool,
 }
 
 impl Output {
     pub fn create(path: &Path, input: &Path) -> Result<Self> {
-        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("srt") => Format::Srt,
-            Some("vtt") => Format::Vtt,
-            Some("txt") => Format::Text,
-            _ => return Err(bad_usage(format!("{} must end in .srt, .vtt or .txt", path.display())).into()),
+        let text_format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("srt") => Some(Format::Srt),
+            Some("vtt") => Some(Format::Vtt),
+            Some("txt") => Some(Format::Text),
+            Some("wav") => None,
+            _ => return Err(bad_usage(format!("{} must end in .srt, .vtt, .txt or .wav", path.display())).into()),
         };
         if path.is_dir() || path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path))
         {
             return Err(bad_usage(format!("{} is a folder or the input: name another output", path.display())).into());
         }
-        let part = path.with_added_extension("part");
-        let (exporter, header) = Exporter::new(format);
-        let file = File::create(&part).with_context(|| cannot_write(path))?;
-        let mut output = Self { path: path.to_owned(), part, file, exporter, has_content: false };
-        output.write(header)?;
-        Ok(output)
+        let part = Part { path: path.with_added_extension("part"), destination: path.to_owned(), has_content: false };
+        let content = Content::create(&part.path, text_format).with_context(|| part.cannot_write())?;
+        Ok(Self { content, part })
     }
 
-    pub fn handle(&mut self, event: &Event) -> Result<()> {
-        let Event::Segment(segment) = event else { return Ok(()) };
-        let text = self.exporter.add(segment);
-        self.has_content = true;
-        self.write(&text)
+    pub fn is_speech(&self) -> bool {
+        matches!(self.content, Content::Speech(_))
+    }
+
+    pub fn handle(&mut self, event: &Event, wav: Option<&[u8]>) -> Result<()> {
+        let written = match (&mut self.content, event, wav) {
+            (Content::Text(exporter, file), Event::Segment(segment), _) => {
+                file.write_all(exporter.add(segment).as_bytes()).map_err(Into::into)
+            }
+            (Content::Speech(track), Event::Speech { start_ms, .. }, Some(wav)) => track.add(*start_ms, wav),
+            // As long as the recording, so that it can take the place of its sound.
+            (Content::Speech(track), Event::Stopped { ledger, .. }, _) => track.fill_to(ledger.processed_ms),
+            _ => return Ok(()),
+        };
+        self.part.has_content = true;
+        written.with_context(|| self.part.cannot_write())
     }
 
     pub fn finish(self) -> Result<()> {
-        fs::rename(&self.part, &self.path).with_context(|| cannot_write(&self.path))
-    }
-
-    fn write(&mut self, text: &str) -> Result<()> {
-        self.file.write_all(text.as_bytes()).with_context(|| cannot_write(&self.path))
+        drop(self.content);
+        fs::rename(&self.part.path, &self.part.destination).with_context(|| self.part.cannot_write())
     }
 }
 
-impl Drop for Output {
+impl Content {
+    fn create(path: &Path, text_format: Option<Format>) -> Result<Self> {
+        let mut file = File::create(path)?;
+        let Some((exporter, header)) = text_format.map(Exporter::new) else {
+            return DubbedTrack::new(file).map(Self::Speech);
+        };
+        file.write_all(header.as_bytes())?;
+        Ok(Self::Text(exporter, file))
+    }
+}
+
+impl Part {
+    fn cannot_write(&self) -> String {
+        format!("cannot write {}; check its folder and the free space", self.destination.display())
+    }
+}
+
+impl Drop for Part {
     fn drop(&mut self) {
         if !self.has_content {
-            let _ = fs::remove_file(&self.part);
-        } else if self.part.exists() {
-            tracing::warn!("what was finished is in {}", self.part.display());
+            let _ = fs::remove_file(&self.path);
+        } else if self.path.exists() {
+            tracing::warn!("what was finished is in {}", self.path.display());
         }
     }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}; check its folder and the free space", path.display())
 }

@@ -5,10 +5,12 @@ use booth_core::{Pace, Samples};
 use booth_server::Server;
 
 use crate::cli::Options;
-use crate::{engine, signals, terminal};
+use crate::setup::setup;
+use crate::{signals, terminal};
 
 pub fn serve(options: &Options) -> Result<()> {
-    let setup = engine::setup(options, Pace::Live { max_backlog: Samples::from_ms(options.max_backlog_ms) })?;
+    let pace = Pace::Live { max_backlog: Samples::from_ms(options.max_backlog_ms) };
+    let setup = setup(options, pace, !options.no_voice)?;
     super::block_on(async {
         let stop = signals::first_interrupt()?;
         let server = Server::bind(options.port).await.map_err(|error| {

@@ -7,4 +7,5 @@ mod faults;
 mod limits;
 mod session;
 mod support;
+mod voice;
 mod whisper;

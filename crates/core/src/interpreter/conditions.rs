@@ -64,9 +64,7 @@ impl Interpreter {
             (Phase::Failed, _) => Some(self.failure_message()),
             (_, fault) => Some(format!(
                 "The engine is restarting{}. Keep talking: up to 15 s of speech is kept for it.",
-                fault
-                    .and_then(|fault| fault.lines().next())
-                    .map_or(String::new(), |cause| { format!(" ({})", cause.trim_end_matches(", and its log ends:")) })
+                fault.map_or(String::new(), |fault| format!(" ({})", brief(fault)))
             )),
         };
         let mute = session.mute.is_mute().then(|| {
@@ -90,6 +88,9 @@ impl Interpreter {
         let dump = session.dump_fault.as_ref().map(|reason| {
             format!("The dump of this session has ended: {reason}. Interpreting goes on; --no-dump turns dumps off.")
         });
+        let voice_down = self.voice_trouble().filter(|_| session.tts && engine.translates(direction));
+        let voice_behind = (self.now < self.voice.skipped_until && voice_down.is_none())
+            .then(|| "The voice cannot keep up, so it has skipped a phrase. The captions have all of it.".to_owned());
         vec![
             ("input_silent", silent),
             ("capture_stalled", stalled),
@@ -97,11 +98,31 @@ impl Interpreter {
             ("engine_mute", mute),
             ("falling_behind", behind),
             ("no_translator", untranslated),
+            ("voice_down", voice_down.map(|trouble| format!("The captions go on, but the voice {trouble}"))),
+            ("voice_behind", voice_behind),
             ("dump_failed", dump),
         ]
+    }
+
+    fn voice_trouble(&self) -> Option<String> {
+        let child = &self.voice.child;
+        Some(match (child.phase(), child.fault()) {
+            _ if !self.config.voice => "is off: start booth without --no-voice to hear it.".to_owned(),
+            (Phase::Ready, _) => format!("could not speak: {}", self.voice.complaint.as_ref()?),
+            (Phase::Failed, Some(fault)) => format!("has failed. Mend the cause, then turn it on again: {fault}"),
+            _ if child.download.is_some() => "is still downloading.".to_owned(),
+            (_, Some(fault)) => format!("is restarting ({}).", brief(fault)),
+            // Loading takes a moment, and is worth a word only once it has cost a phrase.
+            (_, None) => (self.now < self.voice.skipped_until).then(|| "is still loading.".to_owned())?,
+        })
     }
 
     pub(super) fn failure_message(&self) -> String {
         format!("The engine has failed. Mend the cause, then start again: {}", self.engine.fault().unwrap_or("unknown"))
     }
+}
+
+/// A fault without the log that follows its first line.
+fn brief(fault: &str) -> &str {
+    fault.lines().next().unwrap_or_default().trim_end_matches('.')
 }

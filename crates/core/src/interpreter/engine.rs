@@ -165,7 +165,7 @@ impl Interpreter {
         self.mark_translated();
         self.lose_context();
         match barrier {
-            Some(Barrier::Stop) => self.end_session(),
+            Some(Barrier::Stop) => self.session.iter_mut().for_each(|session| session.interpreted = true),
             Some(Barrier::Change(settings)) => {
                 let Settings { direction, .. } = settings;
                 if std::mem::replace(&mut self.engine_settings, settings).direction != direction {

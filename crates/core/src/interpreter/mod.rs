@@ -7,15 +7,21 @@
 mod conditions;
 mod engine;
 mod requests;
+mod voice;
 
 use std::collections::VecDeque;
 
+use self::voice::Voice;
 use crate::audio::{Barrier, Feed};
 use crate::child::Control;
 use crate::session::{Link, Session};
 use crate::supervisor::Supervisor;
-use crate::wire::{Counts, Event, Models, Progress, Refusal, State, Status};
-use crate::{Config, Ledger, Pace, Settings, Time};
+use crate::voice::Job;
+use crate::wire::{Counts, Event, Models, Progress, Refusal, State, Status, VoiceStatus};
+use crate::{Config, Language, Ledger, Pace, Settings, Time};
+
+/// A recording is read no further while this many phrases wait for the voice.
+const PHRASES_AHEAD: usize = 8;
 
 /// Names one connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,6 +34,8 @@ pub enum Action {
     Deliver(Delivery),
     /// Act on the engine's process.
     Engine(EngineAction),
+    /// Act on the voice's process.
+    Voice(VoiceAction),
     /// Append to the dump of a session.
     Dump {
         /// The session's id.
@@ -42,6 +50,8 @@ pub enum Action {
 pub enum Delivery {
     /// Tell one client.
     Send(ClientId, Event),
+    /// Tell one client, and follow that at once with this WAV.
+    Speak(ClientId, Event, Vec<u8>),
     /// Tell every client.
     Broadcast(Event),
     /// Close this connection: another has taken its session over.
@@ -63,16 +73,28 @@ pub enum EngineAction {
     Kill,
 }
 
+/// Something to do to the voice's process.
+#[derive(Debug, Clone, PartialEq)]
+pub enum VoiceAction {
+    /// Fetch a voice for this language if need be, and start it.
+    Spawn(Language),
+    /// Give it a phrase.
+    Say(Job),
+    /// Kill it.
+    Kill,
+}
+
 /// A `start` that waits for the engine, or for the last session to finish.
 #[derive(Debug)]
 struct Applicant {
     client: ClientId,
     settings: Settings,
+    tts: bool,
     device: Option<String>,
     rejected_bytes: u64,
 }
 
-/// The engine, and the one session at a time that it serves.
+/// The engine, the voice, and the one session at a time that they serve.
 pub struct Interpreter {
     config: Config,
     new_session_id: Box<dyn FnMut() -> String + Send>,
@@ -82,6 +104,7 @@ pub struct Interpreter {
     engine_settings: Settings,
     context_size: u64,
     feed: Feed,
+    voice: Voice,
     counts: Counts,
     applicant: Option<Applicant>,
     session: Option<Session>,
@@ -93,12 +116,13 @@ pub struct Interpreter {
 }
 
 /// The parts of [`Status`] that change.
-type Announced = (State, Option<Progress>, Vec<String>, Option<String>);
+type Announced = (State, Option<Progress>, Vec<String>, Option<String>, Option<VoiceStatus>);
 
 impl Interpreter {
     /// Its first action is to start the engine. `missing` names the engine's files that are still to be fetched.
     pub fn new(config: Config, missing: Vec<String>, new_session_id: Box<dyn FnMut() -> String + Send>) -> Self {
-        let mut engine = Supervisor::new(config.pace != Pace::Unhurried);
+        let live = config.pace != Pace::Unhurried;
+        let mut engine = Supervisor::new(live);
         engine.missing = missing;
         let mut interpreter = Self {
             new_session_id,
@@ -107,6 +131,7 @@ impl Interpreter {
             engine_settings: config.defaults,
             context_size: 0,
             feed: Feed::default(),
+            voice: Voice::new(live),
             counts: Counts::default(),
             applicant: None,
             session: None,
@@ -134,7 +159,8 @@ impl Interpreter {
             };
             [Some(link), Some(session.behind_until), session.partial.deadline()]
         });
-        session.chain([self.engine.deadline()]).flatten().filter(|&deadline| deadline > self.now).min()
+        let children = self.voice.deadlines().into_iter().chain([self.engine.deadline()]);
+        session.chain(children).flatten().filter(|&deadline| deadline > self.now).min()
     }
 
     /// Only time has passed.
@@ -166,7 +192,9 @@ impl Interpreter {
 
     /// Whether a source that can wait, such as a file, should give more audio now.
     pub fn wants_audio(&self) -> bool {
-        self.session.as_ref().is_some_and(Session::is_listening) && !self.feed.has_waiting_audio()
+        self.session.as_ref().is_some_and(Session::is_listening)
+            && !self.feed.has_waiting_audio()
+            && self.voice.queue.len() < PHRASES_AHEAD
     }
 
     /// The account of the running session, or of the last one.
@@ -176,7 +204,7 @@ impl Interpreter {
 
     /// The `status` event as of now.
     pub fn status(&self) -> Status {
-        let (state, download, missing, message) = self.announcement();
+        let (state, download, missing, message, voice) = self.announcement();
         Status {
             state,
             engine: self.config.engine.name.clone(),
@@ -186,6 +214,7 @@ impl Interpreter {
             models: Models { ready: missing.is_empty(), missing },
             download,
             message,
+            voice,
             dump: self.config.dump.clone(),
         }
     }
@@ -195,7 +224,13 @@ impl Interpreter {
             State::Ready if self.session.is_some() => State::Running,
             state => state,
         };
-        (state, self.engine.download, self.engine.missing.clone(), self.engine.fault().map(str::to_owned))
+        (
+            state,
+            self.engine.download,
+            self.engine.missing.clone(),
+            self.engine.fault().map(str::to_owned),
+            self.voice.status(),
+        )
     }
 
     /// Does whatever has become possible. Every input ends here.
@@ -206,6 +241,8 @@ impl Interpreter {
             self.stop_session();
         }
         self.drive_engine();
+        self.drive_voice();
+        self.end_finished_session();
         self.admit_applicant();
         self.enforce_backlog();
         let partial = self.session.as_mut().and_then(|session| session.partial.poll(self.now));
@@ -218,7 +255,7 @@ impl Interpreter {
         let announcement = Some(self.announcement());
         if self.announced != announcement {
             self.announced = announcement;
-            self.deliver(Delivery::Broadcast(Event::Status(self.status())));
+            self.deliver(Delivery::Broadcast(Event::Status(self.status().into())));
         }
     }
 
@@ -229,12 +266,18 @@ impl Interpreter {
         }
     }
 
-    /// Everything that the session received has been dealt with.
-    fn end_session(&mut self) {
+    /// Ends the session once all that it received is interpreted, and spoken if anyone is there to hear it.
+    fn end_finished_session(&mut self) {
+        let spoken = |session: &Session| self.voice.queue.len() == 0 || session.client().is_none();
+        if !self.session.as_ref().is_some_and(|session| session.interpreted && spoken(session)) {
+            return;
+        }
         let ended = self.session.as_mut().map(|session| session.notices.update(std::iter::empty()));
         self.tell_speaker(ended.into_iter().flatten());
         self.tell_speaker([Event::Stopped { ledger: self.ledger(), counts: self.counts }]);
         self.session = None;
+        self.voice.silence();
+        self.voice.skipped_until = self.now;
     }
 
     fn refuse_applicant(&mut self, refusal: Refusal) {
@@ -244,8 +287,9 @@ impl Interpreter {
     }
 
     fn tell_speaker(&mut self, events: impl IntoIterator<Item = Event>) {
-        let Some(session) = &mut self.session else { return };
         for event in events {
+            self.overhear(&event);
+            let Some(session) = &mut self.session else { return };
             session.remember(&event);
             self.actions.extend(session.client().map(|client| Action::Deliver(Delivery::Send(client, event))));
         }

@@ -14,7 +14,7 @@ const LONGEST_DEVICE_LABEL: usize = 80;
 impl Interpreter {
     /// A client has connected.
     pub fn handle_connect(&mut self, client: ClientId) {
-        self.send(client, Event::Status(self.status()));
+        self.send(client, Event::Status(self.status().into()));
     }
 
     /// A client has gone. Its session waits a while to be resumed.
@@ -67,6 +67,14 @@ impl Interpreter {
                 self.change(client, |settings| settings.direction = direction)?;
             }
             Request::Latency { latency } => self.change(client, |settings| settings.latency = latency)?,
+            Request::Tts { on } => self.set_tts(client, on)?,
+            Request::Interrupt => {
+                // Speech outlasts its session on the client, so this is never refused.
+                if self.session_of(client).is_ok() {
+                    self.voice.silence();
+                }
+                self.send(client, Event::Interrupted);
+            }
             Request::Source { source } => check_source(source)?,
             // A page reports these two whether or not it has a session, so they are never refused.
             Request::Level { rms } => {
@@ -109,7 +117,19 @@ impl Interpreter {
             self.drive_engine();
             self.engine.try_again(self.now);
         }
-        self.applicant = Some(Applicant { client, settings, device: None, rejected_bytes: 0 });
+        self.applicant = Some(Applicant { client, settings, tts: false, device: None, rejected_bytes: 0 });
+        self.set_tts(client, start.tts.unwrap_or(false))
+    }
+
+    fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {
+        if let Some(applicant) = self.applicant_of(client) {
+            applicant.tts = on;
+        } else if std::mem::replace(&mut self.session_of(client)?.tts, on) && !on {
+            self.voice.silence();
+        }
+        if on {
+            self.voice.revive(self.now);
+        }
         Ok(())
     }
 
@@ -130,9 +150,10 @@ impl Interpreter {
         self.feed.begin(applicant.rejected_bytes);
         self.counts = Counts::default();
         let mut session = Session::new(self.now, (self.new_session_id)(), applicant.client, settings);
-        session.device = applicant.device;
+        (session.tts, session.device) = (applicant.tts, applicant.device);
         self.session = Some(session);
         self.greet(applicant.client);
+        self.drive_voice();
     }
 
     fn resume(&mut self, client: ClientId, start: &Start) -> Result<(), Refusal> {
@@ -215,6 +236,7 @@ impl Interpreter {
         if self.speaker().is_some_and(|speaker| speaker != client) {
             return Err(busy());
         }
+        self.voice.revive(self.now);
         match self.engine.phase() {
             Phase::Ready => self.feed.push_urgent(Barrier::Restart),
             _ => self.engine.try_again(self.now),

@@ -6,4 +6,5 @@ mod seam;
 mod transcript;
 
 pub(crate) use partial::PartialThrottle;
+pub(crate) use punctuation::sentence_end;
 pub(crate) use transcript::{Cutting, Increment, Transcript};

@@ -12,7 +12,7 @@ use crate::{Direction, Latency, Ledger};
 #[expect(missing_docs, reason = "the fields are those of docs/protocol.md")]
 pub enum Event {
     /// Sent on connecting, and on each change.
-    Status(Status),
+    Status(Box<Status>),
     /// The session takes audio from now on.
     Started { session: String, direction: Direction, engine: String, received_bytes: u64 },
     /// Committed text.
@@ -23,6 +23,12 @@ pub enum Event {
     Segment(Segment),
     /// A change of direction has reached the engine: the text that follows is in these languages.
     Direction { direction: Direction },
+    /// The next binary frame is this text as a WAV.
+    Speech { turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
+    /// A phrase is not to be heard.
+    Skipped { turns: Vec<u64>, text: String, reason: SkipReason },
+    /// No speech from before the `interrupt` follows.
+    Interrupted,
     /// A condition began or ended.
     Notice(Notice),
     /// A request was refused.
@@ -54,8 +60,39 @@ pub struct Status {
     /// Why the engine is restarting or has failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// The voice, once one has been wanted.
+    pub voice: Option<VoiceStatus>,
     /// The folder of the dumps, unless they are off.
     pub dump: Option<String>,
+}
+
+/// What the voice is doing.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct VoiceStatus {
+    /// Its name, or until it has loaded, its language's.
+    pub name: String,
+    /// Where it is in its life.
+    pub state: State,
+    /// Present while downloading.
+    #[serde(flatten)]
+    pub download: Option<Progress>,
+    /// The files still to fetch.
+    pub missing: Vec<String>,
+    /// Why it is restarting or has failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+/// Why a phrase is not heard.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SkipReason {
+    /// It was not ready in time.
+    Late,
+    /// Too much was queued.
+    Behind,
+    /// No voice could say it.
+    Failed,
 }
 
 /// Where a child is in its life.
@@ -167,4 +204,6 @@ pub struct Counts {
     pub restarts: u64,
     /// Lines from the engine that were not part of its protocol.
     pub junk_lines: u64,
+    /// Phrases that were not spoken.
+    pub skipped_phrases: u64,
 }

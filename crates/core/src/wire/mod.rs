@@ -3,5 +3,7 @@
 mod event;
 mod request;
 
-pub use event::{Counts, Event, Models, Notice, Progress, Refusal, Segment, State, Status, Turn};
+pub use event::{
+    Counts, Event, Models, Notice, Progress, Refusal, Segment, SkipReason, State, Status, Turn, VoiceStatus,
+};
 pub use request::{MAX_CONTROL_BYTES, Request, Source, Start};

@@ -24,6 +24,10 @@ pub enum Request {
     Direction { direction: Direction },
     /// Changes the latency for the audio that follows.
     Latency { latency: Latency },
+    /// Turns the voice on or off.
+    Tts { on: bool },
+    /// Empties the voice's queue.
+    Interrupt,
     /// Chooses where the audio comes from.
     Source { source: Source },
     /// The microphone's level before any gain, where 1 is full scale.
@@ -44,6 +48,8 @@ pub struct Start {
     pub direction: Option<Direction>,
     /// How soon to commit to words.
     pub latency: Option<Latency>,
+    /// Whether to speak the translation.
+    pub tts: Option<bool>,
     /// Where the audio comes from.
     pub source: Option<Source>,
     /// The id of a session to take over.

@@ -8,3 +8,5 @@ mod notices;
 mod random;
 mod resume;
 mod sim;
+mod speech;
+mod voice;

@@ -18,6 +18,11 @@ const CONTROLS: &[&str] = &[
     r#"{"type":"latency","latency":"sentence"}"#,
     r#"{"type":"level","rms":0}"#,
     r#"{"type":"rebuild"}"#,
+    r#"{"type":"tts","on":true}"#,
+    r#"{"type":"tts","on":true}"#,
+    r#"{"type":"tts","on":false}"#,
+    r#"{"type":"interrupt"}"#,
+    r#"{"type":"direction","direction":"en-zh"}"#,
 ];
 
 fn disturb(sim: &mut Sim, random: &mut Rng) {
@@ -31,7 +36,9 @@ fn disturb(sim: &mut Sim, random: &mut Rng) {
         6 if random.bool() => sim.disconnect(),
         7 => sim.wait(random.u64(..15_000)),
         8..14 => sim.request(random.choice(CONTROLS).unwrap()),
-        14..24 => sim.wait(random.u64(..1_000)),
+        14 => sim.voice.crash(),
+        15 => (sim.voice.work_ms, sim.voice.speech_ms) = (random.u64(..5_000), random.u64(..5_000)),
+        16..26 => sim.wait(random.u64(..1_000)),
         _ => {
             let length = if random.u8(..20) == 0 { random.usize(..300_000) } else { random.usize(..30_000) };
             sim.send(&vec![random.choice([0, 1, 9]).unwrap(); length]);
@@ -40,10 +47,14 @@ fn disturb(sim: &mut Sim, random: &mut Rng) {
 }
 
 fn check_events(sim: &Sim) {
-    let (mut next_turn, mut end_ms) = (0, 0);
+    let (mut next_turn, mut end_ms, mut last_spoken) = (0, 0, 0);
     for (_, event) in &sim.events {
         match event {
-            Event::Started { received_bytes: 0, .. } => (next_turn, end_ms) = (0, 0),
+            Event::Started { received_bytes: 0, .. } => (next_turn, end_ms, last_spoken) = (0, 0, 0),
+            Event::Speech { turns, .. } => {
+                assert!(turns[0] >= last_spoken, "out of order");
+                last_spoken = turns[turns.len() - 1];
+            }
             Event::Turn(turn) => {
                 assert!(turn.i == next_turn && turn.start_ms <= turn.end_ms && end_ms <= turn.end_ms, "{turn:?}");
                 (next_turn, end_ms) = (turn.i + 1, turn.end_ms);

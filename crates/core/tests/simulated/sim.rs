@@ -10,12 +10,14 @@ use booth_core::{
 };
 
 use crate::engine::Engine;
+use crate::voice::Voice;
 
 pub const LIVE: Pace = Pace::Live { max_backlog: Samples::from_ms(4_000) };
 
 pub struct Sim {
     pub core: Interpreter,
     pub engine: Engine,
+    pub voice: Voice,
     pub now: Time,
     /// Who acts in `request` and `send`.
     pub client: ClientId,
@@ -44,6 +46,7 @@ impl Sim {
             engine: EngineProfile { name: "scripted".into(), framed, directions, takes_any_direction: !framed },
             defaults: Settings { direction: Direction::ZH_EN, latency: Latency::Balanced },
             pace,
+            voice: true,
             dump: Some("dumps".into()),
         };
         let mut ids = (1..).map(|n: u32| format!("session{n}"));
@@ -51,7 +54,16 @@ impl Sim {
         let mut engine = Engine::default();
         (engine.framed, engine.load_ms, engine.turn_ms) = (framed, 1_000, 100);
         let (events, closed, dumped) = Default::default();
-        Self { core, engine, now: Time::default(), client: ClientId(1), events, closed, dumped }
+        Self {
+            core,
+            engine,
+            voice: Voice::default(),
+            now: Time::default(),
+            client: ClientId(1),
+            events,
+            closed,
+            dumped,
+        }
     }
 
     /// A session has started.
@@ -76,16 +88,24 @@ impl Sim {
             assert!(self.ledger().balances(), "{:?}", self.ledger());
             while let Some(action) = self.core.poll_action() {
                 match action {
-                    Action::Deliver(Delivery::Send(_, event) | Delivery::Broadcast(event)) => {
+                    Action::Deliver(
+                        Delivery::Send(_, event) | Delivery::Broadcast(event) | Delivery::Speak(_, event, _),
+                    ) => {
                         self.events.push((self.now, event));
                     }
                     Action::Deliver(Delivery::Close(client)) => self.closed.push(client),
                     Action::Engine(action) => self.engine.act(self.now, action),
+                    Action::Voice(action) => self.voice.act(self.now, action),
                     Action::Dump { pcm, .. } => self.dumped.extend(pcm),
                 }
             }
-            let Some(event) = self.engine.poll(self.now) else { return };
-            self.core.handle_engine(self.now, event);
+            if let Some(event) = self.engine.poll(self.now) {
+                self.core.handle_engine(self.now, event);
+            } else if let Some(event) = self.voice.poll(self.now) {
+                self.core.handle_voice(self.now, event);
+            } else {
+                return;
+            }
         }
     }
 
@@ -95,7 +115,7 @@ impl Sim {
         loop {
             self.settle();
             let alarm = self.core.deadline();
-            let next = [alarm, self.engine.deadline()].into_iter().flatten().min();
+            let next = [alarm, self.engine.deadline(), self.voice.deadline()].into_iter().flatten().min();
             let Some(next) = next.filter(|&next| next <= end) else { break };
             self.now = self.now.max(next);
             if alarm == Some(next) {

@@ -26,7 +26,8 @@ pub enum Input {
 #[derive(Default)]
 struct Clients {
     outboxes: HashMap<ClientId, mpsc::Sender<Message>>,
-    logged_state: Option<State>,
+    logged_engine: Option<State>,
+    logged_voice: Option<State>,
 }
 
 pub async fn run(driver: &mut Driver, mut inbox: mpsc::Receiver<Input>, stop: impl Future<Output = ()>) {
@@ -69,7 +70,7 @@ impl Clients {
                 self.outboxes.remove(&client);
                 driver.core.handle_disconnect(now, client);
             }
-            Input::Status(answer) => drop(answer.send(Event::Status(driver.core.status()))),
+            Input::Status(answer) => drop(answer.send(Event::Status(driver.core.status().into()))),
         }
     }
 
@@ -79,6 +80,10 @@ impl Clients {
             Delivery::Send(client, event) => {
                 self.log(&event);
                 self.send(client, Message::text(crate::json(&event)));
+            }
+            Delivery::Speak(client, event, wav) => {
+                self.send(client, Message::text(crate::json(&event)));
+                self.send(client, Message::binary(wav));
             }
             Delivery::Broadcast(event) => {
                 self.log(&event);
@@ -98,10 +103,10 @@ impl Clients {
     /// What the person at the terminal should know. Never what was said.
     fn log(&mut self, event: &Event) {
         match event {
-            Event::Status(status) if self.logged_state.replace(status.state) != Some(status.state) => {
-                match &status.message {
-                    Some(cause) => tracing::warn!("engine {}: {}: {cause}", status.engine, status.state),
-                    None => tracing::info!("engine {}: {}", status.engine, status.state),
+            Event::Status(status) => {
+                log_state(&mut self.logged_engine, "engine", &status.engine, status.state, status.message.as_deref());
+                if let Some(voice) = &status.voice {
+                    log_state(&mut self.logged_voice, "voice", &voice.name, voice.state, voice.message.as_deref());
                 }
             }
             Event::Started { session, direction, .. } => tracing::info!("session {session}: {direction}"),
@@ -109,6 +114,14 @@ impl Clients {
             Event::Stopped { ledger, .. } => tracing::info!("session over: {}", crate::json(ledger)),
             _ => {}
         }
+    }
+}
+
+fn log_state(logged: &mut Option<State>, role: &str, name: &str, state: State, cause: Option<&str>) {
+    match cause {
+        _ if logged.replace(state) == Some(state) => {}
+        Some(cause) => tracing::warn!("{role} {name}: {state}: {cause}"),
+        None => tracing::info!("{role} {name}: {state}"),
     }
 }
 

@@ -1,0 +1,40 @@
+//! Turns the options into what a session runs on.
+
+use anyhow::Result;
+use booth_core::{Config, Latency, Pace, Settings};
+use booth_server::{Launch, Setup};
+
+use crate::cli::{Options, bad_usage};
+use crate::{engine, places, store, voice};
+
+pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
+    let (profile, engine) = engine::choose(options, pace)?;
+    let direction = options.direction;
+    if !profile.hears(direction) {
+        return Err(bad_usage(format!("the {} engine cannot do {direction}: try auto-en", profile.name)).into());
+    }
+    if let Some(named) = options.voice.filter(|named| with_voice && !named.speaks(direction.target)) {
+        tracing::warn!("the voice {} speaks {}, so it is not used for {direction}", named.name, named.language.name());
+    }
+    let (latency, dump) = match pace {
+        Pace::Live { .. } => (Latency::Balanced, places::dumps(options)?),
+        // A recording is its own dump.
+        Pace::Unhurried => (Latency::Sentence, None),
+    };
+    let config = Config {
+        engine: profile,
+        defaults: Settings { direction, latency: options.latency.unwrap_or(latency) },
+        pace,
+        voice: with_voice,
+        dump: dump.map(|folder| folder.display().to_string()),
+    };
+    let missing = store::missing(&store::open(options)?, &engine::models(options));
+    Ok(Setup { config, engine, missing, voice: voice::launcher(options)? })
+}
+
+/// This program as a child that runs `command`, and finds the same files.
+pub fn own_child(options: &Options, command: &str) -> Result<Launch> {
+    let mut args = vec![command.into(), "--models-dir".into(), places::models(options)?.into()];
+    args.extend(options.config.iter().flat_map(|file| ["--config".into(), file.into()]));
+    Ok(Launch { program: places::program()?.into(), args, prepare: None })
+}
