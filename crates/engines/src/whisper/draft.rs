@@ -1,7 +1,9 @@
 //! The work on one sentence: its encoding, its transcript and its translation.
 
+use std::collections::HashSet;
+
 use booth_core::{Direction, Language};
-use booth_whisper::{Encoding, FRAME_LEN, Model, Search, Task};
+use booth_whisper::{Encoding, FRAME_LEN, Model, Piece, Search, Task};
 
 use super::lane::{Lane, Progress};
 use super::listener::Reading;
@@ -53,9 +55,13 @@ impl Draft {
         self.language
     }
 
-    /// The sentence's final transcript, if it had any text.
-    pub fn into_transcript(self) -> Option<String> {
-        Some(self.best).filter(|text| !text.is_empty())
+    /// Makes way for the next sentence, and gives this one's final transcript if it had any text.
+    pub fn finish(&mut self, sentence: &Sentence) -> Option<String> {
+        let done = std::mem::take(self);
+        if !sentence.complete {
+            (self.transcript, self.translation) = (done.transcript.after_cut(), done.translation.after_cut());
+        }
+        Some(done.best).filter(|text| !text.is_empty())
     }
 
     /// Encodes what is new in the sentence. One that is `over` at first sight is encoded whole, which is exact.
@@ -105,9 +111,7 @@ impl Draft {
             searches.push(search(&self.translation, Task::Translate, "", Some(TOLERANCE), holds[1])?);
         }
         let results = model.search(&self.encoding, &searches)?;
-        let confidence =
-            results[0].iter().map(|piece| piece.log_probability).sum::<f32>() / results[0].len().max(1) as f32;
-        if self.language.is_none() && confidence < min_confidence {
+        if self.language.is_none() && confidence(&results[0]) < min_confidence {
             return Ok(());
         }
         self.language = Some(language);
@@ -137,4 +141,11 @@ impl Draft {
         }
         Ok(())
     }
+}
+
+/// The mean log-probability of a result. Each token counts once, as the decoder grows sure of whatever it repeats.
+fn confidence(pieces: &[Piece]) -> f32 {
+    let mut seen = HashSet::new();
+    let total: f32 = pieces.iter().filter(|piece| seen.insert(piece.token)).map(|piece| piece.log_probability).sum();
+    total / seen.len().max(1) as f32
 }

@@ -16,6 +16,8 @@ pub(super) struct Lane {
     tokens: Vec<Token>,
     /// Its first units, which stand for the committed text. They differ from it once the decoder has changed its mind.
     committed: Vec<Unit>,
+    /// The last word before the cut that began this sentence. Both sides of a cut through a word may hear it.
+    seam: Option<String>,
 }
 
 /// What a step adds to a lane.
@@ -37,6 +39,11 @@ impl Progress {
 }
 
 impl Lane {
+    /// The lane for the rest of a sentence that was cut for being long.
+    pub fn after_cut(&self) -> Self {
+        Self { seam: self.committed.iter().map(key).rfind(|key| !key.is_empty()), ..Self::default() }
+    }
+
     /// The search that goes on from the committed text. Without `hold` the sentence is over.
     pub fn search(
         &self,
@@ -60,7 +67,8 @@ impl Lane {
 
     /// Takes a search's result over `frames` of audio, and commits the words that are settled.
     pub fn advance(&mut self, pieces: &[Piece], units: &[Unit], frames: usize, hold: Option<Hold>) -> Progress {
-        let from = resume_at(&self.committed, units);
+        let echo = usize::from(self.seam.is_some() && units.first().map(key) == self.seam);
+        let from = resume_at(&self.committed, units).max(echo);
         let first = end_of(&units[..from]);
         let to = hold.map_or(units.len(), |hold| {
             let settled = first + self.settled(&pieces[first..], frames, hold);
@@ -69,15 +77,17 @@ impl Lane {
             (from + 1..units.len()).rev().find(is_safe).unwrap_or(from)
         });
         let join = |units: &[Unit]| units.iter().map(|unit| unit.text.as_str()).collect::<String>();
-        // A result that stops short of the committed text says nothing about where that text ends.
-        if to > from || from < units.len() || units.len() >= self.committed.len() {
+        // A result that stops short of the committed text says nothing about where that text ends. One that stops far
+        // short has given up, and is no correction either.
+        let gave_up = 4 * units.len() < 3 * self.committed.len() && from == units.len();
+        if from < units.len() || units.len() >= self.committed.len() {
             self.tokens = pieces.iter().map(|piece| piece.token).collect();
             self.committed = units[..to].to_vec();
         }
         Progress {
             committed: join(&units[from..to]),
             unsettled: join(&units[to..units.len().saturating_sub(1).max(to)]),
-            whole: join(units),
+            whole: join(if gave_up { &self.committed } else { &units[echo..] }),
             tokens: end_of(&units[..to]) - first,
         }
     }
@@ -91,6 +101,11 @@ impl Lane {
     }
 }
 
+/// A unit without its case, space and punctuation.
+fn key(unit: &Unit) -> String {
+    unit.text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
+}
+
 /// How many tokens these first units have.
 fn end_of(units: &[Unit]) -> usize {
     units.last().map_or(0, |unit| unit.end)
@@ -100,7 +115,6 @@ fn end_of(units: &[Unit]) -> usize {
 ///
 /// A word in common outweighs two edits. Under plain edit distance a short prefix wins too easily, and words double.
 fn resume_at(committed: &[Unit], units: &[Unit]) -> usize {
-    let key = |unit: &Unit| unit.text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     let keys: Vec<String> = units.iter().map(key).collect();
     let mut costs: Vec<i32> = (0..).take(units.len() + 1).collect();
     for old in committed.iter().map(key) {

@@ -47,7 +47,8 @@ impl Listener {
         let enough = chosen.is_none() || voiced >= if over { SOME_SPEECH } else { MUCH_SPEECH };
         let other = top.filter(|&language| share(language) >= OTHER_SHARE && enough);
         if let Some(language) = expected.or(other) {
-            let min_confidence = if heard.no_speech > 0.5 { STRICT } else { LENIENT };
+            let in_doubt = heard.no_speech > if share(language) >= OTHER_SHARE { 0.5 } else { 0.25 };
+            let min_confidence = if in_doubt { STRICT } else { LENIENT };
             return Some(Reading { language: self.with_script(language), min_confidence });
         }
         // A single word, a strong accent or a mix of languages leaves the language unclear, yet it is plainly speech.

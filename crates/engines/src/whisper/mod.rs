@@ -106,8 +106,7 @@ impl Whisper {
         draft.encode(model, silence, sentence, over)?;
         // Text in the chosen language settles the matter. Anything else is judged again with more audio.
         let mut reading = draft.language().map(|language| Reading { language, min_confidence: f32::MIN });
-        if reading.is_none_or(|reading| direction.source.is_none_or(|chosen| chosen.code() != reading.language.code()))
-        {
+        if reading.is_none() || draft.language().map(Language::code) != direction.source.map(Language::code) {
             let heard = model.listen(draft.encoding())?;
             reading = listener.judge(&heard, sentence.voiced, over).or(reading);
         }
@@ -115,14 +114,14 @@ impl Whisper {
             draft.write(model, sentence, reading, *direction, pace, step)?;
         }
         self.noise = draft.language().is_none();
-        step.events
-            .extend(draft.language().and_then(|language| listener.confirm(language, sentence.voiced)).map(Event::Line));
+        let notice = draft.language().and_then(|language| listener.confirm(language, sentence.voiced));
+        step.events.extend(notice.map(Event::Line));
         Ok(())
     }
 
     fn finish(&mut self, sentence: &Sentence, step: &mut Step) -> Result<(), Error> {
         self.decode(sentence, None, step)?;
-        if let Some(src) = std::mem::take(&mut self.draft).into_transcript() {
+        if let Some(src) = self.draft.finish(sentence) {
             let [start_ms, end_ms] = [sentence.speech_start, sentence.speech_end].map(|at| Some(at.ms()));
             step.events.push(Event::Line(Line::Segment { src: Some(src), start_ms, end_ms }));
             step.speech = true;
@@ -166,7 +165,7 @@ impl Engine for Whisper {
         (self.direction, self.latency) = settings.unwrap_or((self.direction, self.latency));
         self.listener = Listener::new(self.direction);
         self.vad.reset();
-        self.noise = false;
+        (self.draft, self.noise) = (Draft::default(), false);
         // Fail now, not at the first sentence.
         self.model.vocabulary().header(self.direction.source.unwrap_or(Language::EN).code(), Task::Transcribe, &[])?;
         Ok(())

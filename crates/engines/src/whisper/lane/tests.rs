@@ -56,5 +56,14 @@ fn a_result_that_stops_short_does_not_make_the_next_one_repeat() {
     let words = [" One", " two", " three", " four", " five"].map(|word| (word, 0));
     assert_eq!(advance(&mut lane, &words[..4], 100, Some(HOLD)).0, " One two three");
     assert_eq!(advance(&mut lane, &words[..1], 140, Some(HOLD)).0, "");
+    assert_eq!(lane.advance(&[], &[], 140, None).whole, " One two three");
     assert_eq!(advance(&mut lane, &words, 180, None).0, " four five");
+}
+
+#[test]
+fn a_word_heard_on_both_sides_of_a_cut_is_written_once() {
+    let mut lane = Lane::default();
+    advance(&mut lane, &[(" fields", 0), (" and.", 10)], 20, None);
+    assert_eq!(advance(&mut lane.after_cut(), &[(" And", 0), (" villages", 10)], 20, None).0, " villages");
+    assert_eq!(advance(&mut lane.after_cut(), &[(" small", 0), (" villages", 10)], 20, None).0, " small villages");
 }
