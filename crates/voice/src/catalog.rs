@@ -85,3 +85,28 @@ pub(crate) fn bundled_speaker(lib_dir: &Path) -> Option<PathBuf> {
     let path = lib_dir.join(file.name());
     path.metadata().is_ok_and(|found| found.len() == file.bytes).then_some(path)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_language_has_its_defaults_and_an_unknown_name_gets_the_list() {
+        let defaults = |language| Voice::defaults(language).iter().map(|voice| voice.name).collect::<Vec<_>>();
+        assert_eq!(defaults(Language::EN), ["ljspeech"]);
+        assert_eq!(defaults(Language::ZH_TW), ["melo", "kokoro"]);
+        assert!(defaults(Language::from_code("de").unwrap()).is_empty());
+        assert_eq!(Voice::find(" Piper-John").unwrap().name, "john");
+        assert!(Voice::find("siri").unwrap_err().to_string().contains("cori (English), melo (Chinese)"));
+    }
+
+    #[test]
+    fn kokoros_speaker_is_fetched_unless_it_lies_whole_beside_the_libraries() {
+        let dir = tempfile::tempdir().unwrap();
+        let models = || Voice::all().iter().flat_map(|voice| voice.models(dir.path())).map(|model| &*model.id);
+        for (len, is_fetched) in [(100, true), (522_240, false)] {
+            std::fs::write(dir.path().join("zf_xiaoxiao.bin"), vec![0; len]).unwrap();
+            assert_eq!(models().any(|id| id == KOKORO_SPEAKER), is_fetched);
+        }
+    }
+}

@@ -1,5 +1,10 @@
 //! What can go wrong, in words that say how to mend it. Each message is complete: none has a source to print.
 
+use std::io;
+use std::path::{Path, PathBuf};
+
+use booth_core::Language;
+
 /// Why there is no speech.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages document the fields")]
@@ -7,4 +12,61 @@ pub enum Error {
     /// There is no such voice.
     #[error("there is no voice called {name:?}; the voices are {known}")]
     Unknown { name: String, known: String },
+
+    /// The voice was asked for a language that is not its own.
+    #[error("the voice {voice} does not speak {}. Choose another with --voice, or use --voice-cmd", language.name())]
+    Language { voice: &'static str, language: Language },
+
+    /// A model's files are absent, or known to be wrong.
+    #[error("{model} lacks {}. Run: booth models fetch {model}", files.join(", "))]
+    Missing { model: &'static str, files: Vec<String> },
+
+    /// A model's files are there, and cannot be used.
+    #[error("{model} cannot be loaded: {cause}. Run `booth models remove {model}`, and booth will download it again")]
+    Model { model: &'static str, cause: String },
+
+    /// A fault of the file system.
+    #[error("cannot use {}: {cause}. Check its permissions, and that the disk has room", path.display())]
+    Disk { path: PathBuf, cause: io::Error },
+
+    /// The phonemiser is not installed.
+    #[error("this voice needs the program espeak-ng. Install it: {INSTALL} espeak-ng")]
+    NoEspeak,
+
+    /// The user's synthesizer is not installed.
+    #[error("{program:?} is not a program that can be run. Install it, or give its full path in --voice-cmd")]
+    NoProgram { program: String },
+
+    /// espeak-ng or the user's synthesizer did not do its job.
+    #[error("{program} {fault}. Check that it works from a terminal{}", ending(stderr))]
+    Program { program: String, fault: String, stderr: String },
+
+    /// sherpa-onnx refused a phrase, and logged why.
+    #[error("the voice gave no sound for this phrase. booth's log has the reason")]
+    Synthesis,
+
+    /// A phrase is past a limit.
+    #[error("the phrase is too long to say: the limit is {limit}")]
+    TooLong { limit: String },
+
+    /// A line of stdin is not a job.
+    #[error("cannot read a job: {0}. Each line must be like {{\"id\": 1, \"text\": \"Hello.\", \"speed\": 1}}")]
+    Job(serde_json::Error),
+
+    /// Stdin or stdout is broken.
+    #[error("the voice lost its link to booth: {0}")]
+    Pipe(io::Error),
+}
+
+const INSTALL: &str = if cfg!(target_os = "macos") { "brew install" } else { "sudo apt-get install" };
+
+fn ending(stderr: &str) -> String {
+    if stderr.is_empty() { String::new() } else { format!(". It said: {stderr}") }
+}
+
+impl Error {
+    /// For `map_err` on any file operation at `path`.
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Disk { path: path.to_owned(), cause }
+    }
 }

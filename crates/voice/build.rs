@@ -1,0 +1,8 @@
+//! Tells the linker where sherpa-onnx is, and this crate's test programs too.
+
+fn main() {
+    let folder = std::env::var("SHERPA_ONNX_LIB_DIR").expect("build inside the checkout, whose .cargo folder sets it");
+    println!("cargo::rustc-link-search=native={folder}");
+    println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
+    println!("cargo::rerun-if-env-changed=SHERPA_ONNX_LIB_DIR");
+}

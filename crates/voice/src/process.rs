@@ -1,0 +1,115 @@
+//! Running another program once, within limits.
+//!
+//! It stays in our process group, so that whatever it starts ends when the server ends the voice.
+
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use crate::Error;
+
+/// How much of the end of stderr goes into an error.
+const STDERR_BYTES: usize = 500;
+const POLL: Duration = Duration::from_millis(2);
+/// How long stderr may stay open after the program has ended, held by something that it started.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Limits {
+    pub time: Duration,
+    pub bytes: u64,
+}
+
+/// Whether `program` is the path of an executable file, or the name of one on `PATH`.
+pub(crate) fn exists(program: &str) -> bool {
+    let runs = |path: &Path| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+    if program.contains('/') {
+        return runs(Path::new(program));
+    }
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| runs(&folder.join(program)))
+}
+
+/// Runs `command` on a line of `input`, and gives `parse` its output: the file `out` if there is one, else its stdout.
+///
+/// An error from `parse` says what the program did wrong, as in "wrote nothing".
+pub(crate) fn run<T>(
+    command: &mut Command,
+    input: &str,
+    out: Option<&Path>,
+    limits: Limits,
+    parse: impl FnOnce(Vec<u8>) -> Result<T, String>,
+) -> Result<T, Error> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let failure = |fault, stderr| Error::Program { program: program.clone(), fault, stderr };
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = child.map_err(|cause| failure(format!("could not start: {cause}"), String::new()))?;
+    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
+
+    let line = format!("{input}\n");
+    // A program is free not to read it.
+    thread::spawn(move || stdin.write_all(line.as_bytes()));
+    let stdout = in_background(move || read_up_to(stdout, limits.bytes));
+    let stderr = in_background(move || tail(stderr));
+
+    let output = wait(&mut child, &stdout, out, limits);
+    // Neither does anything to a program that has ended.
+    let _ = child.kill();
+    let _ = child.wait();
+    output.and_then(parse).map_err(|fault| failure(fault, stderr.recv_timeout(LAST_WORDS).unwrap_or_default()))
+}
+
+fn wait(
+    child: &mut Child,
+    stdout: &Receiver<io::Result<Vec<u8>>>,
+    out: Option<&Path>,
+    limits: Limits,
+) -> Result<Vec<u8>, String> {
+    let began = Instant::now();
+    let unreadable = |cause| format!("gave output that cannot be read: {cause}");
+    let mut printed: Option<Vec<u8>> = None;
+    loop {
+        let status = child.try_wait().map_err(|cause| format!("was lost: {cause}"))?;
+        if let Ok(bytes) = stdout.try_recv() {
+            printed = Some(bytes.map_err(unreadable)?);
+        }
+        let saved = out.and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+        if saved.max(printed.as_ref().map_or(0, Vec::len) as u64) > limits.bytes {
+            return Err(format!("wrote more than the limit of {} MiB", limits.bytes >> 20));
+        }
+        match (status, out, &mut printed) {
+            (Some(status), ..) if !status.success() => return Err(format!("failed ({status})")),
+            (Some(_), Some(_), _) if saved == 0 => return Ok(Vec::new()),
+            (Some(_), Some(path), _) => return std::fs::read(path).map_err(unreadable),
+            (Some(_), None, Some(bytes)) => return Ok(std::mem::take(bytes)),
+            _ if began.elapsed() > limits.time => return Err(format!("did not finish in {:?}", limits.time)),
+            _ => thread::sleep(POLL),
+        }
+    }
+}
+
+fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+    let (result, receiver) = mpsc::sync_channel(1);
+    thread::spawn(move || drop(result.send(work())));
+    receiver
+}
+
+/// Gives one byte more than `limit` if there is more.
+fn read_up_to(pipe: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    pipe.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn tail(mut pipe: impl Read) -> String {
+    let (mut kept, mut piece) = (Vec::new(), [0; 4096]);
+    while let Ok(len @ 1..) = pipe.read(&mut piece) {
+        kept.extend(&piece[..len]);
+        kept.drain(..kept.len().saturating_sub(STDERR_BYTES));
+    }
+    crate::text::one_line(&String::from_utf8_lossy(&kept))
+}
