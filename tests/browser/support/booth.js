@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -11,33 +11,44 @@ import { ROOT } from "./page-source.js";
 
 const PROGRAM = process.env.TEST_BOOTH ?? join(ROOT, "target/debug/booth");
 
-/** A folder that goes when the test ends. */
-export function scratch(t) {
-  const folder = mkdtempSync(join(tmpdir(), "booth-page-"));
-  t.after(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
+const folders = [];
+process.on("exit", () => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+
+/** A folder that goes when the tests end. */
+export function scratch() {
+  folders.push(mkdtempSync(join(tmpdir(), "booth-page-")));
+  return folders.at(-1);
 }
 
-/** The command line that runs one of this folder's scripts. */
-export function command(script, ...args) {
-  return [process.execPath, join(ROOT, "tests/browser/support", script), ...args].map((word) => JSON.stringify(word)).join(" ");
+export const ESPEAK = ["--voice-cmd", "espeak-ng --stdout"];
+
+/** Serves with support/engine.js. `direct` tells that engine how to behave from then on. */
+export async function serveScripted(t, { script = {}, voice = ["--no-voice"], port } = {}) {
+  const file = join(scratch(), "script.json");
+  const direct = (script) => {
+    writeFileSync(`${file}.new`, JSON.stringify(script));
+    renameSync(`${file}.new`, file);
+  };
+  direct(script);
+  const engine = [process.execPath, join(ROOT, "tests/browser/support/engine.js"), file].map((word) => JSON.stringify(word));
+  return { ...(await serve(t, ["--engine-cmd", engine.join(" "), ...voice], port)), direct };
 }
 
-export async function serve(t, args, { port = 0, env = {} } = {}) {
-  const data = mkdtempSync(join(tmpdir(), "booth-data-"));
+export async function serve(t, args, port = 0) {
+  const data = scratch();
   // An empty file, so that the developer's own settings play no part.
   writeFileSync(join(data, "config.toml"), "");
   const options = ["--port", String(port), "--data-dir", data, "--config", join(data, "config.toml"), ...args];
-  const child = spawn(PROGRAM, ["serve", ...options], { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(PROGRAM, ["serve", ...options], { stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
   child.stderr.on("data", (text) => (log += text));
-  const exited = once(child, "exit");
+  const exited = once(child, "close");
   const kill = (signal = "SIGKILL") => (child.kill(signal), exited);
-  t.after(() => kill().then(() => rmSync(data, { recursive: true, force: true, maxRetries: 5 })));
+  t.after(() => kill());
 
   for await (const line of createInterface(child.stdout)) {
     const [url, bound] = line.match(/http:\/\/127\.0\.0\.1:(\d+)/) ?? [];
-    if (url) return { url, port: Number(bound), kill, signal: (name) => child.kill(name) };
+    if (url) return { url, port: Number(bound), kill };
   }
   await exited;
   throw new Error(`booth did not start: ${log}`);

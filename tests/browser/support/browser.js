@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
@@ -10,7 +11,7 @@ import { chromium } from "playwright-core";
 import { PAGE, ROOT } from "./page-source.js";
 
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
 
 export const clip = (name) => join(ROOT, "testdata", `${name}.wav`);
 
@@ -35,6 +36,14 @@ export function launch(microphone = clip("zh")) {
       "--disable-quic",
     ],
   });
+}
+
+/** One Chromium for all the tests of a suite. Returns their `visit`. */
+export function sharedBrowser() {
+  let browser;
+  before(async () => (browser = await launch()));
+  after(() => browser.close());
+  return (t, server, options) => visit(t, browser, server, options);
 }
 
 /** Polls until `check` gives something true, and returns that. */
@@ -98,6 +107,12 @@ class Tab {
   async stop() {
     await this.page.click("#start");
     return this.until(({ running }) => !running);
+  }
+
+  /** Waits until the page has captured this much more, which is how these tests let time pass. */
+  async hears(ms) {
+    const from = (await this.diag()).capturedMs;
+    return this.until(({ capturedMs }) => capturedMs >= from + ms);
   }
 
   /** The committed text of each row, on the side `src` or `tgt`. */
