@@ -61,6 +61,9 @@ pub enum Models {
     Fetch {
         #[arg(value_name = "MODEL", value_parser = Model::find)]
         models: Vec<&'static Model>,
+        /// Download it even if this machine has too little memory to run it
+        #[arg(long)]
+        force: bool,
     },
     /// Delete models, with what has been built from them
     Remove {
@@ -72,7 +75,7 @@ pub enum Models {
 #[derive(Debug, Args)]
 pub struct Engine {
     #[arg(value_enum)]
-    pub name: EngineName,
+    pub name: BuiltIn,
     /// Read frames of PCM and controls, rather than plain PCM
     #[arg(long)]
     pub framed: bool,
@@ -83,10 +86,17 @@ pub struct Engine {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum EngineName {
-    /// The best one that serves the direction
     Auto,
-    /// Any language into English, and captions
     Whisper,
+    HySimulmt,
+    Remote,
+}
+
+/// The engines that are part of this program.
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum BuiltIn {
+    Whisper,
+    Remote,
 }
 
 #[derive(Debug, Args)]
@@ -98,9 +108,9 @@ pub struct Options {
     /// low, balanced or sentence [default: balanced live, sentence for files]
     #[arg(long, global = true, env = "BOOTH_LATENCY")]
     pub latency: Option<Latency>,
-    /// The built-in engine to use
+    /// The engine; auto takes hy-simulmt if it is installed, or else whisper
     #[arg(long, global = true, env = "BOOTH_ENGINE", value_name = "NAME", value_enum, ignore_case = true)]
-    #[arg(default_value = "auto", hide_possible_values = true, help = "The engine: auto or whisper")]
+    #[arg(default_value = "auto")]
     pub engine: EngineName,
     /// Run this as the engine. It is split as a shell would split it, and never run by one
     #[arg(long, global = true, env = "BOOTH_ENGINE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
@@ -109,7 +119,26 @@ pub struct Options {
     #[arg(long, global = true, env = "BOOTH_WHISPER_MODEL", value_name = "SIZE", value_parser = whisper_model)]
     #[arg(default_value = "small")]
     pub whisper_model: &'static Model,
-    /// Threads for the engine [default: the cores, up to 4]
+    /// Hy-SimulMT's weights, if they are not in the models folder
+    #[arg(long, global = true, env = "BOOTH_HY_MODEL", value_name = "FILE")]
+    pub hy_model: Option<PathBuf>,
+    /// Its audio projector [default: mmproj.gguf beside the weights, or else the one inside them]
+    #[arg(long, global = true, env = "BOOTH_HY_MMPROJ", value_name = "FILE")]
+    pub hy_mmproj: Option<PathBuf>,
+    /// More arguments for llama-mtmd-cli, such as '-ngl 40'
+    #[arg(long, global = true, env = "BOOTH_HY_ARGS", value_name = "'ARGS'", value_parser = CommandLine::split)]
+    #[arg(allow_hyphen_values = true)]
+    pub hy_args: Option<CommandLine>,
+    /// The llama-mtmd-cli to run [default: the one that native/build installs]
+    #[arg(long, global = true, env = "BOOTH_HY_BINARY", value_name = "FILE")]
+    pub hy_binary: Option<PathBuf>,
+    /// The vLLM server for --engine remote. Its key, if it has one, goes in BOOTH_REMOTE_KEY
+    #[arg(long, global = true, env = "BOOTH_REMOTE", value_name = "URL", hide_env_values = true)]
+    pub remote: Option<String>,
+    /// The name under which it serves the model [default: the first that it lists]
+    #[arg(long, global = true, env = "BOOTH_REMOTE_MODEL", value_name = "NAME")]
+    pub remote_model: Option<String>,
+    /// Threads for Whisper [default: the cores, up to 4]
     #[arg(long, global = true, env = "BOOTH_THREADS", value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// The voice for its language: ljspeech, john or cori in English, melo or kokoro in Chinese
@@ -157,7 +186,7 @@ pub struct CommandLine {
 impl CommandLine {
     fn split(text: &str) -> Result<Self, &'static str> {
         let mut words = shlex::split(text).ok_or("a quote is not closed")?.into_iter();
-        Ok(Self { text: text.to_owned(), program: words.next().ok_or("name a program")?, args: words.collect() })
+        Ok(Self { text: text.to_owned(), program: words.next().ok_or("it is empty")?, args: words.collect() })
     }
 }
 

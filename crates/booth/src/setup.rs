@@ -5,13 +5,16 @@ use booth_core::{Config, Latency, Pace, Settings};
 use booth_server::{Launch, Setup};
 
 use crate::cli::{Options, bad_usage};
-use crate::{engine, places, store, voice};
+use crate::engine::{self, Engine};
+use crate::{places, store, voice};
 
 pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
-    let (profile, engine) = engine::choose(options, pace)?;
+    let Engine { profile, launch: engine, models } = engine::choose(options, pace)?;
     let direction = options.direction;
     if !profile.hears(direction) {
-        return Err(bad_usage(format!("the {} engine cannot do {direction}: try auto-en", profile.name)).into());
+        let offered: Vec<_> = profile.directions.iter().take(4).map(ToString::to_string).collect();
+        let problem = format!("the {} engine cannot do {direction}, only such as {}", profile.name, offered.join(", "));
+        return Err(bad_usage(problem).into());
     }
     if let Some(named) = options.voice.filter(|named| with_voice && !named.speaks(direction.target)) {
         tracing::warn!("the voice {} speaks {}, so it is not used for {direction}", named.name, named.language.name());
@@ -28,7 +31,7 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
         voice: with_voice,
         dump: dump.map(|folder| folder.display().to_string()),
     };
-    let missing = store::missing(&store::open(options)?, &engine::models(options));
+    let missing = store::missing(&store::open(options)?, &models);
     Ok(Setup { config, engine, missing, voice: voice::launcher(options)? })
 }
 

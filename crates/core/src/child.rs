@@ -81,6 +81,11 @@ pub enum Line {
         /// Whether it holds now.
         active: bool,
     },
+    /// It is alive, but cannot answer until something else is. This holds the watchdog off until the next turn.
+    Waiting {
+        /// What it waits for.
+        message: String,
+    },
     /// The oldest unanswered [`Control`] has been carried out.
     Ack,
     /// Something failed. If the child then exits, this is the reason shown.

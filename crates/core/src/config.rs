@@ -46,22 +46,40 @@ pub enum Pace {
 pub struct EngineProfile {
     /// Shown to users.
     pub name: String,
-    /// It takes controls, and says where sentences end.
+    /// It takes controls.
     pub framed: bool,
+    /// It says where sentences end. Otherwise they are cut at punctuation.
+    pub cuts_sentences: bool,
     /// The directions to offer.
     pub directions: Vec<Direction>,
-    /// Its abilities are unknown, so any other direction is passed to it too.
-    pub takes_any_direction: bool,
+    /// What becomes of the rest.
+    pub other_directions: OtherDirections,
+}
+
+/// What an engine does with a direction that it does not offer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OtherDirections {
+    /// Nothing.
+    Refused,
+    /// It gives source captions, if it knows the source language.
+    Captioned,
+    /// Its abilities are unknown, so it is left to try.
+    Tried,
 }
 
 impl EngineProfile {
     /// Whether it can at least write down the speech.
     pub fn hears(&self, direction: Direction) -> bool {
-        self.takes_any_direction || self.directions.iter().any(|offered| offered.source == direction.source)
+        match self.other_directions {
+            OtherDirections::Refused => self.directions.contains(&direction),
+            OtherDirections::Captioned => self.directions.iter().any(|offered| offered.source == direction.source),
+            OtherDirections::Tried => true,
+        }
     }
 
     /// Whether it will give a translation as well.
     pub fn translates(&self, direction: Direction) -> bool {
-        !direction.is_captions() && (self.takes_any_direction || self.directions.contains(&direction))
+        !direction.is_captions()
+            && (self.other_directions == OtherDirections::Tried || self.directions.contains(&direction))
     }
 }

@@ -20,10 +20,11 @@ mod units;
 pub mod voice;
 pub mod wire;
 
-pub use audio::Ledger;
-pub use config::{Config, EngineProfile, MIN_BACKLOG, Pace, Settings};
+pub use audio::{Ledger, PauseDetector, rms};
+pub use config::{Config, EngineProfile, MIN_BACKLOG, OtherDirections, Pace, Settings};
 pub use direction::{Direction, DirectionError, Latency};
 pub use interpreter::{Action, ClientId, Delivery, EngineAction, Interpreter, VoiceAction};
 pub use language::Language;
 pub use supervisor::ChildEvent;
+pub use text::Seam;
 pub use units::{BLOCK, BLOCK_LEN, SAMPLE_RATE, Samples, Time, pcm_from_bytes, pcm_to_bytes};

@@ -81,7 +81,7 @@ pub(crate) struct Supervisor {
     failures: u32,
     /// The present child's own account of its fault.
     complaint: Option<String>,
-    /// Why the last child ended, until another is ready.
+    /// Why the last child ended, until another is ready; or what the present one waits for, until it answers.
     fault: Option<String>,
     pub download: Option<Progress>,
     pub missing: Vec<String>,
@@ -136,7 +136,8 @@ impl Supervisor {
             (Phase::Leaving, _) => self.deadline = None,
             (phase, _) => {
                 let fault = if phase == Phase::Loading { "it did not finish loading" } else { "it stopped answering" };
-                self.fault = Some(fault.to_owned());
+                let waited_for = self.fault.take().filter(|_| phase != Phase::Loading);
+                self.fault = Some(waited_for.unwrap_or(fault.to_owned()));
                 self.enter(Phase::Killed);
             }
         }
@@ -198,10 +199,21 @@ impl Supervisor {
     /// The child has answered. Only `new_work` forgives earlier failures, or audio that kills every child would be
     /// replayed for ever.
     pub fn handle_answer(&mut self, new_work: bool) {
-        self.deadline = None;
+        (self.deadline, self.fault) = (None, None);
         if new_work {
             (self.failures, self.complaint) = (0, None);
         }
+    }
+
+    /// The child cannot answer yet, for this reason. With `patient`, that counts as a sign of life.
+    pub fn handle_waiting(&mut self, reason: String, patient: bool) {
+        self.fault = Some(reason);
+        self.deadline.take_if(|_| patient);
+    }
+
+    /// Whether a child is there and able to work.
+    pub fn is_working(&self) -> bool {
+        self.is_up() && self.fault.is_none()
     }
 
     /// Starts the watchdog if it is not running, or with `None` stops it.

@@ -40,7 +40,7 @@ pub(crate) fn run<E: Engine>(
     result
 }
 
-fn write_line(output: &mut impl Write, line: &Line) -> Result<(), Error> {
+pub(crate) fn write_line(output: &mut impl Write, line: &Line) -> Result<(), Error> {
     serde_json::to_writer(&mut *output, line).map_err(std::io::Error::from)?;
     output.write_all(b"\n")?;
     Ok(output.flush()?)
@@ -112,7 +112,7 @@ impl<E: Engine, W: Write> Child<E, W> {
             ms: self.heard.ms() - before.ms(),
             n_gen: tokens as u64,
             gen_ms: (began.elapsed().as_secs_f64() * 1e4).round() / 10.0,
-            speech: Some(speech),
+            speech: E::DETECTS_SPEECH.then_some(speech),
             ..Turn::default()
         };
         if self.mode.framed { self.report_framed(turn, events) } else { self.report_raw(turn, events) }

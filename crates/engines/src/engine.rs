@@ -7,6 +7,9 @@ use crate::Error;
 
 /// Turns speech into text, one step at a time.
 pub(crate) trait Engine {
+    /// Whether it can tell speech from other sound. If not, [`Step::speech`] is not passed on.
+    const DETECTS_SPEECH: bool = true;
+
     /// Takes the next audio: whole blocks, or with `flush` any amount, after which the open sentence is finished.
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error>;
 

@@ -17,6 +17,9 @@ pub enum Error {
         /// What ONNX Runtime said.
         cause: String,
     },
+    /// The remote server cannot be used, and waiting would not help.
+    #[error("{0}")]
+    Remote(String),
     /// The input breaks the protocol.
     #[error("bad input: {0}. With --framed, send frames as docs/engine-protocol.md describes; without it, plain PCM")]
     Input(String),

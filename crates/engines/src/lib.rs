@@ -4,9 +4,11 @@ mod child;
 mod engine;
 mod error;
 mod input;
+mod remote;
 mod sentences;
 mod vad;
 mod whisper;
 
 pub use error::Error;
+pub use remote::{RemoteOptions, RemoteUrl, RemoteUrlError, run_remote};
 pub use whisper::{WhisperOptions, run_whisper, run_whisper_on};

@@ -32,6 +32,8 @@ pub struct Model {
     pub licence: String,
     /// Its files, in the order of download.
     pub files: Vec<ModelFile>,
+    /// The bytes of memory without which it is not worth downloading.
+    pub(crate) memory: Option<u64>,
     pub(crate) repo: String,
     pub(crate) revision: String,
     pub(crate) modelscope: Option<String>,
@@ -47,6 +49,19 @@ pub struct ModelFile {
     pub bytes: u64,
     /// Its hash, in lower-case hexadecimal.
     pub sha256: String,
+    /// Another published file that is easily taken for it.
+    pub lookalike: Option<Lookalike>,
+}
+
+/// A file that is refused by name, so that the user learns what they have.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lookalike {
+    /// Its published name.
+    pub name: String,
+    /// What it is, and why it will not do.
+    pub about: String,
+    pub(crate) sha256: String,
 }
 
 impl Model {

@@ -35,6 +35,21 @@ pub enum Error {
     )]
     DiskFull { path: PathBuf },
 
+    /// The download would fill the disk.
+    #[error(
+        "{model} needs {} more in {}, and {} is free. Free some space, or choose another folder with --models-dir",
+        gigabytes(*needed), folder.display(), gigabytes(*free)
+    )]
+    NoRoom { model: String, folder: PathBuf, needed: u64, free: u64 },
+
+    /// The model would not run here.
+    #[error(
+        "{model} needs {} of memory, and this machine has {}. Choose another engine or, if a GPU will hold it, run: \
+         booth models fetch --force {model}",
+        gigabytes(*needed), gigabytes(*present)
+    )]
+    NoMemory { model: String, needed: u64, present: u64 },
+
     /// Any other fault of the file system.
     #[error("cannot use {}: {cause}. Check its permissions, or choose another folder with --models-dir", path.display())]
     Disk { path: PathBuf, cause: io::Error },
@@ -52,4 +67,8 @@ impl Error {
             _ => Self::Disk { path: path.to_owned(), cause },
         }
     }
+}
+
+fn gigabytes(bytes: u64) -> String {
+    format!("{:.1} GB", bytes as f64 / 1e9)
 }

@@ -7,12 +7,14 @@ mod catalog;
 mod download;
 mod error;
 mod hosts;
+mod room;
 mod store;
 #[cfg(test)]
 mod tests;
 mod transfer;
 mod verify;
 
-pub use catalog::{Model, ModelFile};
+pub use catalog::{Lookalike, Model, ModelFile};
 pub use error::Error;
 pub use store::{Progress, Store};
+pub use transfer::system_tls;

@@ -7,7 +7,7 @@ use std::{io, thread};
 
 use crate::download::{Download, Network, part_path};
 use crate::verify::{self, State};
-use crate::{Error, Model, ModelFile, hosts, transfer};
+use crate::{Error, Model, ModelFile, hosts, room, transfer};
 
 /// How often a process that waits for another's download looks at it.
 const POLL: Duration = Duration::from_millis(200);
@@ -26,12 +26,14 @@ pub struct Progress {
 pub struct Store {
     pub(crate) dir: PathBuf,
     pub(crate) network: Network,
+    /// Whether to download a model that this machine has too little memory for.
+    pub force: bool,
 }
 
 impl Store {
     /// The store in `dir`, which need not exist yet. Hosts and the proxy come from the environment.
     pub fn new(dir: PathBuf) -> Self {
-        Self { dir, network: Network::from_env() }
+        Self { dir, network: Network::from_env(), force: false }
     }
 
     /// Where the model's files are, each under its [`ModelFile::name`].
@@ -52,6 +54,9 @@ impl Store {
         if self.absent(model)?.is_empty() {
             return Ok(());
         }
+        if !self.force {
+            room::check_memory(model)?;
+        }
         let total = model.bytes();
         let mut report = |done| progress(Progress { done, total });
         let _lock = loop {
@@ -64,6 +69,7 @@ impl Store {
         let folder = self.folder(model);
         fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
 
+        room::check_disk(model, &folder, model.files.iter().map(|file| file.bytes - self.held(model, file)).sum())?;
         let mut download = Download::new(model, &self.network);
         for file in self.absent(model)? {
             let others = model.files.iter().filter(|other| other.path != file.path);
@@ -103,12 +109,21 @@ impl Store {
         let mut absent = Vec::new();
         for file in &model.files {
             let path = self.path(model, file);
+            let wrong = |path, difference| Error::WrongFile {
+                model: model.id.clone(),
+                path,
+                difference,
+                url: hosts::public_url(model, file),
+            };
             match verify::check(&path, file)? {
-                State::Absent => absent.push(file),
-                State::Wrong(difference) => {
-                    let url = hosts::public_url(model, file);
-                    return Err(Error::WrongFile { model: model.id.clone(), path, difference, url });
+                State::Absent => {
+                    let named_like_it = file.lookalike.as_ref().map(|other| (path.with_file_name(&other.name), other));
+                    if let Some((path, other)) = named_like_it.filter(|(path, _)| path.exists()) {
+                        return Err(wrong(path, format!("it is {}", other.about)));
+                    }
+                    absent.push(file);
                 }
+                State::Wrong(difference) => return Err(wrong(path, difference)),
                 State::Right | State::Unchecked => {}
             }
         }

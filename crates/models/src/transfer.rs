@@ -27,12 +27,8 @@ pub(crate) enum Outcome {
 
 /// A client with the system's certificates, which gives up on a host that is silent for `stall`.
 pub(crate) fn agent(proxy: Option<Proxy>, stall: Duration) -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(crypto())
-        .build();
     Agent::config_builder()
-        .tls_config(tls)
+        .tls_config(system_tls())
         .proxy(proxy)
         .user_agent(concat!("booth/", env!("CARGO_PKG_VERSION")))
         .accept_encoding("identity")
@@ -48,8 +44,13 @@ pub(crate) fn agent(proxy: Option<Proxy>, stall: Duration) -> Agent {
         .new_agent()
 }
 
+/// TLS that trusts the system's certificates, for every request that booth makes.
+pub fn system_tls() -> TlsConfig {
+    TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto()).build()
+}
+
 /// ring builds in seconds, where the other provider takes minutes.
-#[allow(deprecated, reason = "it lacks post-quantum key exchange, which public files with pinned hashes do not need")]
+#[allow(deprecated, reason = "only for its lack of post-quantum key exchange")]
 pub(crate) fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -51,7 +51,11 @@ pub(crate) fn sha256(path: &Path) -> Result<String, Error> {
 }
 
 pub(crate) fn compare(hash: &str, file: &ModelFile) -> State {
-    if hash == file.sha256 { State::Right } else { State::Wrong(format!("its SHA-256 is {hash}, not {}", file.sha256)) }
+    match &file.lookalike {
+        _ if hash == file.sha256 => State::Right,
+        Some(other) if hash == other.sha256 => State::Wrong(format!("it is {}, {}", other.name, other.about)),
+        _ => State::Wrong(format!("its SHA-256 is {hash}, not {}", file.sha256)),
+    }
 }
 
 pub(crate) fn wrong_size(bytes: u64, file: &ModelFile) -> String {

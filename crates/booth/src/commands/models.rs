@@ -12,15 +12,17 @@ use crate::voice::Voices;
 use crate::{engine, places, store};
 
 pub fn models(options: &Options, action: &Models) -> Result<()> {
-    let store = store::open(options)?;
+    let mut store = store::open(options)?;
     match action {
         Models::Status { json } => status(options, &store, *json)?,
-        Models::Fetch { models } => {
-            for model in if models.is_empty() { engine::models(options) } else { models.clone() } {
+        Models::Fetch { models, force } => {
+            store.force = *force;
+            let (models, voice) = if models.is_empty() { needs(options)? } else { (models.clone(), None) };
+            for model in models {
                 store::fetch(&store, &[model], &mut |_, _| {})?;
                 print(&format!("{} is ready in {}", model.id, store.folder(model).display()))?;
             }
-            if let Some(language) = voice_language(options)?.filter(|_| models.is_empty()) {
+            if let Some(language) = voice {
                 let voice = Voices::new(options)?.fetch(language, &mut |_, _| {})?;
                 print(&format!("the voice {} is ready", voice.name))?;
             }
@@ -37,18 +39,19 @@ pub fn models(options: &Options, action: &Models) -> Result<()> {
     Ok(())
 }
 
-/// The language for which `booth serve` would load a voice of its own.
-fn voice_language(options: &Options) -> Result<Option<Language>> {
-    let (engine, _) = engine::choose(options, Pace::Unhurried)?;
-    let built_in = !options.no_voice && options.voice_cmd.is_none();
-    Ok((built_in && engine.translates(options.direction)).then_some(options.direction.target))
+/// The engine's models, and the language for which `booth serve` would load a voice of its own.
+fn needs(options: &Options) -> Result<(Vec<&'static Model>, Option<Language>)> {
+    let engine = engine::choose(options, Pace::Unhurried)?;
+    let speaks = !options.no_voice && options.voice_cmd.is_none() && engine.profile.translates(options.direction);
+    Ok((engine.models, speaks.then_some(options.direction.target)))
 }
 
 fn status(options: &Options, store: &Store, as_json: bool) -> Result<()> {
     let dir = places::models(options)?.display().to_string();
-    let missing = store::missing(store, &engine::models(options));
+    let (models, voice) = needs(options)?;
+    let missing = store::missing(store, &models);
     let voices = Voices::new(options)?;
-    let voice_missing = voice_language(options)?.map(|language| voices.missing(language));
+    let voice_missing = voice.map(|language| voices.missing(language));
     if as_json {
         let status = json!({
             "ready": missing.is_empty(),

@@ -4,7 +4,9 @@
 
 mod cli;
 mod faults;
+mod hy_simulmt;
 mod limits;
+mod remote;
 mod session;
 mod support;
 mod voice;

@@ -58,7 +58,8 @@ fn a_voice_that_is_missing_or_fails_is_a_notice_and_the_captions_go_on() {
 fn the_dubbed_track_has_each_phrase_at_its_sources_time_and_the_recordings_length() {
     let home = Home::new();
     home.write_wav("talk.wav", &blocks([0, 0, 0, 4, 0, 0, 0, 0, 9, 0, 0]));
-    home.run(&["interpret", "talk.wav", "-o", "dub.wav", "--engine-cmd", &home.scripted(""), "--voice-cmd", TONE]).assert_ok();
+    home.run(&["interpret", "talk.wav", "-o", "dub.wav", "--engine-cmd", &home.scripted(""), "--voice-cmd", TONE])
+        .assert_ok();
     let mut track = hound::WavReader::open(home.path("dub.wav")).unwrap();
     let tenth = track.spec().sample_rate as usize / 10;
     let pcm: Vec<i16> = track.samples().map(Result::unwrap).collect();
@@ -72,7 +73,9 @@ fn a_dubbed_track_with_phrases_missing_is_a_failure() {
     let home = Home::new();
     home.write_wav("talk.wav", &blocks(1..=2));
     let engine = home.scripted("");
-    let dub = |flags: &[&str]| home.run(&[&["interpret", "talk.wav", "-o", "dub.wav", "--engine-cmd", &engine], flags].concat());
+    let dub = |flags: &[&str]| {
+        home.run(&[&["interpret", "talk.wav", "-o", "dub.wav", "--engine-cmd", &engine], flags].concat())
+    };
     dub(&["--voice-cmd", "false"]).assert_fails(1, &["could not say 2"]);
     dub(&["--direction", "en-fi"]).assert_fails(1, &["no voice for Finnish", "--voice-cmd"]);
     dub(&["--direction", "en-en"]).assert_fails(2, &["no translation"]);

@@ -1,14 +1,7 @@
 //! Frames of any length in, 800 ms blocks out.
 
+use super::loudness::{PauseDetector, rms};
 use crate::{BLOCK, BLOCK_LEN, Samples, pcm_from_bytes};
-
-/// A block is silent when it is this many times quieter than the recent speech (18 dB), so quiet speakers are not.
-const PAUSE_RATIO: f64 = 8.0;
-/// Whatever came before, a block above this RMS is not silent, and one at or under the next always is (-80 dBFS).
-const NEVER_SILENT_RMS: f64 = 200.0;
-const ALWAYS_SILENT_RMS: f64 = 3.3;
-/// Per block, so that the memory of a loud sound halves in about 11 s.
-const ENVELOPE_DECAY: f64 = 0.95;
 
 /// A stretch of the session's audio.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -56,7 +49,7 @@ pub(crate) struct Assembler {
     half_sample: Option<u8>,
     open: Vec<i16>,
     start: Samples,
-    envelope: f64,
+    pauses: PauseDetector,
 }
 
 impl Assembler {
@@ -89,8 +82,7 @@ impl Assembler {
         let mut pcm = std::mem::take(&mut self.open);
         let rms = rms(&pcm);
         pcm.resize(BLOCK_LEN, 0);
-        self.envelope = rms.max(self.envelope * ENVELOPE_DECAY);
-        let silent = rms <= (self.envelope / PAUSE_RATIO).clamp(ALWAYS_SILENT_RMS, NEVER_SILENT_RMS);
+        let silent = self.pauses.is_silent(rms);
         Some(Block { pcm, span, counted: Samples::ZERO, rms, silent, sent: false })
     }
 
@@ -102,10 +94,4 @@ impl Assembler {
     pub fn bytes(&self) -> u64 {
         (self.start + self.pending()).0 * 2 + u64::from(self.half_sample.is_some())
     }
-}
-
-/// On the scale of the samples, where 32768 is full.
-pub(crate) fn rms(pcm: &[i16]) -> f64 {
-    let energy: f64 = pcm.iter().map(|&sample| f64::from(sample).powi(2)).sum();
-    (energy / pcm.len().max(1) as f64).sqrt()
 }

@@ -4,8 +4,10 @@ mod block;
 mod engine_clock;
 mod feed;
 mod ledger;
+mod loudness;
 
-pub(crate) use block::{Span, rms};
+pub(crate) use block::Span;
 pub(crate) use feed::{Acknowledged, Barrier, Feed, Outgoing};
 pub use ledger::Ledger;
 pub(crate) use ledger::Totals;
+pub use loudness::{PauseDetector, rms};

@@ -23,7 +23,7 @@ impl Interpreter {
 
     pub(super) fn enforce_backlog(&mut self) {
         let (Pace::Live { max_backlog }, Some(session)) = (self.config.pace, &mut self.session) else { return };
-        let ready = self.engine.phase() == Phase::Ready;
+        let ready = self.engine.phase() == Phase::Ready && self.engine.is_working();
         session.catching_up.take_if(|earliest| self.now >= *earliest && ready && !self.feed.has_waiting_audio());
         let lenient = session.catching_up.is_some() || !ready;
         if self.feed.drop_over(if lenient { max_backlog.max(CATCH_UP_BACKLOG) } else { max_backlog }) {
@@ -60,7 +60,10 @@ impl Interpreter {
             format!("{} has sent no audio for 3 s. Check that it is plugged in, or stop and start again.", microphone())
         });
         let down = match (self.engine.phase(), self.engine.fault()) {
-            _ if self.engine.is_up() => None,
+            _ if self.engine.is_working() => None,
+            (_, Some(reason)) if self.engine.is_up() => Some(format!(
+                "The engine is waiting, and keeps trying ({reason}). Up to 15 s of speech is kept for it."
+            )),
             (Phase::Failed, _) => Some(self.failure_message()),
             (_, fault) => Some(format!(
                 "The engine is restarting{}. Keep talking: up to 15 s of speech is kept for it.",

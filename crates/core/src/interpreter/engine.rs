@@ -62,7 +62,13 @@ impl Interpreter {
                     session.engine_notices.set(code, message, active);
                 }
             }
+            (Line::Waiting { message }, phase) => {
+                // A stop or a restart cannot wait out an outage of any length.
+                let listening = self.session.as_ref().is_some_and(|session| !session.stopping);
+                self.engine.handle_waiting(message, listening && phase != Phase::Closing);
+            }
             (Line::Ack, Phase::Settling) => {
+                self.engine.handle_answer(false);
                 self.engine.enter(Phase::Ready);
                 self.pass_barrier();
             }
@@ -82,7 +88,7 @@ impl Interpreter {
         let framed = self.config.engine.framed;
         let translating = self.config.engine.translates(self.engine_settings.direction);
         let Some(session) = &mut self.session else { return };
-        let cutting = match (framed, translating) {
+        let cutting = match (self.config.engine.cuts_sentences, translating) {
             (true, _) => Cutting::ByEngine,
             (false, true) => Cutting::ByTarget,
             (false, false) => Cutting::BySource,
@@ -115,14 +121,13 @@ impl Interpreter {
 
     fn check_mute(&mut self, turn: &Turn, answered: &Acknowledged, has_text: bool) -> Option<Barrier> {
         let session = self.session.as_mut().filter(|_| self.config.pace != Pace::Unhurried)?;
-        let framed = self.config.engine.framed;
         session.mute.handle_turn(&Evidence {
             has_text,
             levels: if answered.fresh { &answered.levels } else { &[] },
             speech: turn.speech,
             microphone: session.input.level(self.now),
-            can_reset: framed,
-            waits_for_sentences: framed && self.engine_settings.latency == Latency::Sentence,
+            can_reset: self.config.engine.framed,
+            waits_for_sentences: self.config.engine.cuts_sentences && self.engine_settings.latency == Latency::Sentence,
         })
     }
 
@@ -149,7 +154,7 @@ impl Interpreter {
 
     fn lose_child(&mut self) {
         // The next child's correction of the source would cover only the part that it heard.
-        if self.config.engine.framed {
+        if self.config.engine.cuts_sentences {
             self.close_sentence(None, None);
         }
         self.lose_context();

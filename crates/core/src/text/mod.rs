@@ -7,4 +7,5 @@ mod transcript;
 
 pub(crate) use partial::PartialThrottle;
 pub(crate) use punctuation::sentence_end;
+pub use seam::Seam;
 pub(crate) use transcript::{Cutting, Increment, Transcript};

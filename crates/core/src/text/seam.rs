@@ -5,7 +5,7 @@ const LONGEST_ECHO: usize = 2_000;
 
 /// The seam in one of the two languages.
 #[derive(Debug, Default)]
-pub(crate) struct Seam {
+pub struct Seam {
     /// The letters shown for audio that a crash would replay.
     shown: Vec<char>,
     /// How many of them the present child has said.

@@ -194,3 +194,26 @@ fn rebuild_lets_the_child_finish_but_does_not_wait_long_for_it() {
         assert_eq!(sim.tgt(), translation(1..=3));
     }
 }
+
+#[test]
+fn a_child_that_says_what_it_waits_for_is_left_to_wait_but_not_past_a_stop() {
+    let mut sim = Sim::framed();
+    let outage = |sim: &mut Sim, names: std::ops::RangeInclusive<i16>| {
+        sim.engine.hung = true;
+        for name in names {
+            sim.engine.say(Line::Waiting { message: "the server answers 503".into() });
+            sim.speak(name..=name);
+        }
+    };
+    outage(&mut sim, 1..=100);
+    assert!(sim.notice("engine_down").unwrap().contains("503"));
+    assert_eq!((sim.engine.spawns.len(), sim.ledger().pending_ms), (1, 14_400));
+    sim.engine.hung = false;
+    sim.speak(101..=105);
+    assert_eq!((sim.notice("engine_down"), sim.ledger().pending_ms), (None, 0));
+
+    outage(&mut sim, 106..=107);
+    sim.request(r#"{"type":"stop"}"#);
+    outage(&mut sim, 108..=125);
+    assert_eq!(sim.engine.spawns.len(), 2);
+}

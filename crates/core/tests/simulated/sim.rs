@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use booth_core::wire::{Event, Request, Segment, State, Turn};
 use booth_core::{
-    Action, BLOCK_LEN, ClientId, Config, Delivery, Direction, EngineProfile, Interpreter, Latency, Ledger, Pace,
-    Samples, Settings, Time, pcm_to_bytes,
+    Action, BLOCK_LEN, ClientId, Config, Delivery, Direction, EngineProfile, Interpreter, Latency, Ledger,
+    OtherDirections, Pace, Samples, Settings, Time, pcm_to_bytes,
 };
 
 use crate::engine::Engine;
@@ -42,8 +42,15 @@ impl Sim {
     /// The engine is loading.
     pub fn new(framed: bool, pace: Pace) -> Self {
         let directions = ["zh-en", "de-en", "en-en"].map(|text| text.parse().unwrap()).to_vec();
+        let other_directions = if framed { OtherDirections::Captioned } else { OtherDirections::Tried };
         let config = Config {
-            engine: EngineProfile { name: "scripted".into(), framed, directions, takes_any_direction: !framed },
+            engine: EngineProfile {
+                name: "scripted".into(),
+                framed,
+                cuts_sentences: framed,
+                directions,
+                other_directions,
+            },
             defaults: Settings { direction: Direction::ZH_EN, latency: Latency::Balanced },
             pace,
             voice: true,

@@ -2,6 +2,7 @@
 
 mod folder;
 mod network;
+mod room;
 mod server;
 
 use std::fs;
@@ -22,7 +23,12 @@ fn weights() -> Vec<u8> {
 }
 
 fn model_file(path: &str) -> ModelFile {
-    ModelFile { path: path.into(), bytes: SIZE as u64, sha256: format!("{:x}", Sha256::digest(weights())) }
+    ModelFile {
+        path: path.into(),
+        bytes: SIZE as u64,
+        sha256: format!("{:x}", Sha256::digest(weights())),
+        lookalike: None,
+    }
 }
 
 /// An empty store, and a model of one file.
@@ -42,11 +48,12 @@ impl Fixture {
             about: String::new(),
             licence: "MIT".into(),
             files: vec![model_file("en/weights.bin")],
+            memory: None,
             repo: "maker/voice".into(),
             revision: "pinned".into(),
             modelscope: Some("twin/voice".into()),
         };
-        Self { store: Store { dir: dir.path().join("模型 测试"), network }, model, _dir: dir }
+        Self { store: Store { dir: dir.path().join("模型 测试"), network, force: false }, model, _dir: dir }
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -1,0 +1,98 @@
+//! The `hy-simulmt` engine: finds our `llama-mtmd-cli` and the weights.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use booth_core::{Direction, EngineProfile, Language, OtherDirections};
+use booth_models::{Model, Store};
+use booth_server::Launch;
+
+use super::Engine;
+use crate::cli::Options;
+use crate::{places, store};
+
+const NAME: &str = "hy-simulmt";
+
+/// All that the model can do, here or on a server.
+pub const DIRECTIONS: [Direction; 2] =
+    [Direction::ZH_EN, Direction { source: Some(Language::EN), target: Language::ZH }];
+
+pub fn profile(name: &str) -> EngineProfile {
+    EngineProfile {
+        name: name.to_owned(),
+        framed: true,
+        cuts_sentences: false,
+        directions: DIRECTIONS.to_vec(),
+        other_directions: OtherDirections::Refused,
+    }
+}
+
+#[derive(Clone)]
+pub struct Installation {
+    binary: PathBuf,
+    weights: PathBuf,
+    /// The catalogue's entry, unless the user has weights of their own.
+    managed: Option<&'static Model>,
+    model: &'static Model,
+    store: Store,
+}
+
+impl Installation {
+    pub fn find(options: &Options) -> Result<Self> {
+        let (store, model) = (store::open(options)?, Model::find(NAME)?);
+        let in_store = store.folder(model).join(model.files[0].name());
+        Ok(Self {
+            binary: options.hy_binary.clone().unwrap_or(places::libraries()?.join("llama-mtmd-cli")),
+            weights: options.hy_model.clone().unwrap_or(in_store),
+            managed: options.hy_model.is_none().then_some(model),
+            model,
+            store,
+        })
+    }
+
+    /// Why it cannot run without a download or a build, if so.
+    pub fn lack(&self) -> Option<&'static str> {
+        match (self.weights.exists(), self.binary.exists()) {
+            (false, _) => Some("it is not installed"),
+            (true, false) => Some("its program is not built (see docs/hy-simulmt.md)"),
+            (true, true) => None,
+        }
+    }
+
+    pub fn engine(self, options: &Options) -> Engine {
+        let beside = Some(self.weights.with_file_name("mmproj.gguf")).filter(|projector| projector.exists());
+        let mut args: Vec<OsString> =
+            vec!["--stream".into(), "--framed".into(), "-m".into(), self.weights.clone().into()];
+        args.extend(options.hy_mmproj.clone().or(beside).into_iter().flat_map(|file| ["--mmproj".into(), file.into()]));
+        args.extend(
+            options
+                .hy_args
+                .iter()
+                .flat_map(|extra| [&extra.program].into_iter().chain(&extra.args))
+                .map(OsString::from),
+        );
+        let (program, models) = (self.binary.clone().into(), Vec::from_iter(self.managed));
+        let prepare = Arc::new(move |report: store::Report| self.prepare(report).map_err(|error| error.to_string()));
+        Engine { profile: profile(NAME), launch: Launch { program, args, prepare: Some(prepare) }, models }
+    }
+
+    fn prepare(&self, report: store::Report) -> Result<()> {
+        // Before the weights, so that nobody waits for 20 GB to learn of this.
+        ensure!(
+            self.binary.exists() || self.binary.parent() == Some(Path::new("")),
+            "{} is missing: build it with native/build, as docs/hy-simulmt.md describes",
+            self.binary.display()
+        );
+        if let Some(model) = self.managed {
+            return Ok(store::fetch(&self.store, &[model], report)?);
+        }
+        if let Some(wrong) = self.model.files[0].lookalike.as_ref().filter(|wrong| self.weights.ends_with(&wrong.name))
+        {
+            bail!("{} is {}. Use {}", self.weights.display(), wrong.about, self.model.files[0].name());
+        }
+        ensure!(self.weights.is_file(), "there is no file {}: check --hy-model", self.weights.display());
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! When to ask the model, when to fall back on a whole-utterance translation, and when to start a new context.
+
+use booth_core::{BLOCK_LEN, Direction, Latency, PauseDetector, Samples, Seam, rms};
+use serde_json::Value;
+
+use super::chat::{Answer, Chat};
+use crate::Error;
+use crate::engine::{Engine, Event, Step, Text};
+
+/// The first turn of a context, and any turn when the engine is behind.
+const LONG_TURN: usize = 2 * BLOCK_LEN;
+/// After this much silence the model has said all that it will, and more silence is not sent.
+const PAUSE: Samples = Samples::from_ms(2_400);
+/// The model takes 30 s at once, and one more turn may come before this is looked at.
+const LONGEST_PENDING: Samples = Samples::from_ms(28_000);
+/// Every request carries the whole history, at 34 kB a turn. From the first number it ends with the next sentence or
+/// pause, and at the second in any case.
+const LONG_HISTORY: usize = 40;
+const LONGEST_HISTORY: usize = 80;
+
+/// What answers a chat request.
+pub(super) trait Model {
+    fn complete(&mut self, request: Value) -> Result<Answer, Error>;
+}
+
+pub(super) struct Turns<M> {
+    model: M,
+    chat: Chat,
+    pauses: PauseDetector,
+    /// How long the audio has been silent.
+    silence: Samples,
+    /// Audio that waits for a whole turn, and whether any of it is audible.
+    unsent: (Vec<i16>, bool),
+    /// From the first audible turn since the last translation.
+    pending: Vec<i16>,
+    /// The source text already shown for that audio.
+    pending_src: String,
+    seams: (Seam, Seam),
+}
+
+impl<M: Model> Turns<M> {
+    pub fn new(model: M, direction: Direction) -> Result<Self, Error> {
+        let (pauses, unsent, pending, pending_src, seams) = Default::default();
+        Ok(Self { model, chat: Chat::new(direction)?, pauses, silence: PAUSE, unsent, pending, pending_src, seams })
+    }
+
+    fn turn_len(&self) -> usize {
+        if self.chat.turns() == 0 { LONG_TURN } else { BLOCK_LEN }
+    }
+
+    fn turn(&mut self, step: &mut Step) -> Result<(), Error> {
+        let (mut pcm, audible) = std::mem::take(&mut self.unsent);
+        pcm.resize(pcm.len().next_multiple_of(BLOCK_LEN).max(self.turn_len()), 0);
+        let answer = self.model.complete(self.chat.turn(&pcm))?;
+        if audible || !self.pending.is_empty() {
+            self.pending.extend(pcm);
+        }
+        // What ran into the cap is likely a loop. If there is speech to fall back on, it is not shown.
+        let shown = if answer.derailed && !self.pending.is_empty() { Text::default() } else { answer.text };
+        self.chat.record(&shown);
+        self.commit(&shown, answer.tokens, step);
+
+        let at_break = self.silence >= PAUSE || shown.tgt.trim_end().ends_with(['.', '!', '?', '。', '！', '？']);
+        let history_ends = self.chat.turns() >= if at_break { LONG_HISTORY } else { LONGEST_HISTORY };
+        let stuck =
+            Samples::of(&self.pending) >= LONGEST_PENDING || (self.silence >= PAUSE && !self.pending.is_empty());
+        if answer.derailed || history_ends || stuck { self.end_context(step) } else { Ok(()) }
+    }
+
+    /// Translates whatever speech is pending as a whole, and forgets the conversation.
+    fn end_context(&mut self, step: &mut Step) -> Result<(), Error> {
+        self.chat.clear();
+        if !self.pending.is_empty() {
+            let Answer { text: Text { src, tgt }, tokens, .. } = self.model.complete(self.chat.whole(&self.pending))?;
+            let shown = self.pending_src.trim();
+            // Shown text cannot change, so a source that does not go on from it is left out.
+            let src = src.trim_start().strip_prefix(shown).unwrap_or_default().to_owned();
+            self.break_seams(shown.is_empty());
+            self.commit(&Text { src, tgt }, tokens, step);
+        }
+        (self.pending, self.pending_src) = Default::default();
+        self.break_seams(true);
+        Ok(())
+    }
+
+    /// A new context does not know that its first word needs a space before it.
+    fn break_seams(&mut self, source_too: bool) {
+        for seam in [Some(&mut self.seams.1), source_too.then_some(&mut self.seams.0)].into_iter().flatten() {
+            seam.settle();
+            seam.restart();
+        }
+    }
+
+    fn commit(&mut self, text: &Text, tokens: usize, step: &mut Step) {
+        step.tokens = step.tokens.saturating_add(tokens);
+        step.events.push(Event::Commit(Text { src: self.seams.0.pass(&text.src), tgt: self.seams.1.pass(&text.tgt) }));
+        if text.tgt.is_empty() {
+            self.pending_src.push_str(&text.src);
+        } else {
+            (self.pending, self.pending_src) = Default::default();
+        }
+    }
+}
+
+impl<M: Model> Engine for Turns<M> {
+    const DETECTS_SPEECH: bool = false;
+
+    fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
+        let mut step = Step::default();
+        for block in pcm.chunks(BLOCK_LEN) {
+            let audible = !self.pauses.is_silent(rms(block));
+            if audible || self.silence < PAUSE || !self.unsent.0.is_empty() {
+                self.unsent.0.extend(block);
+                self.unsent.1 |= audible;
+            }
+            self.silence = if audible { Samples::ZERO } else { self.silence + Samples::of(block) };
+            if self.unsent.0.len() >= LONG_TURN {
+                self.turn(&mut step)?;
+            }
+        }
+        if self.unsent.0.len() >= if flush { 1 } else { self.turn_len() } {
+            self.turn(&mut step)?;
+        }
+        // A model that has just translated a part may be waiting for the pause to give the rest.
+        if flush && self.silence == Samples::ZERO && self.pending.is_empty() && self.chat.turns() > 0 {
+            self.silence = PAUSE;
+            self.turn(&mut step)?;
+        }
+        if flush && !self.pending.is_empty() {
+            self.end_context(&mut step)?;
+        }
+        Ok(step)
+    }
+
+    fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error> {
+        match settings {
+            Some((direction, _)) => self.chat = Chat::new(direction)?,
+            None => self.chat.clear(),
+        }
+        (self.pauses, self.seams, self.pending_src) = Default::default();
+        self.silence = PAUSE;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;
