@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from harness import TARGET, Bench, Check, Row, models_dir, output_of
 from score import Record
 
-SERVE = ("--engine", "whisper", "--direction", "zh-en", "--latency", "balanced")
+SERVE = ("--engine", "whisper", "--direction", "zh-en", "--latency", "balanced", "--no-voice")
 
 
 def figure(result: Record, side: str, name: str, scale: float = 1) -> float | None:
