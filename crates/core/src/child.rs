@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::glossary::Glossary;
 use crate::{Direction, Latency};
 
 /// The variable that gives a child its first direction.
@@ -16,13 +17,17 @@ pub const KIND_PCM: u8 = 0;
 /// The kind byte of a frame that holds a [`Control`].
 pub const KIND_JSON: u8 = 1;
 
+/// The kind byte of a frame that holds the start of the next block, ahead of the block itself. Only an engine that asks
+/// for such frames gets them.
+pub const KIND_PREVIEW: u8 = 2;
+
 /// A message for a framed child's stdin: the kind, the payload's length as 32 bits little-endian, and the payload.
 pub fn frame(kind: u8, payload: &[u8]) -> Vec<u8> {
     [&[kind], &(payload.len() as u32).to_le_bytes()[..], payload].concat()
 }
 
 /// An order to a framed child. It takes effect after the audio before it, and is answered by [`Line::Ack`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Control {
     /// Acknowledge all audio so far, and finish the open sentence.
@@ -37,6 +42,11 @@ pub enum Control {
         #[serde(default)]
         latency: Latency,
     },
+    /// Use these terms from now on, through resets too. It does not end the sentence.
+    Glossary {
+        /// In place of the last ones.
+        terms: Glossary,
+    },
 }
 
 /// One line of a child's stdout.
@@ -48,6 +58,9 @@ pub enum Line {
         /// How many positions the context holds.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         n_ctx: Option<u64>,
+        /// It wants audio as it arrives, in [`KIND_PREVIEW`] frames.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        previews: bool,
     },
     /// Acknowledges audio, and commits text.
     Turn(Turn),

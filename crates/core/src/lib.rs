@@ -7,6 +7,7 @@ pub mod child;
 mod config;
 mod direction;
 pub mod export;
+pub mod glossary;
 mod input_watch;
 mod interpreter;
 mod language;

@@ -30,7 +30,8 @@ pub(crate) fn run<E: Engine>(
 ) -> Result<(), Error> {
     let result = load().and_then(|engine| {
         let (pending, partial) = Default::default();
-        let child = Child { engine, mode, output: &mut output, pending, heard: Samples::ZERO, turns: 0, partial };
+        let child =
+            Child { engine, mode, output: &mut output, pending, previewed: 0, heard: Samples::ZERO, turns: 0, partial };
         child.serve(input)
     });
     if let Err(error) = &result {
@@ -52,6 +53,8 @@ struct Child<E, W> {
     output: W,
     /// PCM that the engine has not had yet.
     pending: Vec<u8>,
+    /// How many samples the engine has had ahead of their block.
+    previewed: usize,
     heard: Samples,
     turns: u64,
     /// The last partial sent.
@@ -60,7 +63,7 @@ struct Child<E, W> {
 
 impl<E: Engine, W: Write> Child<E, W> {
     fn serve(mut self, input: impl Read + Send + 'static) -> Result<(), Error> {
-        self.write(Line::Ready { n_ctx: None })?;
+        self.write(Line::Ready { n_ctx: None, previews: self.mode.framed && self.engine.streams() })?;
         let messages = spawn_reader(input, self.mode.framed);
         let mut waiting = None;
         while let Some(message) = waiting.take().or_else(|| messages.recv().ok()) {
@@ -70,11 +73,11 @@ impl<E: Engine, W: Write> Child<E, W> {
                     if self.mode.catch_up && self.pending.len() < MAX_STEP_BLOCKS * BLOCK_BYTES {
                         waiting = messages.try_recv().ok();
                     }
-                    let blocks = self.pending.len() / BLOCK_BYTES;
-                    if waiting.is_none() && blocks >= self.turn_blocks() {
-                        self.step(blocks * BLOCK_BYTES, false)?;
+                    if waiting.is_none() {
+                        self.step_whole_blocks()?;
                     }
                 }
+                Message::Preview(bytes) => self.preview(&pcm_from_bytes(&bytes))?,
                 Message::Control(control) => self.obey(control)?,
                 Message::Broken(cause) => {
                     self.step(self.pending.len(), true)?;
@@ -92,20 +95,42 @@ impl<E: Engine, W: Write> Child<E, W> {
     }
 
     fn obey(&mut self, control: Control) -> Result<(), Error> {
-        self.step(self.pending.len(), true)?;
+        match control {
+            Control::Glossary { .. } => self.step_whole_blocks()?,
+            _ => self.step(self.pending.len(), true)?,
+        }
         match control {
             Control::Flush => {}
+            Control::Glossary { terms } => self.engine.set_glossary(&terms)?,
             Control::Reset => self.engine.reset(None)?,
             Control::Direction { direction, latency } => self.engine.reset(Some((direction, latency)))?,
         }
         self.write(Line::Ack)
     }
 
+    fn step_whole_blocks(&mut self) -> Result<(), Error> {
+        let blocks = self.pending.len() / BLOCK_BYTES;
+        if blocks >= self.turn_blocks() { self.step(blocks * BLOCK_BYTES, false) } else { Ok(()) }
+    }
+
+    /// Audio is acknowledged by its block, so text that comes of a preview goes in a turn of no length.
+    fn preview(&mut self, pcm: &[i16]) -> Result<(), Error> {
+        self.step_whole_blocks()?;
+        if !self.engine.streams() {
+            return Ok(());
+        }
+        self.previewed += pcm.len();
+        let Step { events, tokens, .. } = self.engine.step(pcm, false)?;
+        self.report_framed(Turn { n_gen: tokens as u64, ..Turn::default() }, events)
+    }
+
     fn step(&mut self, bytes: usize, flush: bool) -> Result<(), Error> {
         let began = Instant::now();
         let pcm = pcm_from_bytes(&self.pending[..bytes]);
         self.pending.drain(..2 * pcm.len());
-        let Step { events, speech, tokens } = self.engine.step(&pcm, flush)?;
+        let previewed = self.previewed.min(pcm.len());
+        self.previewed -= previewed;
+        let Step { events, speech, tokens } = self.engine.step(&pcm[previewed..], flush)?;
         let before = self.heard;
         self.heard += Samples::of(&pcm);
         let turn = Turn {

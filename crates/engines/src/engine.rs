@@ -1,6 +1,7 @@
 //! What the stdin loop needs from an engine.
 
 use booth_core::child::Line;
+use booth_core::glossary::Glossary;
 use booth_core::{Direction, Latency};
 
 use crate::Error;
@@ -10,11 +11,21 @@ pub(crate) trait Engine {
     /// Whether it can tell speech from other sound. If not, [`Step::speech`] is not passed on.
     const DETECTS_SPEECH: bool = true;
 
-    /// Takes the next audio: whole blocks, or with `flush` any amount, after which the open sentence is finished.
+    /// Takes the next audio: whole blocks, or any amount if it [streams](Self::streams) or with `flush`, after which the open sentence is finished.
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error>;
 
     /// Forgets all context, and takes the new settings if there are any. It follows a flush.
     fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error>;
+
+    /// Whether it wants audio as it arrives, rather than a block at a time.
+    fn streams(&self) -> bool {
+        false
+    }
+
+    /// Uses these terms from now on, through resets too.
+    fn set_glossary(&mut self, _glossary: &Glossary) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// The outcome of a step.

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
 use booth_core::BLOCK_LEN;
-use booth_core::child::{Control, KIND_JSON, KIND_PCM, MAX_MESSAGE_BYTES};
+use booth_core::child::{Control, KIND_JSON, KIND_PCM, KIND_PREVIEW, MAX_MESSAGE_BYTES};
 
 pub(crate) const BLOCK_BYTES: usize = 2 * BLOCK_LEN;
 /// How many messages may wait. Beyond that the writer blocks.
@@ -15,6 +15,8 @@ const QUEUE: usize = 4;
 pub(crate) enum Message {
     /// At most a block.
     Pcm(Vec<u8>),
+    /// More of a block that will come again whole.
+    Preview(Vec<u8>),
     Control(Control),
     /// Nothing after this can be trusted.
     Broken(io::Error),
@@ -60,6 +62,7 @@ fn read_frames(input: &mut impl Read, sender: &SyncSender<Message>) -> io::Resul
         }
         match kind {
             KIND_PCM => read_pcm(&mut input.take(length as u64), sender)?,
+            KIND_PREVIEW => sender.send(Message::Preview(read_up_to(input, length)?)).map_err(io::Error::other)?,
             KIND_JSON => {
                 let control = serde_json::from_slice(&read_up_to(input, length)?)?;
                 sender.send(Message::Control(control)).map_err(io::Error::other)?;

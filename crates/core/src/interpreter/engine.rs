@@ -40,7 +40,7 @@ impl Interpreter {
 
     fn handle_line(&mut self, line: Line) {
         match (line, self.engine.phase()) {
-            (Line::Ready { n_ctx }, Phase::Loading) => {
+            (Line::Ready { n_ctx, .. }, Phase::Loading) => {
                 self.context_size = n_ctx.filter(|&size| size > 0).unwrap_or(DEFAULT_CONTEXT);
                 self.engine.handle_ready();
             }

@@ -116,7 +116,7 @@ impl Engine {
 
     fn work(&mut self) {
         if !std::mem::replace(&mut self.loaded, true) {
-            return self.say(Line::Ready { n_ctx: None });
+            return self.say(Line::Ready { n_ctx: None, previews: false });
         }
         let blocks = self.blocks_ahead().min(self.blocks_wanted());
         let mut names = Vec::new();
