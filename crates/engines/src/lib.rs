@@ -1,5 +1,6 @@
 //! The engine child: its stdin loop, speech detection and the engines.
 
+mod cascade;
 mod child;
 mod engine;
 mod error;
@@ -9,6 +10,7 @@ mod sentences;
 mod vad;
 mod whisper;
 
+pub use cascade::{CascadeOptions, Recognizer, Translator, run_cascade};
 pub use error::Error;
 pub use remote::{RemoteOptions, RemoteUrl, RemoteUrlError, run_remote};
 pub use whisper::{WhisperOptions, run_whisper, run_whisper_on};

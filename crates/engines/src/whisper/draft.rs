@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use booth_core::{Direction, Language};
+use booth_core::Language;
 use booth_whisper::{Encoding, FRAME_LEN, Model, Piece, Search, Task};
 
 use super::lane::{Lane, Progress};
@@ -91,11 +91,10 @@ impl Draft {
         model: &mut Model,
         sentence: &Sentence,
         Reading { language, min_confidence }: Reading,
-        direction: Direction,
+        into_english: bool,
         pace: Option<Pace>,
         step: &mut Step,
     ) -> Result<(), Error> {
-        let into_english = direction.target == Language::EN && !direction.is_captions();
         let changed = self.language.is_some_and(|before| before != language);
         let vocabulary = model.vocabulary();
         let search = |lane: &Lane, task, prompt: &str, tolerance, hold| -> Result<Search, Error> {

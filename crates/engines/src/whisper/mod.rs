@@ -61,7 +61,7 @@ pub fn run_whisper_on(
     child::run(|| Whisper::load(&options), mode, input, output)
 }
 
-struct Whisper {
+pub(crate) struct Whisper {
     model: Model,
     /// What each sentence's encoding starts from.
     silence: Encoding,
@@ -74,9 +74,16 @@ struct Whisper {
     draft: Draft,
     /// Whether the last sound that was decoded gave no text.
     noise: bool,
+    /// Whether it gives its own translation, where the target is English.
+    translates: bool,
 }
 
 impl Whisper {
+    /// As the recogniser of another engine, which does the translating.
+    pub fn load_recognizer(options: &WhisperOptions) -> Result<Self, Error> {
+        Ok(Self { translates: false, ..Self::load(options)? })
+    }
+
     fn load(options: &WhisperOptions) -> Result<Self, Error> {
         let &WhisperOptions { direction, latency, ref model_dir, ref lib_dir, .. } = options;
         let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
@@ -94,6 +101,7 @@ impl Whisper {
             listener,
             draft: Draft::default(),
             noise: false,
+            translates: true,
         };
         engine.reset(None)?;
         Ok(engine)
@@ -101,7 +109,7 @@ impl Whisper {
 
     /// Decodes a sentence that is over (`pace` is `None`) or still open.
     fn decode(&mut self, sentence: &Sentence, pace: Option<Pace>, step: &mut Step) -> Result<(), Error> {
-        let Self { model, silence, draft, listener, direction, .. } = self;
+        let Self { model, silence, draft, listener, direction, translates, .. } = self;
         let over = pace.is_none();
         draft.encode(model, silence, sentence, over)?;
         // Text in the chosen language settles the matter. Anything else is judged again with more audio.
@@ -111,7 +119,8 @@ impl Whisper {
             reading = listener.judge(&heard, sentence.voiced, over).or(reading);
         }
         if let Some(reading) = reading {
-            draft.write(model, sentence, reading, *direction, pace, step)?;
+            let into_english = *translates && direction.target == Language::EN && !direction.is_captions();
+            draft.write(model, sentence, reading, into_english, pace, step)?;
         }
         self.noise = draft.language().is_none();
         let notice = draft.language().and_then(|language| listener.confirm(language, sentence.voiced));
