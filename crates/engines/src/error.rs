@@ -9,6 +9,9 @@ pub enum Error {
     /// The Whisper model cannot be loaded or run.
     #[error("{0}. {fix}", fix = whisper_fix(.0))]
     Whisper(#[from] booth_whisper::Error),
+    /// The streaming recogniser cannot be used.
+    #[error(transparent)]
+    Recognizer(#[from] booth_recognizer::Error),
     /// The speech detector cannot be loaded or run.
     #[error("the speech detector {} failed: {cause}. {REINSTALL}", path.display())]
     Vad {
