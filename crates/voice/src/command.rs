@@ -12,8 +12,8 @@ use booth_core::{Language, SAMPLE_RATE};
 use crate::process::{self, Limits};
 use crate::{Error, Sound, Speaker};
 
-/// The size is that of a minute and a half of 48 kHz stereo in floats.
-const LIMITS: Limits = Limits { time: Duration::from_secs(20), bytes: 32 << 20 };
+/// The time ends before the server gives the child up. The size is a minute and a half of 48 kHz stereo in floats.
+const LIMITS: Limits = Limits { time: Duration::from_secs(15), bytes: 32 << 20 };
 /// A small file can hold hours, at a low rate or compressed.
 const MAX_SECONDS: usize = 180;
 

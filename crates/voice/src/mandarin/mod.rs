@@ -16,9 +16,10 @@ pub(crate) use phonemes::ipa;
 
 /// The longest phrase that is looked up, in characters.
 const MAX_PHRASE: usize = 4;
+const PARTICLES: &str = "和与及的在是了对从把被都也就";
 const NUMERALS: &str = "零〇一二两三四五六七八九十百千万亿";
 
-/// Phrases in which a character has another reading than its usual one. Ours come last, and so win.
+/// Phrases in which a character is not read as usual. Ours come last, and so win.
 static PHRASES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let lines = [include_str!("../../data/phrases.txt"), include_str!("../../data/corrections.txt")];
     lines
@@ -82,17 +83,22 @@ pub(crate) fn read(run: &str) -> Vec<Vec<Syllable>> {
     let mut breaks: Vec<usize> = breaks.map(|at| run[..at].chars().filter(|&c| is_han(c)).count()).collect();
     breaks.dedup();
 
-    for word in breaks.windows(2).filter(|word| word[1] - word[0] == 1) {
-        read_alone(&mut syllables, word[0]);
+    for at in 0..syllables.len() {
+        if let Some(pinyin) = reading_by_place(&syllables, at, &breaks) {
+            syllables[at] = Syllable::new(syllables[at].written, pinyin);
+        }
     }
     let mut start = 0;
     while start < syllables.len() {
+        // The segmenter is greedy, and takes 和会计 for 和会 and 计.
+        let follows_a_particle =
+            start > 0 && breaks.contains(&(start - 1)) && PARTICLES.contains(syllables[start - 1].written);
+        let starts_a_word = breaks.contains(&start) || follows_a_particle;
         // A phrase is whole words or lies inside one, so that 中行 is not found in 其中行人.
-        let fits = |&end: &usize| {
-            (breaks.contains(&start) && breaks.contains(&end)) || !breaks.iter().any(|&at| start < at && at < end)
-        };
-        let ends = (start + 2..=syllables.len().min(start + MAX_PHRASE)).rev().filter(fits);
-        start = ends.into_iter().find(|&end| read_as_phrase(&mut syllables[start..end])).unwrap_or(start + 1);
+        let fits =
+            |&end: &usize| (starts_a_word && breaks.contains(&end)) || !breaks.iter().any(|&at| start < at && at < end);
+        let mut ends = (start + 2..=syllables.len().min(start + MAX_PHRASE)).rev().filter(fits);
+        start = ends.find(|&end| read_as_phrase(&mut syllables[start..end])).unwrap_or(start + 1);
     }
     sandhi::apply(&mut syllables, &breaks);
     breaks.windows(2).map(|word| syllables[word[0]..word[1]].to_vec()).collect()
@@ -108,23 +114,27 @@ fn read_as_phrase(syllables: &mut [Syllable]) -> bool {
     true
 }
 
-/// Some characters are mostly read another way when they are a word by themselves.
-fn read_alone(syllables: &mut [Syllable], at: usize) {
-    let before = at.checked_sub(1).map(|at| syllables[at].written);
+/// Some characters are mostly read another way at one end of a word, or as a word by themselves.
+fn reading_by_place(syllables: &[Syllable], at: usize, breaks: &[usize]) -> Option<&'static str> {
+    let written = |at: Option<usize>| Some(syllables.get(at?)?.written);
+    let (before, after) = (written(at.checked_sub(1)), written(Some(at + 1)));
     let follows = |characters: &str| before.is_some_and(|c| characters.contains(c));
-    let is_counted = follows(NUMERALS) || follows("几每这那");
-    let is_inside = before.is_some() && at + 1 < syllables.len();
-    let pinyin = match syllables[at].written {
-        '长' if !syllables.get(at + 1).is_some_and(|next| "了得出着".contains(next.written)) => "chang2",
-        '得' if follows("我你他她们就还也总都") => "dei3",
-        '得' if is_inside => "de",
-        '地' if is_inside && !is_counted && !follows("的在该此各块") => "de",
-        '只' if is_counted && !follows("这那") => "zhi1",
-        '行' if is_counted => "hang2",
-        '为' if follows("称较极最更约值格度率量数额别") => "wei2",
-        '教' => "jiao1",
-        '干' => "gan4",
-        _ => return,
-    };
-    syllables[at] = Syllable::new(syllables[at].written, pinyin);
+    let (starts, ends) = (breaks.contains(&at), breaks.contains(&(at + 1)));
+    let (is_alone, is_inside) = (starts && ends, before.is_some() && after.is_some());
+    let is_counted = follows(NUMERALS) || follows("几每");
+    Some(match syllables[at].written {
+        '长' if (starts || follows("很多太更最较全超不")) && !after.is_some_and(|c| "了得出着".contains(c)) => {
+            "chang2"
+        }
+        '得' if is_alone && follows("我你他她们就还也总都") => "dei3",
+        '得' if ends && is_inside => "de",
+        '地' if is_alone && is_inside && !is_counted && !follows("的在该此各块") => "de",
+        '地' if ends && is_inside && before == written(at.checked_sub(2)) => "de",
+        '为' if ends && (!starts || follows("称较极最更约值格度率量数额别")) => "wei2",
+        '只' if is_alone && is_counted => "zhi1",
+        '行' if is_alone && is_counted => "hang2",
+        '教' if is_alone => "jiao1",
+        '干' if is_alone => "gan4",
+        _ => return None,
+    })
 }

@@ -38,7 +38,7 @@ fn tone_of_yi(syllables: &[Syllable], at: usize, breaks: &[usize]) -> u8 {
         || is_among(after, "月号")
         || (is_among(before, "月") && next.written == '日')
         || (next.written == '点' && is_among(Some(at + 2), NUMERALS));
-    let ends_a_word = !breaks.contains(&at) && breaks.contains(&(at + 1)) && !is_among(before, "这那每哪另同有是了");
+    let ends_a_word = !breaks.contains(&at) && breaks.contains(&(at + 1)) && !is_among(before, "这那每哪另同有是了不");
     match next.tone {
         _ if !multiplies && (is_digit || ends_a_word) => 1,
         4 | 5 => 2,

@@ -47,7 +47,7 @@ fn melo_is_given_every_word_through_its_lexicon() {
     tiny_melo::write(dir.path());
     let melo =
         melo::Melo::load(&Files { model: Voice::find("melo").unwrap().model(), folder: dir.path().into() }).unwrap();
-    let say = |text, speed| melo.speak(text, speed).unwrap();
+    let say = |text: &str, speed| melo.speak(text, speed).unwrap();
     let sound = say("UPS 銀行：2%。", 1.0).unwrap();
     assert_eq!(tiny_melo::heard(&sound), "u p s yin hang , bai fen zhi er .");
     assert!(say("UPS 銀行：2%。", 1.3).unwrap().ms() < sound.ms());
