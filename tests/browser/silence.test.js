@@ -119,6 +119,18 @@ describe("a page that has gone quiet", { concurrency: 3 }, () => {
     await tab.start();
   });
 
+  test("a microphone that is unplugged gives way to another, in the same session", async (t) => {
+    const [tab] = await running(t);
+    const { session } = await tab.diag();
+    await tab.page.evaluate(() => {
+      const { track } = app.microphone.capture;
+      track.stop();
+      track.dispatchEvent(new Event("ended"));
+    });
+    await tab.hears(500);
+    assert.equal((await tab.until(({ level }) => level > 0.001)).session, session);
+  });
+
   test("a second tab is told of the first, until that one stops", async (t) => {
     const [first, server] = await running(t);
     const second = await visit(t, server);
