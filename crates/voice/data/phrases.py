@@ -17,7 +17,9 @@ def main() -> None:
         reading = [choice[0] for choice in choices]
         usual = [characters.get(ord(character), "").split(",")[0] for character in phrase]
         # The tones of 一 and 不 follow rules. The other three have rules too, to which any listed word is an exception.
-        differs = any(c in "长得为" or (c not in "一不" and a != b) for c, a, b in zip(phrase, reading, usual, strict=False))
+        differs = any(
+            c in "长得为" or (c not in "一不" and a != b) for c, a, b in zip(phrase, reading, usual, strict=False)
+        )
         if differs and len(phrase) == len(reading) <= MAX_PHRASE:
             print(phrase, *(numbered(syllable, v_to_u=True) for syllable in reading))
 
