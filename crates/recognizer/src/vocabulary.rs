@@ -41,6 +41,6 @@ impl Vocabulary {
 
     /// Whether it writes all its Latin letters as capitals.
     pub fn is_upper_case(&self) -> bool {
-        !self.has("e")
+        !self.has_word("the")
     }
 }

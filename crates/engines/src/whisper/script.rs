@@ -1,6 +1,7 @@
 //! Tokens into text: whole characters, word boundaries, and one script for Chinese.
 
 use booth_core::Language;
+use booth_recognizer::in_script;
 use booth_whisper::{Piece, Token};
 use icu_segmenter::WordSegmenter;
 
@@ -61,10 +62,7 @@ pub(super) fn units<'a>(pieces: &[Piece], bytes_of: impl Fn(Token) -> &'a [u8], 
 /// Converts the script and finds the words, both of which need the characters around.
 fn tidy_unspaced(units: &mut [Unit], language: Language) {
     let written: String = units.iter().map(|unit| unit.text.as_str()).collect();
-    let mut text = if language.code() == "zh" { hanconv::t2s(&written) } else { written.clone() };
-    if language == Language::ZH_TW {
-        text = hanconv::s2tw(&text);
-    }
+    let text = in_script(&written, language);
     let words = WordSegmenter::new_dictionary(Default::default());
     let boundaries: Vec<usize> = words.segment_str(&text).collect();
     // The conversions give one character for each.

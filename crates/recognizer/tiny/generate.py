@@ -1,0 +1,179 @@
+"""Writes tiny models with the inputs, outputs and metadata of a streaming Zipformer and of SenseVoice.
+
+They hear tones, not speech: each tone of WORDS, held for 200 ms or more, is one token. A tone is not heard twice in
+a row. Where a tone has two tokens, the first is a little likelier, so a hotword can turn it into the second.
+"""
+
+import argparse
+import struct
+from collections.abc import Callable
+from pathlib import Path
+from string import ascii_letters
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+# A tone in Hz, the streaming model's tokens for it, and SenseVoice's token.
+WORDS = [
+    (400, ["我"], "我"),
+    (600, ["们"], "们"),
+    (850, ["的"], "的"),
+    (1100, ["公"], "公"),
+    (1400, ["式", "事"], "式"),
+    (1750, ["很"], "真"),
+    (2150, ["好"], "好"),
+    (2600, ["▁Hello", "▁Halo"], "▁Hello"),
+    (3100, ["▁wor"], "▁wor"),
+    (3700, ["ld"], "ld"),
+]
+# Never said, but they show that the model knows English, and let it spell hotwords.
+ENGLISH = ["▁the", "▁and", "▁of", "▁", *ascii_letters]
+BINS = 80
+# A chunk is 320 ms, and the encoder waits for 130 ms more, as the real ones do.
+CHUNK, WINDOW = 32, 45
+SURE = 40.0
+FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
+
+
+class Graph:
+    def __init__(self, **inputs: tuple[int, int]) -> None:
+        """Each input has a type and a rank."""
+        self.inputs = inputs
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """An input is a name, or else a constant."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        output = f"n{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def constant(self, value: Any) -> str:
+        array, name = np.asarray(value), f"c{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(array.astype("f4" if array.dtype.kind == "f" else "i8"), name))
+        return name
+
+    def tones(self, frames: str, top_hz: float) -> str:
+        """For each frame of log mel energies and each tone, 1 if nearly all the energy is at that tone."""
+        centres = np.linspace(mel(20), mel(top_hz), BINS + 2)[1:-1]
+        bands = np.array([[float(abs(centre - mel(hz)) < 80) for hz, _, _ in WORDS] for centre in centres])
+        shares = self.op("MatMul", self.op("Softmax", frames, axis=-1), bands)
+        return self.op("Cast", self.op("Greater", shares, 0.9), to=FLOAT)
+
+    def save(self, path: Path, outputs: dict[str, int], **metadata: object) -> None:
+        inputs = [
+            helper.make_tensor_value_info(name, kind, [None] * rank) for name, (kind, rank) in self.inputs.items()
+        ]
+        results = [helper.make_tensor_value_info(name, kind, None) for name, kind in outputs.items()]
+        graph = helper.make_graph(self.nodes, "tiny", inputs, results, self.constants)
+        model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+        helper.set_model_props(model, {key: str(value) for key, value in metadata.items()})
+        onnx.save(model, path)
+
+
+def mel(hz: float) -> float:
+    return 1127 * np.log1p(hz / 700)
+
+
+def write_tokens(folder: Path, tokens: list[str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "tokens.txt").write_text("".join(f"{token} {i}\n" for i, token in enumerate(tokens)), encoding="utf-8")
+
+
+def write_encoder(path: Path, size: int, emits: Any, ballast: int, last_op: str) -> None:
+    states = {f"state{i}": (FLOAT, rank) for i, rank in enumerate([3, 4, 3, 3, 3, 3, 4])} | {"seen": (INT64, 1)}
+    graph = Graph(x=(FLOAT, 3), **states)
+    tones = graph.tones("x", 7600)
+    first, last = (graph.op("Slice", tones, [start], [CHUNK], [1], [4]) for start in (0, 3))
+    scores = graph.op("MatMul", graph.op("Mul", first, last), emits.reshape(len(WORDS), size))
+    if ballast:
+        square = graph.op("Expand", graph.op("ReduceMean", "x", keepdims=0), [ballast, ballast])
+        work = graph.op("ReduceMean", graph.op("MatMul", square, square), keepdims=0)
+        scores = graph.op("Add", scores, graph.op("Mul", work, 1e-12))
+    outputs = {graph.op(last_op, scores): FLOAT} | {graph.op("Identity", name): it[0] for name, it in states.items()}
+    ones = dict.fromkeys(["query_head_dims", "value_head_dims", "num_heads", "num_encoder_layers"], 1)
+    shape = {"encoder_dims": 4, "cnn_module_kernels": 3, "left_context_len": 1, "T": WINDOW, "decode_chunk_len": CHUNK}
+    graph.save(path, outputs, model_type="zipformer2", **ones, **shape)
+
+
+def write_stream(
+    folder: Path, spell: Callable[[str], str | None], ballast: int = 0, last_op: str = "Identity"
+) -> list[str]:
+    """`spell` gives a token as this model writes it, if it has it."""
+    spelt = [spell(token) for token in [token for _, said, _ in WORDS for token in said] + ENGLISH]
+    tokens = ["<blk>", "<sos/eos>", "<unk>", *dict.fromkeys(filter(None, spelt))]
+    write_tokens(folder, tokens)
+    emits, after = np.zeros((len(WORDS), len(tokens))), np.zeros((len(tokens), len(tokens)))
+    for tone, (_, said, _) in enumerate(WORDS):
+        ids = [tokens.index(token) for token in map(spell, said) if token]
+        emits[tone, ids] = SURE - np.arange(len(ids))
+        after[np.ix_(ids, ids)] = -SURE
+    after[:, 1:] -= SURE / 2
+    write_encoder(folder / "encoder.onnx", len(tokens), emits, ballast, last_op)
+
+    decoder = Graph(y=(INT64, 2))
+    last = decoder.op("Max", decoder.op("Gather", "y", 1, axis=1), 0)
+    scores = decoder.op("Gather", after, last)
+    decoder.save(folder / "decoder.onnx", {scores: FLOAT}, vocab_size=len(tokens), context_size=2)
+    joiner = Graph(heard=(FLOAT, 2), said=(FLOAT, 2))
+    joiner.save(folder / "joiner.onnx", {joiner.op("Add", "heard", "said"): FLOAT}, joiner_dim=len(tokens))
+    return tokens
+
+
+def write_sense_voice(folder: Path) -> None:
+    tags = ["<|zh|>", "<|NEUTRAL|>", "<|Speech|>", "<|withitn|>"]
+    tokens = ["<unk>", *tags, *(token for _, _, token in WORDS)]
+    write_tokens(folder, tokens)
+    one_hot = np.eye(len(tokens))
+    graph = Graph(x=(FLOAT, 3), x_length=(INT32, 1), language=(INT32, 1), text_norm=(INT32, 1))
+    # Each row is seven frames side by side.
+    first, fourth = (graph.tones(graph.op("Slice", "x", [at], [at + BINS], [2]), 8000) for at in (0, 3 * BINS))
+    words = graph.op("MatMul", graph.op("Mul", first, fourth), one_hot[1 + len(tags) :])
+    logits = graph.op("Concat", one_hot[None, 1 : 1 + len(tags)], graph.op("Add", words, one_hot[0] / 2), axis=1)
+    languages = {f"lang_{code}": i for i, code in enumerate(["auto", "zh", "en", "ja", "ko", "yue"])}
+    scaling = {"neg_mean": ",".join("0" * 7 * BINS), "inv_stddev": ",".join("1" * 7 * BINS), "normalize_samples": 0}
+    shape = {"vocab_size": len(tokens), "lfr_window_size": 7, "lfr_window_shift": 6, "with_itn": 14, "without_itn": 15}
+    graph.save(folder / "model.onnx", {logits: FLOAT}, model_type="sense_voice_ctc", **languages, **scaling, **shape)
+
+
+def is_han(token: str) -> bool:
+    return token >= "一"
+
+
+def like_xasr(token: str) -> str:
+    return f"▁{token}" if is_han(token) else token
+
+
+def sentence_piece(token: str) -> bytes:
+    """One entry of a bpe.model: the token, and its score."""
+    fields = bytes([0x0A, len(token.encode())]) + token.encode() + b"\x15" + struct.pack("<f", score(token))
+    return bytes([0x0A, len(fields)]) + fields
+
+
+def score(token: str) -> float:
+    return -1.0 if len(token) > 1 else -5.0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("scripts/tiny-recognizers", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    root, name = parser.parse_args().folder, "streaming-zipformer"
+
+    write_sense_voice(root / "sensevoice")
+    tokens = write_stream(root / name, like_xasr)
+    (root / name / "bpe.model").write_bytes(b"".join(map(sentence_piece, tokens)))
+    # Each variant is a models folder of its own.
+    tokens = write_stream(root / "upper-case" / name, str.upper)
+    table = "".join(f"{token}\t{score(token)}\n" for token in tokens if not is_han(token))
+    (root / "upper-case" / name / "bpe.vocab").write_text(table, encoding="utf-8")
+    write_stream(root / "chinese-only" / name, lambda token: token if is_han(token) else None)
+    write_stream(root / "four-files" / name, like_xasr)
+    write_stream(root / "heavy" / name, like_xasr, ballast=1024)
+    write_stream(root / "aborts" / name, like_xasr, last_op="NoSuchOperator")
+
+
+if __name__ == "__main__":
+    main()
