@@ -21,6 +21,9 @@ have() {
     case $1 in
     pip) python3 -m pip --version ;;
     venv) python3 -c 'import ensurepip' ;;
+    # On macOS it comes with the command line tools.
+    libclang) on_macos || [ -n "${LIBCLANG_PATH-}" ] || compgen -G '/usr/lib/llvm*/lib*/libclang.so*' ||
+        compgen -G '/usr/lib*/libclang.so*' ;;
     chromium) command -v chromium || command -v chromium-browser || command -v google-chrome ||
         [ -d '/Applications/Google Chrome.app' ] ;;
     *) command -v "$1" ;;
@@ -37,7 +40,8 @@ package_for() {
         esac
     else
         case $1 in
-        cc | make) echo build-essential ;;
+        cc | c++ | make) echo build-essential ;;
+        libclang) echo libclang-dev ;;
         pip | venv) echo "python3-$1" ;;
         node) echo nodejs ;;
         *) echo "$1" ;;

@@ -2,7 +2,8 @@
 
 use std::io::{Read, Write};
 use std::mem;
-use std::time::Instant;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use booth_core::child::{Control, Line, Turn};
 use booth_core::{BLOCK, Samples, pcm_from_bytes};
@@ -13,6 +14,8 @@ use crate::input::{BLOCK_BYTES, Message, spawn_reader};
 
 /// The most blocks that one step takes when catching up.
 const MAX_STEP_BLOCKS: usize = 4;
+/// How often an engine that works between steps is asked for its text.
+const COLLECT_INTERVAL: Duration = Duration::from_millis(20);
 
 /// How a child reads its input.
 #[derive(Debug, Clone, Copy)]
@@ -66,7 +69,7 @@ impl<E: Engine, W: Write> Child<E, W> {
         self.write(Line::Ready { n_ctx: None, previews: self.mode.framed && self.engine.streams() })?;
         let messages = spawn_reader(input, self.mode.framed);
         let mut waiting = None;
-        while let Some(message) = waiting.take().or_else(|| messages.recv().ok()) {
+        while let Some(message) = if waiting.is_some() { waiting.take() } else { self.receive(&messages)? } {
             match message {
                 Message::Pcm(bytes) => {
                     self.pending.extend(bytes);
@@ -87,6 +90,20 @@ impl<E: Engine, W: Write> Child<E, W> {
         }
         self.step(self.pending.len(), true)?;
         self.write(Line::Done { turns: self.turns })
+    }
+
+    /// Waits for the next message. Text that the engine finishes meanwhile goes out in a turn of no length.
+    fn receive(&mut self, messages: &Receiver<Message>) -> Result<Option<Message>, Error> {
+        while self.mode.framed && self.engine.is_working() {
+            match messages.recv_timeout(COLLECT_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) => {
+                    let events = self.engine.collect()?.events;
+                    self.report_framed(Turn::default(), events)?;
+                }
+                received => return Ok(received.ok()),
+            }
+        }
+        Ok(messages.recv().ok())
     }
 
     /// The least that the next turn acknowledges, short of a flush.

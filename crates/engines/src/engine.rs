@@ -22,6 +22,16 @@ pub(crate) trait Engine {
         false
     }
 
+    /// Whether it is working between steps, so that [`Self::collect`] may soon have something.
+    fn is_working(&self) -> bool {
+        false
+    }
+
+    /// What has become ready since the last step. It does not wait.
+    fn collect(&mut self) -> Result<Step, Error> {
+        Ok(Step::default())
+    }
+
     /// Uses these terms from now on, through resets too.
     fn set_glossary(&mut self, _glossary: &Glossary) -> Result<(), Error> {
         Ok(())

@@ -23,6 +23,9 @@ pub enum Error {
     /// The remote server cannot be used, and waiting would not help.
     #[error("{0}")]
     Remote(String),
+    /// The translator cannot be loaded or used.
+    #[error("{0}")]
+    Translator(String),
     /// The input breaks the protocol.
     #[error("bad input: {0}. With --framed, send frames as docs/engine-protocol.md describes; without it, plain PCM")]
     Input(String),

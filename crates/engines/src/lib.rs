@@ -11,8 +11,9 @@ mod vad;
 mod whisper;
 mod zipformer;
 
+pub use booth_translate::{RemoteUrl, RemoteUrlError};
 pub use cascade::{CascadeOptions, Recognizer, Translator, run_cascade};
 pub use error::Error;
-pub use remote::{RemoteOptions, RemoteUrl, RemoteUrlError, run_remote};
+pub use remote::{RemoteOptions, run_remote};
 pub use whisper::{WhisperOptions, run_whisper, run_whisper_on};
 pub use zipformer::{RESCORER_LANGUAGES, ZipformerOptions, stream_languages};

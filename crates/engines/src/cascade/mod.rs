@@ -1,19 +1,32 @@
 //! The `cascade` engine: a recogniser feeds a translator. See `docs/cascade.md`.
 
-use std::io;
+mod health;
+mod relay;
+mod worker;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::{io, thread};
 
 use booth_core::{Direction, Latency};
+use booth_translate::{Chat, Gguf, Model};
 
+use self::relay::Relay;
 use crate::child::{self, Mode};
+use crate::engine::Engine;
 use crate::whisper::Whisper;
-use crate::{Error, RemoteUrl, WhisperOptions};
+use crate::zipformer::Zipformer;
+use crate::{Error, RemoteUrl, WhisperOptions, ZipformerOptions};
+
+/// More threads than this gain little, as the translator waits for memory.
+const MAX_THREADS: usize = 8;
 
 /// What turns the speech into text.
 pub enum Recognizer {
     /// Whisper. The cascade's own direction and latency hold, and not the ones in here.
     Whisper(WhisperOptions),
+    /// A streaming Zipformer, SenseVoice, or both.
+    Zipformer(ZipformerOptions),
 }
 
 /// What translates the text.
@@ -51,12 +64,38 @@ pub struct CascadeOptions {
 
 /// Runs the `cascade` engine on stdin and stdout until stdin closes.
 pub fn run_cascade(options: CascadeOptions) -> Result<(), Error> {
-    let CascadeOptions { recognizer, direction, latency, framed, live, .. } = options;
-    let mode = Mode { framed, catch_up: live };
-    match recognizer {
+    match &options.recognizer {
         Recognizer::Whisper(whisper) => {
-            let load = || Whisper::load_recognizer(&WhisperOptions { direction, latency, ..whisper });
-            child::run(load, mode, io::stdin(), io::stdout())
+            let CascadeOptions { direction, latency, .. } = options;
+            run(|| Whisper::load_recognizer(&WhisperOptions { direction, latency, ..whisper.clone() }), &options)
         }
+        Recognizer::Zipformer(zipformer) => run(|| Zipformer::load(zipformer, options.direction), &options),
     }
+}
+
+fn run<R: Engine>(load_recognizer: impl FnOnce() -> Result<R, Error>, options: &CascadeOptions) -> Result<(), Error> {
+    let &CascadeOptions { direction, latency, framed, live, .. } = options;
+    let load = || {
+        let model = options.translator.as_ref().map(|translator| load_translator(translator, options)).transpose()?;
+        Ok(Relay::new(load_recognizer()?, model, direction, latency, live))
+    };
+    child::run(load, Mode { framed, catch_up: live }, io::stdin(), io::stdout())
+}
+
+fn load_translator(translator: &Translator, options: &CascadeOptions) -> Result<Box<dyn Model>, Error> {
+    Ok(match translator {
+        Translator::Gguf(path) => {
+            let threads = options.threads.unwrap_or_else(|| default_threads(options.live));
+            Box::new(Gguf::load(path, threads).map_err(|error| Error::Translator(error.to_string()))?)
+        }
+        Translator::Url { url, model, key } => {
+            Box::new(Chat::new(url.clone(), model.clone(), key.clone(), options.live))
+        }
+    })
+}
+
+/// Live, the recogniser runs at the same time, and llama.cpp's threads spin while one of them waits for a core.
+fn default_threads(live: bool) -> NonZeroUsize {
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    NonZeroUsize::new((if live { cores / 2 } else { cores }).min(MAX_THREADS)).unwrap_or(NonZeroUsize::MIN)
 }

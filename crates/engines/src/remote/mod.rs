@@ -9,10 +9,9 @@ use std::io;
 use booth_core::Direction;
 
 use self::client::Client;
-pub use self::client::{RemoteUrl, RemoteUrlError};
 use self::turns::Turns;
-use crate::Error;
 use crate::child::{self, Mode};
+use crate::{Error, RemoteUrl};
 
 /// How to run the `remote` engine.
 pub struct RemoteOptions {

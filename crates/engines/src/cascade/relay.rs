@@ -1,0 +1,255 @@
+//! Passes a recogniser's text on, and adds its translation.
+//!
+//! A segment is made of the turns before it. So while a finished sentence waits for its translation, the source text
+//! that follows is shown as the partial, and is committed once that segment is out.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+use std::{io, mem};
+
+use booth_core::child::Line;
+use booth_core::glossary::Glossary;
+use booth_core::{BLOCK, Direction, Latency, Samples};
+use booth_translate::{Model, Policy};
+
+use super::health::Health;
+use super::worker::{Answer, Worker};
+use crate::Error;
+use crate::child::write_line;
+use crate::engine::{Engine, Event, Step, Text};
+
+/// With more finished sentences than this waiting, the recogniser waits too.
+const MOST_WAITING: usize = 8;
+/// How long a sentence waits for a translator that has just failed.
+const OUTAGE_PATIENCE: Duration = Duration::from_secs(3);
+/// Well inside the 10 s after which the supervisor takes a silent child for hung.
+const WAITING_INTERVAL: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(100);
+
+pub(super) struct Relay<R> {
+    recognizer: R,
+    /// `None` if there is no translator.
+    worker: Option<Worker>,
+    live: bool,
+    direction: Direction,
+    latency: Latency,
+    policy: Policy,
+    health: Health,
+    /// Whether the translator has ever answered.
+    proven: bool,
+    waiting: VecDeque<Finished>,
+    open: Open,
+    /// The audio since the open sentence was last asked about.
+    since_asked: Samples,
+}
+
+#[derive(Default)]
+struct Open {
+    committed: String,
+    /// The end of `committed`, which has not been passed on.
+    held: String,
+    unsettled: String,
+}
+
+/// A sentence that waits for its translation.
+struct Finished {
+    held: String,
+    source: String,
+    segment: Line,
+    since: Instant,
+}
+
+impl<R: Engine> Relay<R> {
+    pub fn new(
+        recognizer: R,
+        model: Option<Box<dyn Model>>,
+        direction: Direction,
+        latency: Latency,
+        live: bool,
+    ) -> Self {
+        Self {
+            recognizer,
+            worker: model.map(Worker::spawn),
+            live,
+            direction,
+            latency,
+            policy: Policy::new(direction, latency, Glossary::default()),
+            health: Health::default(),
+            proven: false,
+            waiting: VecDeque::new(),
+            open: Open::default(),
+            since_asked: Samples::ZERO,
+        }
+    }
+
+    /// Takes in what the recogniser says. Notices stay in `step`.
+    fn hear(&mut self, step: &mut Step, flush: bool) {
+        self.open.unsettled.clear();
+        for event in mem::take(&mut step.events) {
+            match event {
+                Event::Commit(Text { src, .. }) => {
+                    self.open.committed += &src;
+                    self.open.held += &src;
+                }
+                Event::Partial(Text { src, .. }) => self.open.unsettled = src,
+                Event::Line(segment @ Line::Segment { .. }) => self.close(segment),
+                notice @ Event::Line(_) => step.events.push(notice),
+            }
+        }
+        let withdrawn = self.open.committed.is_empty() && self.open.unsettled.is_empty();
+        let begun = self.waiting.is_empty() && self.policy.has_begun();
+        if (begun && (withdrawn || flush)) || (flush && !self.open.committed.is_empty()) {
+            self.close(Line::Segment { src: None, start_ms: None, end_ms: None });
+        }
+    }
+
+    fn close(&mut self, segment: Line) {
+        if let Some(worker) = self.worker.as_mut().filter(|_| self.waiting.is_empty()) {
+            worker.cancel();
+        }
+        let Open { committed, held, .. } = mem::take(&mut self.open);
+        let source = match &segment {
+            Line::Segment { src: Some(corrected), .. } if !corrected.trim().is_empty() => corrected.clone(),
+            _ => committed,
+        };
+        self.waiting.push_back(Finished { held, source, segment, since: Instant::now() });
+    }
+
+    /// Passes on what is ready, and keeps the translator at work. It waits only as long as it must.
+    fn advance(&mut self, step: &mut Step, flush: bool) -> Result<(), Error> {
+        let mut last_sign_of_life = Instant::now();
+        loop {
+            self.release(step);
+            self.ask();
+            let must_wait = !self.live || self.waiting.len() > if flush { 0 } else { MOST_WAITING };
+            let Some(worker) = self.worker.as_mut().filter(|worker| worker.is_busy()) else { break };
+            match worker.answer(if must_wait { POLL } else { Duration::ZERO })? {
+                Some((request, answer)) => self.take(request.map(|request| request.over), answer, step)?,
+                None if !must_wait => break,
+                None => {}
+            }
+            if self.live && last_sign_of_life.elapsed() >= WAITING_INTERVAL {
+                let message = "the translator is too slow: choose a faster --translator".to_owned();
+                write_line(&mut io::stdout(), &Line::Waiting { message })?;
+                last_sign_of_life = Instant::now();
+            }
+        }
+        let held = self.waiting.iter().map(|sentence| sentence.held.as_str());
+        let src = held.chain([self.open.held.as_str(), &self.open.unsettled]).collect();
+        step.events.push(Event::Partial(Text { src, tgt: self.policy.unsettled() }));
+        Ok(())
+    }
+
+    /// Commits the source text that no segment is in front of, and lets go the sentences that cannot be translated.
+    fn release(&mut self, step: &mut Step) {
+        loop {
+            let held = self.waiting.front_mut().map_or(&mut self.open.held, |sentence| &mut sentence.held);
+            step.events.push(Event::Commit(Text { src: mem::take(held), tgt: String::new() }));
+            let Some(sentence) = self.waiting.front() else { return };
+            if self.live && self.health.is_down() && sentence.since.elapsed() >= OUTAGE_PATIENCE {
+                self.worker.iter_mut().for_each(Worker::cancel);
+                step.events.extend(self.health.lost_sentence().map(Event::Line));
+            } else if self.policy.ask_whole(&sentence.source).is_some() {
+                return;
+            }
+            self.finish(None, step);
+        }
+    }
+
+    /// An idle translator gets the oldest finished sentence, or else the open one as it now stands.
+    fn ask(&mut self) {
+        let Some(worker) = self.worker.as_mut().filter(|worker| !worker.is_busy()) else { return };
+        let interval = if self.latency == Latency::Low { Samples::from_ms(BLOCK.ms() / 2) } else { BLOCK };
+        // A recording would wait out every step's failure.
+        let steps = self.since_asked >= interval && (self.live || !self.health.is_down());
+        let request = match self.waiting.front() {
+            Some(sentence) => self.policy.ask_whole(&sentence.source),
+            None if steps => self.policy.ask(&[&*self.open.committed, &self.open.unsettled].concat()),
+            None => None,
+        };
+        if let Some(request) = request {
+            self.since_asked = if request.over { self.since_asked } else { Samples::ZERO };
+            worker.start(request);
+        }
+    }
+
+    /// Takes the answer for a sentence that is `over` or not, or with `None` for a request that was cancelled.
+    fn take(&mut self, over: Option<bool>, answer: Answer, step: &mut Step) -> Result<(), Error> {
+        let notice = match &answer {
+            // Nobody watches a recording's notices, and this setting would fail for all of it.
+            Err(failure) if failure.retry.is_none() && !self.live && !self.proven => {
+                return Err(Error::Translator(failure.to_string()));
+            }
+            Err(failure) => self.health.failed(failure),
+            Ok(_) => self.health.answered(),
+        };
+        self.proven |= answer.is_ok();
+        step.events.extend(notice.map(Event::Line));
+        match (over, answer) {
+            (Some(true), Ok(translation)) => {
+                step.events.extend(self.health.judged(translation.is_some()).map(Event::Line));
+                self.finish(translation.as_deref(), step);
+            }
+            (Some(true), Err(_)) => {
+                step.events.extend(self.health.lost_sentence().map(Event::Line));
+                self.finish(None, step);
+            }
+            (Some(false), Ok(Some(translation))) => {
+                step.events.push(Event::Commit(Text { src: String::new(), tgt: self.policy.step(&translation) }));
+            }
+            (Some(false) | None, _) => {}
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, translation: Option<&str>, step: &mut Step) {
+        if let Some(Finished { held, source, segment, .. }) = self.waiting.pop_front() {
+            let tgt = self.policy.finish(&source, translation);
+            step.events.extend([Event::Commit(Text { src: held, tgt }), Event::Line(segment)]);
+        }
+    }
+}
+
+impl<R: Engine> Engine for Relay<R> {
+    const DETECTS_SPEECH: bool = R::DETECTS_SPEECH;
+
+    fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
+        let mut step = self.recognizer.step(pcm, flush)?;
+        if self.worker.is_some() && !self.direction.is_captions() {
+            self.since_asked += Samples::of(pcm);
+            self.hear(&mut step, flush);
+            self.advance(&mut step, flush)?;
+        }
+        Ok(step)
+    }
+
+    fn is_working(&self) -> bool {
+        self.worker.as_ref().is_some_and(Worker::is_busy) && !self.direction.is_captions()
+    }
+
+    fn collect(&mut self) -> Result<Step, Error> {
+        let mut step = Step::default();
+        self.advance(&mut step, false)?;
+        Ok(step)
+    }
+
+    fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error> {
+        (self.direction, self.latency) = settings.unwrap_or((self.direction, self.latency));
+        self.worker.iter_mut().for_each(Worker::cancel);
+        self.policy = Policy::new(self.direction, self.latency, mem::take(self.policy.glossary()));
+        (self.health, self.open, self.since_asked) = Default::default();
+        self.recognizer.reset(settings)
+    }
+
+    fn streams(&self) -> bool {
+        self.recognizer.streams()
+    }
+
+    fn set_glossary(&mut self, glossary: &Glossary) -> Result<(), Error> {
+        self.policy.glossary().clone_from(glossary);
+        self.recognizer.set_glossary(glossary)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,158 @@
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use booth_core::BLOCK_LEN;
+use booth_core::glossary::Term;
+use booth_translate::{Failure, Request};
+
+use super::*;
+
+/// Says the next line at each step: `committed|unsettled`, with `#corrected#` where a sentence ends.
+struct Recognizer(std::vec::IntoIter<&'static str>);
+
+impl Engine for Recognizer {
+    fn step(&mut self, _: &[i16], _: bool) -> Result<Step, Error> {
+        let line = self.0.next().unwrap_or_default();
+        let (committed, unsettled) = line.split_once('|').unwrap_or((line, ""));
+        let text = |src: &str| Text { src: src.to_owned(), tgt: String::new() };
+        let event = |(i, part): (usize, &str)| match i % 2 {
+            0 => Event::Commit(text(part)),
+            _ => Event::Line(Line::Segment { src: Some(part.to_owned()), start_ms: None, end_ms: None }),
+        };
+        let events = committed.split('#').enumerate().map(event).chain([Event::Partial(text(unsettled))]).collect();
+        Ok(Step { events, ..Step::default() })
+    }
+
+    fn reset(&mut self, _: Option<(Direction, Latency)>) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// Translates into capitals. It answers as `gate` allows, and at once when that is closed.
+struct Translator {
+    gate: Receiver<()>,
+    asked: Sender<Request>,
+}
+
+impl Model for Translator {
+    fn write(&mut self, request: &Request) -> Result<String, Failure> {
+        self.asked.send(request.clone()).unwrap();
+        let _ = self.gate.recv();
+        match request.source.as_str() {
+            "down" => Err(Failure { message: "refused".to_owned(), retry: Some(Duration::ZERO) }),
+            "forbidden" => Err(Failure { message: "wrong key".to_owned(), retry: None }),
+            "foreign" => Ok("外语".to_owned()),
+            source => Ok(source.to_uppercase()),
+        }
+    }
+}
+
+struct Rig {
+    /// First, so that it is closed before the relay waits for its translator.
+    gate: Option<Sender<()>>,
+    relay: Relay<Recognizer>,
+    asked: Receiver<Request>,
+}
+
+impl Rig {
+    fn new(lines: &[&'static str], live: bool) -> Self {
+        let ((open, gate), (ask, asked)) = (channel(), channel());
+        let (recognizer, model) = (Recognizer(Vec::from(lines).into_iter()), Box::new(Translator { gate, asked: ask }));
+        let relay = Relay::new(recognizer, Some(model), "de-en".parse().unwrap(), Latency::Balanced, live);
+        Self { gate: live.then_some(open), relay, asked }
+    }
+
+    fn step(&mut self, flush: bool) -> String {
+        spell(self.relay.step(&[0; BLOCK_LEN], flush).unwrap())
+    }
+
+    /// Lets the translator give one answer, and collects what comes of it.
+    fn answer(&mut self) -> String {
+        self.gate.as_ref().unwrap().send(()).unwrap();
+        let (request, answer) = self.relay.worker.as_mut().unwrap().answer(Duration::MAX).unwrap().unwrap();
+        let mut step = Step::default();
+        self.relay.take(request.map(|request| request.over), answer, &mut step).unwrap();
+        step.events.extend(self.relay.collect().unwrap().events);
+        spell(step)
+    }
+
+    fn asked(&self) -> Vec<String> {
+        self.asked.try_iter().map(|request| request.source).collect()
+    }
+}
+
+/// Commits as they are, `#` for a segment, a notice in brackets, and the partial after `|`.
+fn spell(step: Step) -> String {
+    let spell = |event| match event {
+        Event::Commit(Text { src, tgt }) => src + &tgt,
+        Event::Line(Line::Notice { code, message, active }) => {
+            format!("[{code} {active}{}]", message.rsplit_once(':').unwrap().1)
+        }
+        Event::Line(_) => "#".to_owned(),
+        Event::Partial(Text { src, tgt }) => format!("|{src}{tgt}"),
+    };
+    step.events.into_iter().map(spell).collect()
+}
+
+#[test]
+fn a_sentence_is_translated_as_it_grows_and_finished_from_its_corrected_source_before_its_segment() {
+    let mut rig = Rig::new(&["a| b", " b| c", " c#a b x# d", ""], false);
+    let steps = [false, false, false, true].map(|flush| rig.step(flush));
+    assert_eq!(steps, ["a| bA B", " bA B| c C", " c X# d| D", " D#|"]);
+}
+
+#[test]
+fn a_slow_translator_skips_steps_and_no_sentence_and_the_source_goes_on() {
+    let mut rig = Rig::new(&["a", " b", " c#a b c# d", " e#d e# f| g"], true);
+    assert_eq!([(); 4].map(|()| rig.step(false)), ["a|", " b|", " c| d", "| d e f g"]);
+    assert_eq!([(); 3].map(|()| rig.answer()), ["| d e f g", "A B C# d e| f g", " D E# f| g"]);
+    rig.gate = None;
+    assert_eq!(rig.step(true), " F#|");
+    assert_eq!(rig.asked(), ["a", "a b c", "d e", "f g", "f"]);
+}
+
+#[test]
+fn an_outage_is_reported_with_what_it_cost_and_the_source_goes_on() {
+    let mut rig = Rig::new(&["down#down#", " down#down#", " up#up#"], false);
+    assert_eq!(rig.step(false), "down[translator_down true 0.][translator_down true 1.]#|");
+    assert_eq!(rig.step(false), " down[translator_down true 2.]#|");
+    assert_eq!(rig.step(false), " up[translator_down false 2.]UP#|");
+}
+
+#[test]
+fn in_an_outage_a_sentence_does_not_wait_for_a_translator_that_hangs() {
+    let mut rig = Rig::new(&["down", "#a# b"], true);
+    assert_eq!([rig.step(false), rig.answer(), rig.step(false)], ["down|", "[translator_down true 0.]|", "| b"]);
+    rig.relay.waiting[0].since -= OUTAGE_PATIENCE;
+    assert_eq!(rig.step(false), "[translator_down true 1.]# b|");
+    assert_eq!(rig.answer(), "[translator_down false 1.]|");
+}
+
+#[test]
+fn a_sentence_that_the_guards_refuse_is_reported() {
+    let mut rig = Rig::new(&["x#foreign#", " y#y#"], false);
+    assert_eq!([(); 2].map(|()| rig.step(false)), ["x[untranslated true 1.]#|", " y[untranslated false 1.]Y#|"]);
+}
+
+#[test]
+fn a_recording_fails_at_once_with_a_translator_that_can_never_answer() {
+    let error = Rig::new(&["forbidden"], false).relay.step(&[0; BLOCK_LEN], false).unwrap_err();
+    assert_eq!(error.to_string(), "wrong key");
+}
+
+#[test]
+fn a_translation_of_words_that_the_recogniser_withdraws_does_not_run_into_the_next_sentence() {
+    let mut rig = Rig::new(&["|a b", "|a b c", "", "d#d#"], false);
+    assert_eq!([(); 4].map(|()| rig.step(false))[2..], ["#|", "d D#|"]);
+}
+
+#[test]
+fn captions_ask_nothing_and_the_glossary_outlasts_a_change_of_direction() {
+    let mut rig = Rig::new(&["a#a#", "term#term#"], false);
+    rig.relay.set_glossary(&vec![Term::new("term", "word")].try_into().unwrap()).unwrap();
+    for (direction, said) in [("de-de", "a#|"), ("de-en", "termTERM#|")] {
+        rig.relay.reset(Some((direction.parse().unwrap(), Latency::Low))).unwrap();
+        assert_eq!(rig.step(false), said);
+    }
+    let terms: Vec<_> = rig.asked.try_iter().map(|request| request.terms).collect();
+    assert_eq!(terms, [[("term".to_owned(), "word".to_owned())]]);
+}

@@ -1,0 +1,81 @@
+use std::sync::{Arc, Mutex};
+
+use tiny_http::Response;
+
+use super::*;
+
+type Log = Arc<Mutex<Vec<(Option<String>, Value)>>>;
+
+/// Serves only `base/chat/completions`, with `replies` and then a translation. Gives its root, and each key and request.
+fn serve(base: &str, replies: &[(u16, &'static str)]) -> (String, Log) {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let (root, log) = (format!("http://{}", server.server_addr()), Log::default());
+    let (path, mut replies, requests) =
+        (format!("{base}/chat/completions"), Vec::from(replies).into_iter(), log.clone());
+    thread::spawn(move || {
+        for mut request in server.incoming_requests() {
+            let (status, body) = if request.url() == path {
+                let key = request.headers().iter().find(|header| header.field.equiv("Authorization"));
+                let key = key.map(|header| header.value.to_string());
+                requests.lock().unwrap().push((key, serde_json::from_reader(request.as_reader()).unwrap()));
+                replies.next().unwrap_or((200, r#"{"choices":[{"message":{"content":"你好。"}}]}"#))
+            } else {
+                (if request.url().ends_with("/models") { 500 } else { 404 }, "<html>")
+            };
+            request.respond(Response::from_string(body).with_status_code(status)).unwrap();
+        }
+    });
+    (root, log)
+}
+
+fn write(url: &str, model: Option<&str>, over: bool) -> Result<String, Failure> {
+    let mut chat = Chat::new(url.parse().unwrap(), model.map(str::to_owned), Some("secret".to_owned()), true);
+    chat.write(&Request { over, ..Request::of("en-zh", "Hello.") })
+}
+
+#[test]
+fn a_server_needs_only_chat_completions_whatever_its_base() {
+    for (base, typed) in
+        [("/v1", ""), ("/v1", "/v1/"), ("", ""), ("/api/v4", "/api/v4"), ("/a/v1", "/a"), ("/b", "/b/chat/completions")]
+    {
+        let (root, _) = serve(base, &[]);
+        assert_eq!(write(&format!("{root}{typed}"), None, false).unwrap(), "你好。", "{base}");
+    }
+}
+
+#[test]
+fn the_request_has_the_key_the_model_and_the_prompt_that_suits_it() {
+    let (root, log) = serve("/v1", &[]);
+    for model in ["qwen", "tencent/Hy-MT2-7B"] {
+        write(&root, Some(model), true).unwrap();
+    }
+    let [(key, any), (_, hy)] = &log.lock().unwrap()[..] else { panic!("not two requests") };
+    assert_eq!(
+        (key.as_deref(), &any["model"], &any["temperature"]),
+        (Some("Bearer secret"), &json!("qwen"), &json!(0))
+    );
+    let last = any["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+    assert!(last.contains("into Chinese") && last.ends_with("\n\nHello."), "{last}");
+    assert!(hy["messages"][0]["content"].as_str().unwrap().starts_with("将以下文本翻译为中文"));
+}
+
+#[test]
+fn a_sentence_is_asked_for_again_and_a_step_is_not() {
+    let (root, log) = serve("/v1", &[(503, ""), (200, "<html>"), (200, "{}")]);
+    assert!(write(&root, None, false).unwrap_err().message.contains("503"));
+    assert_eq!(write(&root, None, true).unwrap(), "你好。");
+    assert_eq!(log.lock().unwrap().len(), 4);
+}
+
+#[test]
+fn a_refusal_is_not_retried_and_names_the_fix_without_the_key() {
+    let thinking = r#"{"choices":[{"message":{"content":null},"finish_reason":"length"}]}"#;
+    for (reply, fix) in [
+        ((401, ""), "BOOTH_TRANSLATOR_KEY"),
+        ((404, r#"{"error":{"message":"no model for secret"}}"#), "(no model for [key]). Check --translator"),
+        ((200, thinking), "Turn thinking off"),
+    ] {
+        let Failure { message, retry } = write(&serve("/v1", &[reply]).0, None, true).unwrap_err();
+        assert!(retry.is_none() && message.contains(fix), "{message}");
+    }
+}

@@ -1,0 +1,183 @@
+//! A GGUF model on llama.cpp, in this process.
+
+mod frame;
+
+use std::fs::File;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use llama_cpp_2::context::LlamaContext;
+use llama_cpp_2::context::params::LlamaContextParams;
+use llama_cpp_2::llama_backend::LlamaBackend;
+use llama_cpp_2::llama_batch::LlamaBatch;
+use llama_cpp_2::model::LlamaModel;
+use llama_cpp_2::model::params::LlamaModelParams;
+use llama_cpp_2::token::LlamaToken;
+
+use self::frame::Frame;
+use crate::{Failure, Model, Request, guard};
+
+/// Holds the examples, two earlier sentences, the terms, and a long sentence with its translation.
+const CONTEXT_TOKENS: usize = 2048;
+/// llama.cpp sets memory aside for the logits of a whole batch.
+const BATCH_TOKENS: usize = 128;
+
+/// Why a model cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot load the translator {}: {cause}", path.display())]
+pub struct LoadError {
+    path: PathBuf,
+    cause: String,
+}
+
+self_cell::self_cell!(
+    struct Llama {
+        owner: LlamaModel,
+        #[covariant]
+        dependent: LlamaContext,
+    }
+);
+
+/// Translates greedily, going on from the committed words.
+pub struct Gguf {
+    llama: Llama,
+    frame: Frame,
+    /// The tokens whose keys and values the context holds.
+    cached: Vec<LlamaToken>,
+    /// How many tokens have been computed, for tests of the cache.
+    #[cfg(test)]
+    computed: usize,
+}
+
+impl Gguf {
+    /// Loads the model, onto the GPU on macOS.
+    pub fn load(path: &Path, threads: NonZeroUsize) -> Result<Self, LoadError> {
+        let llama = load(path, threads).map_err(|cause| LoadError { path: path.to_owned(), cause })?;
+        let frame = Frame::of(llama.borrow_owner(), path);
+        tracing::info!("the translator {} is prompted {frame}", path.display());
+        Ok(Self {
+            llama,
+            frame,
+            cached: Vec::new(),
+            #[cfg(test)]
+            computed: 0,
+        })
+    }
+
+    /// The prompt, with less context if the answer would not fit after it.
+    fn prompt(&self, request: &Request) -> Result<Vec<LlamaToken>, String> {
+        let model = self.llama.borrow_owner();
+        let tokens = self.frame.tokens(model, request)?;
+        if tokens.len() + request.max_tokens() <= CONTEXT_TOKENS {
+            return Ok(tokens);
+        }
+        let tokens = self.frame.tokens(model, &Request { context: Vec::new(), ..request.clone() })?;
+        if tokens.len() < CONTEXT_TOKENS { Ok(tokens) } else { Err("the sentence is too long for it".to_owned()) }
+    }
+
+    /// Drops what the context holds beyond the start of `prompt`, and gives the rest of the prompt.
+    fn rewind<'a>(&mut self, prompt: &'a [LlamaToken]) -> &'a [LlamaToken] {
+        let common = self.cached.iter().zip(prompt).take_while(|(old, new)| old == new).count();
+        // The last token is computed in any case, for its logits.
+        let mut kept = common.min(prompt.len().saturating_sub(1));
+        self.llama.with_dependent_mut(|_, context| {
+            // A recurrent model cannot go back.
+            if context.clear_kv_cache_seq(Some(0), Some(kept as u32), None) != Ok(true) {
+                context.clear_kv_cache();
+                kept = 0;
+            }
+        });
+        self.cached.truncate(kept);
+        &prompt[kept..]
+    }
+
+    /// Appends `tokens` to the context, and gives the likeliest next one.
+    fn next(&mut self, tokens: &[LlamaToken]) -> Result<LlamaToken, String> {
+        let mut batch = LlamaBatch::new(tokens.len(), 1);
+        for (i, &token) in tokens.iter().enumerate() {
+            let position = (self.cached.len() + i) as i32;
+            batch.add(token, position, &[0], i + 1 == tokens.len()).map_err(|error| error.to_string())?;
+        }
+        let best = self.llama.with_dependent_mut(|_, context| {
+            context.decode(&mut batch).map_err(|error| error.to_string())?;
+            let logits = context.get_logits_ith(batch.n_tokens() - 1);
+            (0..).zip(logits).max_by(|a, b| a.1.total_cmp(b.1)).map(|(id, _)| id).ok_or("it has no tokens".to_owned())
+        })?;
+        self.cached.extend(tokens);
+        #[cfg(test)]
+        (self.computed += tokens.len());
+        Ok(LlamaToken(best))
+    }
+
+    fn generate(&mut self, request: &Request) -> Result<String, String> {
+        let prompt = self.prompt(request)?;
+        let mut next = None;
+        for batch in self.rewind(&prompt).chunks(BATCH_TOKENS).take_while(|_| !request.is_cancelled()) {
+            next = Some(self.next(batch)?);
+        }
+        let mut written = request.committed.clone().into_bytes();
+        for _ in 0..request.max_tokens().min(CONTEXT_TOKENS - prompt.len()) {
+            let vocabulary = self.llama.borrow_owner().vocab();
+            let Some(token) = next.filter(|&token| !self.frame.ends(&vocabulary, token)) else { break };
+            written.extend(vocabulary.token_to_piece(token, false, None));
+            if request.is_cancelled() || guard::is_enough(&String::from_utf8_lossy(&written), request) {
+                break;
+            }
+            next = Some(self.next(&[token])?);
+        }
+        Ok(String::from_utf8_lossy(&written).into_owned())
+    }
+}
+
+impl Model for Gguf {
+    fn write(&mut self, request: &Request) -> Result<String, Failure> {
+        self.generate(request).map_err(|cause| Failure { message: format!("its model failed: {cause}"), retry: None })
+    }
+}
+
+fn load(path: &Path, threads: NonZeroUsize) -> Result<Llama, String> {
+    check_processor()?;
+    File::open(path).map_err(|error| format!("{error}. Check --translator"))?;
+    let backend = backend()?;
+    let model = LlamaModel::load_from_file(backend, path, &LlamaModelParams::default()).map_err(|_| {
+        "it is damaged, or not a GGUF model that this version of llama.cpp knows. Download it again, or choose another"
+    })?;
+    let threads = threads.get().try_into().unwrap_or(i32::MAX);
+    let parameters = LlamaContextParams::default()
+        .with_n_ctx(NonZeroU32::new(CONTEXT_TOKENS as u32))
+        .with_n_batch(BATCH_TOKENS as u32)
+        .with_n_ubatch(BATCH_TOKENS as u32)
+        .with_n_threads(threads)
+        .with_n_threads_batch(threads);
+    Llama::try_new(model, |model| model.new_context(backend, parameters)).map_err(|_| {
+        "llama.cpp cannot run it. Check that memory is free, and that it is a model that writes text".into()
+    })
+}
+
+/// llama.cpp may be started only once in a process.
+fn backend() -> Result<&'static LlamaBackend, String> {
+    static BACKEND: OnceLock<Result<LlamaBackend, String>> = OnceLock::new();
+    let start = || {
+        // It says much at every level, and none of it is for the user.
+        let verbose = tracing::enabled!(tracing::Level::DEBUG);
+        llama_cpp_2::send_logs_to_tracing(llama_cpp_2::LogOptions::default().with_logs_enabled(verbose));
+        LlamaBackend::init().map_err(|error| error.to_string())
+    };
+    BACKEND.get_or_init(start).as_ref().map_err(Clone::clone)
+}
+
+/// These are the instructions that `.cargo/config.toml` has llama.cpp built with.
+fn check_processor() -> Result<(), &'static str> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::is_x86_feature_detected as has;
+        if !(has!("avx2") && has!("bmi2") && has!("f16c") && has!("fma")) {
+            return Err("this processor lacks AVX2, BMI2, F16C or FMA. Give --translator the URL of a server instead");
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,20 @@
+//! Simultaneous translation of a growing sentence. See `docs/cascade.md`.
+//!
+//! [`Policy`] turns the source so far into a [`Request`], [`translate`] has a [`Model`] answer it under the guards, and
+//! the policy says how much of the answer is committed. Only the models do I/O.
+
+mod chat;
+mod examples;
+mod gguf;
+mod guard;
+mod model;
+mod policy;
+mod prompt;
+mod server;
+mod words;
+
+pub use chat::Chat;
+pub use gguf::{Gguf, LoadError};
+pub use model::{Model, Pair, Request, translate};
+pub use policy::Policy;
+pub use server::{Failure, RemoteUrl, RemoteUrlError, Server, ServerOptions};

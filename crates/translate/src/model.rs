@@ -1,0 +1,73 @@
+//! What is asked of a translation model, and how an answer is got from it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use booth_core::Direction;
+
+use crate::{Failure, guard};
+
+/// A text and its translation.
+pub type Pair = (String, String);
+
+/// A sentence to translate, or the start of one.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// The two languages.
+    pub direction: Direction,
+    /// What has been said.
+    pub source: String,
+    /// Whether that is the whole sentence.
+    pub over: bool,
+    /// The part of the translation that the audience already has.
+    pub committed: String,
+    /// The sentences before it, oldest first.
+    pub context: Vec<Pair>,
+    /// The glossary's pairs that occur in it.
+    pub terms: Vec<Pair>,
+    pub(crate) cancelled: Arc<AtomicBool>,
+}
+
+impl Request {
+    /// Tells a model that is working on this request, or on a clone of it, that the answer is no longer wanted.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// More than any translation of the source takes, in any script.
+    pub(crate) fn max_tokens(&self) -> usize {
+        24 + self.source.len()
+    }
+}
+
+/// Writes translations.
+pub trait Model: Send {
+    /// The translation from its first word, as the model wrote it. It begins with what is committed, if the model can
+    /// be held to that.
+    fn write(&mut self, request: &Request) -> Result<String, Failure>;
+}
+
+/// The model's translation, or `None` if what it wrote is no translation.
+pub fn translate(model: &mut dyn Model, request: &Request) -> Result<Option<String>, Failure> {
+    let mut attempt = |request: &Request| Ok(guard::judge(&model.write(request)?, request));
+    match attempt(request)? {
+        // Context is what most often leads a model astray: it translates that too, or copies from it.
+        None if request.over && !request.context.is_empty() => {
+            attempt(&Request { context: Vec::new(), ..request.clone() })
+        }
+        verdict => Ok(verdict),
+    }
+}
+
+#[cfg(test)]
+impl Request {
+    /// A whole sentence, with nothing round it.
+    pub(crate) fn of(direction: &str, source: &str) -> Self {
+        let policy = crate::Policy::new(direction.parse().unwrap(), Default::default(), Default::default());
+        policy.ask_whole(source).unwrap()
+    }
+}

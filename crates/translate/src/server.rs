@@ -1,0 +1,201 @@
+//! One request to an OpenAI-compatible server, and what its failure means.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde_json::Value;
+use ureq::http::{Response, StatusCode, Uri, header};
+use ureq::{Agent, Body, Proxy, RequestBuilder};
+
+const MAX_RESPONSE_BYTES: u64 = 256 << 10;
+
+/// The base of an OpenAI-compatible server, such as `http://gpu:8800/v1`.
+#[derive(Debug, Clone)]
+pub struct RemoteUrl {
+    base: String,
+    /// Where to look if there is nothing at `base`: an address that was typed may or may not lack its `/v1`.
+    other: Option<String>,
+    loopback: bool,
+}
+
+/// Text that is no such base.
+#[derive(Debug, thiserror::Error)]
+#[error("give an address such as http://gpu-server:8800, with no password or query: a key goes in the environment")]
+pub struct RemoteUrlError;
+
+impl FromStr for RemoteUrl {
+    type Err = RemoteUrlError;
+
+    /// Takes the server's root, its base, or the whole address of its completions.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let uri: Uri = text.trim().parse().map_err(|_| RemoteUrlError)?;
+        let (scheme, authority) = (uri.scheme_str().unwrap_or("http"), uri.authority().ok_or(RemoteUrlError)?);
+        if !matches!(scheme, "http" | "https") || authority.as_str().contains('@') || uri.query().is_some() {
+            return Err(RemoteUrlError);
+        }
+        let typed = format!("{scheme}://{authority}{}", uri.path().trim_end_matches('/'));
+        let (base, other) = match typed.strip_suffix("/chat/completions") {
+            Some(base) => (base.to_owned(), None),
+            None if uri.path().trim_end_matches('/').ends_with("/v1") => (typed, None),
+            None => (format!("{typed}/v1"), Some(typed)),
+        };
+        Ok(Self { base, other, loopback: matches!(authority.host(), "localhost" | "127.0.0.1" | "[::1]") })
+    }
+}
+
+impl fmt::Display for RemoteUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.base)
+    }
+}
+
+/// Why a request has no answer.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    /// The cause, and the fix if there is one.
+    pub message: String,
+    /// `None` if trying again cannot help. Otherwise the pause that the server asks for.
+    pub retry: Option<Duration>,
+}
+
+/// How to talk to a server.
+pub struct ServerOptions {
+    /// Where it is.
+    pub url: RemoteUrl,
+    /// The name under which it serves the model. By default, the first that it lists.
+    pub model: Option<String>,
+    /// The name to try if it lists none.
+    pub unlisted_model: &'static str,
+    /// Sent as a bearer token, and kept out of every message.
+    pub key: Option<String>,
+    /// For each request.
+    pub timeout: Duration,
+    /// For messages: the variable that gives the key.
+    pub key_variable: &'static str,
+    /// For messages: the flags that give the address and the model.
+    pub flags: &'static str,
+}
+
+/// A client of one server.
+pub struct Server {
+    agent: Agent,
+    options: ServerOptions,
+}
+
+impl Server {
+    /// Sends nothing yet.
+    pub fn new(options: ServerOptions) -> Self {
+        let config = Agent::config_builder()
+            .tls_config(booth_models::system_tls())
+            .proxy(Proxy::try_from_env().filter(|_| !options.url.loopback))
+            .timeout_global(Some(options.timeout))
+            .http_status_as_error(false)
+            // The speech and the key go to the server that the user named, and to no other.
+            .max_redirects(0)
+            .build();
+        Self { agent: config.new_agent(), options }
+    }
+
+    /// Posts the chat request that `request` makes for the model's name, which is filled in, and gives the response.
+    pub fn complete(&mut self, mut request: impl FnMut(&str) -> Value) -> Result<Value, Failure> {
+        let RemoteUrl { base, other, .. } = self.options.url.clone();
+        let mut answered = self.post(base, &mut request)?;
+        if let Some(other) = other.filter(|_| matches!(answered.2.status().as_u16(), 404 | 405)) {
+            let second = self.post(other, &mut request)?;
+            // The first 404 may be about the model, and say so.
+            if second.2.status() != StatusCode::NOT_FOUND {
+                answered = second;
+            }
+        }
+        let (base, model, response) = answered;
+        let body = self.read(response)?;
+        // Only now are the guesses known to be right.
+        (self.options.url.base, self.options.url.other, self.options.model) = (base, None, Some(model));
+        Ok(body)
+    }
+
+    /// A failure that may pass.
+    pub fn passing(&self, cause: impl fmt::Display) -> Failure {
+        self.failure(cause, Some(Duration::ZERO))
+    }
+
+    fn failure(&self, cause: impl fmt::Display, retry: Option<Duration>) -> Failure {
+        Failure { message: format!("cannot use the server at {}: {cause}", self.options.url), retry }
+    }
+
+    fn post(&self, base: String, request: &mut impl FnMut(&str) -> Value) -> Result<Posted, Failure> {
+        let model = match &self.options.model {
+            Some(model) => model.clone(),
+            None => self.first_model(&base)?,
+        };
+        let mut request = request(&model);
+        request["model"] = model.as_str().into();
+        let post = self.authorise(self.agent.post(format!("{base}/chat/completions"))).content_type("application/json");
+        Ok((base, model, post.send(request.to_string()).map_err(|cause| self.passing(cause))?))
+    }
+
+    /// A server need not list its models, so whatever it answers will do. Only silence is a failure.
+    fn first_model(&self, base: &str) -> Result<String, Failure> {
+        let list = match self.authorise(self.agent.get(format!("{base}/models"))).call() {
+            Ok(response) => self.read(response).unwrap_or_default(),
+            Err(cause @ ureq::Error::Timeout(_)) => return Err(self.passing(cause)),
+            Err(_) => Value::Null,
+        };
+        Ok(list["data"][0]["id"].as_str().unwrap_or(self.options.unlisted_model).to_owned())
+    }
+
+    fn authorise<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        match &self.options.key {
+            Some(key) => request.header(header::AUTHORIZATION, format!("Bearer {key}")),
+            None => request,
+        }
+    }
+
+    fn read(&self, mut response: Response<Body>) -> Result<Value, Failure> {
+        let body = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec();
+        let body = serde_json::from_slice::<Value>(&body.map_err(|cause| self.passing(cause))?);
+        let status = response.status();
+        if status.is_success() {
+            return body.map_err(|_| self.passing("its answer is not JSON"));
+        }
+        if status.is_server_error() || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT) {
+            let asked = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+            return Err(self.failure(format!("it answers {status}"), Some(Duration::from_secs(asked.unwrap_or(0)))));
+        }
+        let ServerOptions { key_variable, flags, .. } = self.options;
+        let advice = match status {
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => format!(". Put its key in {key_variable}"),
+            _ => format!("{}. Check {flags}", self.reason(&body.unwrap_or_default())),
+        };
+        Err(self.failure(format!("it answers {status}{advice}"), None))
+    }
+
+    /// The server's own words, which may quote the key.
+    fn reason(&self, body: &Value) -> String {
+        let Some(said) = body["error"]["message"].as_str().or(body["message"].as_str()) else { return String::new() };
+        let said = self.options.key.as_ref().map_or(said.to_owned(), |key| said.replace(key, "[key]"));
+        format!(" ({})", said.chars().take(300).collect::<String>())
+    }
+}
+
+/// The base and the model that were tried, and the response.
+type Posted = (String, String, Response<Body>);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_read_as_people_paste_it() {
+        for text in ["gpu:8800", "http://gpu:8800/", " http://gpu:8800/v1/", "http://gpu:8800/v1/chat/completions"] {
+            assert_eq!(text.parse::<RemoteUrl>().unwrap().to_string(), "http://gpu:8800/v1");
+        }
+        assert_eq!("https://gate/team".parse::<RemoteUrl>().unwrap().to_string(), "https://gate/team/v1");
+        assert_eq!("https://gate/v4/chat/completions".parse::<RemoteUrl>().unwrap().to_string(), "https://gate/v4");
+        for text in ["", "/v1", "ws://gpu", "http://me:secret@gpu", "http://gpu/?key=secret"] {
+            assert!(text.parse::<RemoteUrl>().is_err(), "{text}");
+        }
+    }
+}
