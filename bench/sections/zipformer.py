@@ -1,7 +1,12 @@
 """The streaming recogniser's plumbing, on stand-in models that hear tones: how soon it shows text, and its CPU."""
 
+import os
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+from unittest.mock import patch
 
 import numpy as np
 import soundfile
@@ -14,6 +19,25 @@ TONES_HZ = [400, 600, 850, 1100, 1400, 1750, 2150]
 SENTENCE = "我们的公式很好"
 SENTENCES = 4
 SUBJECT = "tones, tiny Zipformer"
+
+
+class NotFound(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self.send_response_only(404)
+        self.end_headers()
+
+
+@contextmanager
+def no_downloads() -> Iterator[None]:
+    """booth would otherwise fetch the real SenseVoice, to rescore the tones."""
+    with HTTPServer(("127.0.0.1", 0), NotFound) as hub:
+        Thread(target=hub.serve_forever, daemon=True).start()
+        hosts = dict.fromkeys(
+            ["HF_ENDPOINT", "BOOTH_HF_MIRROR", "BOOTH_MODELSCOPE"], f"http://127.0.0.1:{hub.server_port}"
+        )
+        with patch.dict(os.environ, hosts):
+            yield
+        hub.shutdown()
 
 
 def play(server: Server, name: str, audio: np.ndarray) -> list[Record]:
@@ -30,10 +54,12 @@ def zipformer(bench: Bench) -> Iterator[Row]:
     models = TARGET / "tiny-recognizers"
     output_of([HERE.parent / "scripts" / "tiny-recognizers", models])
     syllables = [0.25 * np.sin(2 * np.pi * hz * np.arange(RATE // 4) / RATE) for hz in TONES_HZ]
-    talk = np.concatenate([*syllables * 3, np.zeros(RATE)] * SENTENCES)
+    # With a breath after each clause: sound that never lets up is taken for the room's noise.
+    clause = [*syllables, np.zeros(RATE // 10)]
+    talk = np.concatenate([*clause * 3, np.zeros(RATE)] * SENTENCES)
     flags = ["--engine", "cascade", "--recognizer", "zipformer", "--translator", "none", "--direction", "zh-zh"]
     # This variant does idle work for each chunk, so that the model is the main cost, as a real one is.
-    with bench.serve(*flags, "--models-dir", str(models / "heavy")) as server:
+    with no_downloads(), bench.serve(*flags, "--models-dir", str(models / "heavy")) as server:
         speech, silence = play(server, "speech", talk), play(server, "silence", np.zeros_like(talk))
 
     right = sum(event["type"] == "segment" and event["src"] == SENTENCE * 3 + "。" for event in speech)

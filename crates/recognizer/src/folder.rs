@@ -55,6 +55,13 @@ impl StreamFiles {
     }
 }
 
+/// All that sherpa-onnx insists on. SenseVoice is loaded in mid-talk, when to end the process would cost the most.
+#[rustfmt::skip]
+const SENSE_VOICE_KEYS: &[&str] = &[
+    "vocab_size", "lfr_window_size", "lfr_window_shift", "normalize_samples", "neg_mean", "inv_stddev", "with_itn",
+    "without_itn", "lang_auto", "lang_zh", "lang_en", "lang_ja", "lang_ko", "lang_yue",
+];
+
 pub(crate) struct SenseVoiceFiles {
     pub model: PathBuf,
     pub tokens: PathBuf,
@@ -64,11 +71,7 @@ impl SenseVoiceFiles {
     pub fn find(folder: &Path) -> Result<Self, Error> {
         let model = only(folder, "model", ".onnx")?;
         let (tokens, vocabulary) = read_tokens(folder)?;
-        check_size(
-            &metadata(&model, &["vocab_size", "lfr_window_size", "with_itn", "neg_mean"])?,
-            &tokens,
-            &vocabulary,
-        )?;
+        check_size(&metadata(&model, SENSE_VOICE_KEYS)?, &tokens, &vocabulary)?;
         Ok(Self { model, tokens })
     }
 }

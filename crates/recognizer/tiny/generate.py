@@ -6,7 +6,7 @@ a row. Where a tone has two tokens, the first is a little likelier, so a hotword
 
 import argparse
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import ascii_letters
 from typing import Any
@@ -63,7 +63,7 @@ class Graph:
         shares = self.op("MatMul", self.op("Softmax", frames, axis=-1), bands)
         return self.op("Cast", self.op("Greater", shares, 0.9), to=FLOAT)
 
-    def save(self, path: Path, outputs: dict[str, int], **metadata: object) -> None:
+    def save(self, path: Path, outputs: Mapping[str, int], **metadata: object) -> None:
         inputs = [
             helper.make_tensor_value_info(name, kind, [None] * rank) for name, (kind, rank) in self.inputs.items()
         ]
@@ -83,25 +83,25 @@ def write_tokens(folder: Path, tokens: list[str]) -> None:
     (folder / "tokens.txt").write_text("".join(f"{token} {i}\n" for i, token in enumerate(tokens)), encoding="utf-8")
 
 
-def write_encoder(path: Path, size: int, emits: Any, ballast: int, last_op: str) -> None:
+def write_encoder(path: Path, emits: Any, ballast: int, broken: bool) -> None:
     states = {f"state{i}": (FLOAT, rank) for i, rank in enumerate([3, 4, 3, 3, 3, 3, 4])} | {"seen": (INT64, 1)}
     graph = Graph(x=(FLOAT, 3), **states)
     tones = graph.tones("x", 7600)
     first, last = (graph.op("Slice", tones, [start], [CHUNK], [1], [4]) for start in (0, 3))
-    scores = graph.op("MatMul", graph.op("Mul", first, last), emits.reshape(len(WORDS), size))
+    scores = graph.op("MatMul", graph.op("Mul", first, last), emits)
     if ballast:
         square = graph.op("Expand", graph.op("ReduceMean", "x", keepdims=0), [ballast, ballast])
         work = graph.op("ReduceMean", graph.op("MatMul", square, square), keepdims=0)
         scores = graph.op("Add", scores, graph.op("Mul", work, 1e-12))
-    outputs = {graph.op(last_op, scores): FLOAT} | {graph.op("Identity", name): it[0] for name, it in states.items()}
+    outputs = {scores: FLOAT} | {graph.op("Identity", name): it[0] for name, it in states.items()}
     ones = dict.fromkeys(["query_head_dims", "value_head_dims", "num_heads", "num_encoder_layers"], 1)
     shape = {"encoder_dims": 4, "cnn_module_kernels": 3, "left_context_len": 1, "T": WINDOW, "decode_chunk_len": CHUNK}
+    if broken:
+        del shape["encoder_dims"]
     graph.save(path, outputs, model_type="zipformer2", **ones, **shape)
 
 
-def write_stream(
-    folder: Path, spell: Callable[[str], str | None], ballast: int = 0, last_op: str = "Identity"
-) -> list[str]:
+def write_stream(folder: Path, spell: Callable[[str], str | None], ballast: int = 0, broken: bool = False) -> list[str]:
     """`spell` gives a token as this model writes it, if it has it."""
     spelt = [spell(token) for token in [token for _, said, _ in WORDS for token in said] + ENGLISH]
     tokens = ["<blk>", "<sos/eos>", "<unk>", *dict.fromkeys(filter(None, spelt))]
@@ -112,7 +112,7 @@ def write_stream(
         emits[tone, ids] = SURE - np.arange(len(ids))
         after[np.ix_(ids, ids)] = -SURE
     after[:, 1:] -= SURE / 2
-    write_encoder(folder / "encoder.onnx", len(tokens), emits, ballast, last_op)
+    write_encoder(folder / "encoder.onnx", emits, ballast, broken)
 
     decoder = Graph(y=(INT64, 2))
     last = decoder.op("Max", decoder.op("Gather", "y", 1, axis=1), 0)
@@ -172,7 +172,7 @@ def main() -> None:
     write_stream(root / "chinese-only" / name, lambda token: token if is_han(token) else None)
     write_stream(root / "four-files" / name, like_xasr)
     write_stream(root / "heavy" / name, like_xasr, ballast=1024)
-    write_stream(root / "aborts" / name, like_xasr, last_op="NoSuchOperator")
+    write_stream(root / "aborts" / name, like_xasr, broken=True)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ use std::fs;
 
 use booth_recognizer::Options;
 
-use crate::talk::{SENTENCE, Talk, both, copy_of, refusal, speech};
+use crate::talk::{SENTENCE, Talk, both, copy_of, model, refusal, speech};
 
 #[test]
 fn a_second_pass_is_taken_if_it_is_close_and_refused_if_not() {
@@ -24,13 +24,20 @@ fn a_second_pass_never_undoes_a_term() {
 
 #[test]
 fn a_damaged_rescorer_is_not_opened_until_needed_and_costs_only_the_rescoring() {
-    let copy = copy_of("sensevoice");
-    let mut talk = Talk::new(&Options { rescorer: Some(copy.path().into()), ..both() }, "zh-en");
-    let model = copy.path().join("model.onnx");
-    fs::write(&model, &fs::read(&model).unwrap()[..2_000]).unwrap();
-    talk.say(SENTENCE).flush().say(SENTENCE).flush();
-    assert_eq!(talk.segments, ["我们的公式很好。"; 2]);
-    assert_eq!(talk.notices, ["no_rescoring"]);
+    let whole = fs::read(model("sensevoice").join("model.onnx")).unwrap();
+    let without = |name: &str| {
+        let mut bytes = whole.clone();
+        bytes[whole.windows(name.len()).position(|part| part == name.as_bytes()).unwrap()] = b'x';
+        bytes
+    };
+    for damaged in [whole[..2_000].to_vec(), without("lang_ko"), without("Softmax")] {
+        let copy = copy_of("sensevoice");
+        let mut talk = Talk::new(&Options { rescorer: Some(copy.path().into()), ..both() }, "zh-en");
+        fs::write(copy.path().join("model.onnx"), damaged).unwrap();
+        talk.say(SENTENCE).flush().say(SENTENCE).flush();
+        assert_eq!(talk.segments, ["我们的公式很好。"; 2]);
+        assert_eq!(talk.notices, ["no_rescoring"]);
+    }
 }
 
 #[test]
