@@ -30,6 +30,8 @@ pub enum Command {
     /// Show, download or delete models
     #[command(subcommand)]
     Models(Models),
+    /// Check the models, the engine and its speed, the voice, the port and the disk, and say how to mend each fault
+    Doctor,
     /// Run a built-in engine on stdin and stdout, as the server does
     Engine(Engine),
     /// Run the voice on stdin and stdout. Only booth itself does this
@@ -82,24 +84,54 @@ pub struct Engine {
     /// Take one step for each block, even when several wait
     #[arg(long)]
     pub every_block: bool,
+    /// In a cascade, rescore each of Zipformer's sentences with SenseVoice
+    #[arg(long)]
+    pub rescore: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum EngineName {
     Auto,
-    Whisper,
     HySimulmt,
+    Cascade,
+    Whisper,
     Remote,
 }
 
 /// The engines that are part of this program.
 #[derive(Debug, Clone, Copy, ValueEnum)]
 pub enum BuiltIn {
+    Cascade,
     Whisper,
     Remote,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum RecognizerName {
+    Zipformer,
+    Whisper,
+    Sensevoice,
+    Xasr,
+    ZhFp16,
+    ZhInt8,
+    #[value(name = "bi-2023")]
+    Bi2023,
+}
+
+impl RecognizerName {
+    /// The catalogue's id, for a name that picks one Zipformer.
+    pub fn streaming_model(self) -> Option<&'static str> {
+        match self {
+            Self::Zipformer | Self::Whisper | Self::Sensevoice => None,
+            Self::Xasr => Some("xasr"),
+            Self::ZhFp16 => Some("zh-fp16"),
+            Self::ZhInt8 => Some("zh-int8"),
+            Self::Bi2023 => Some("bi-2023"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Options {
     /// SOURCE-TARGET, such as zh-en, auto-en, or zh-zh for captions alone
@@ -108,13 +140,25 @@ pub struct Options {
     /// low, balanced or sentence [default: balanced live, sentence for files]
     #[arg(long, global = true, env = "BOOTH_LATENCY")]
     pub latency: Option<Latency>,
-    /// The engine; auto takes hy-simulmt if it is installed, or else whisper
+    /// The engine; auto takes the best that can be had and passes a self-check
     #[arg(long, global = true, env = "BOOTH_ENGINE", value_name = "NAME", value_enum, ignore_case = true)]
     #[arg(default_value = "auto")]
     pub engine: EngineName,
     /// Run this as the engine. It is split as a shell would split it, and never run by one
     #[arg(long, global = true, env = "BOOTH_ENGINE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
     pub engine_cmd: Option<CommandLine>,
+    /// The cascade's recogniser [default: the best that works]
+    #[arg(long, global = true, env = "BOOTH_RECOGNIZER", value_name = "NAME", value_enum, ignore_case = true)]
+    pub recognizer: Option<RecognizerName>,
+    /// The cascade's translator: hymt2, a .gguf file, an OpenAI-compatible URL, or none
+    #[arg(long, global = true, env = "BOOTH_TRANSLATOR", value_name = "NAME|FILE|URL", hide_env_values = true)]
+    pub translator: Option<String>,
+    /// The model to ask a translator's URL for. Its key, if it has one, goes in BOOTH_TRANSLATOR_KEY
+    #[arg(long, global = true, env = "BOOTH_TRANSLATOR_MODEL", value_name = "NAME")]
+    pub translator_model: Option<String>,
+    /// A CSV or TSV file of terms and their translations
+    #[arg(long, global = true, env = "BOOTH_GLOSSARY", value_name = "FILE")]
+    pub glossary: Option<PathBuf>,
     /// The size of Whisper: small, base or tiny
     #[arg(long, global = true, env = "BOOTH_WHISPER_MODEL", value_name = "SIZE", value_parser = whisper_model)]
     #[arg(default_value = "small")]
@@ -138,7 +182,7 @@ pub struct Options {
     /// The name under which it serves the model [default: the first that it lists]
     #[arg(long, global = true, env = "BOOTH_REMOTE_MODEL", value_name = "NAME")]
     pub remote_model: Option<String>,
-    /// Threads for Whisper [default: the cores, up to 4]
+    /// Threads for the engine [default: the cores, up to 4]
     #[arg(long, global = true, env = "BOOTH_THREADS", value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// The voice for its language: ljspeech, john or cori in English, melo or kokoro in Chinese

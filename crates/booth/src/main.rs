@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod config_file;
 mod engine;
+mod glossary;
 mod places;
 mod setup;
 mod signals;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         Command::Serve => commands::serve(&options),
         Command::Interpret(arguments) => commands::interpret(&options, &arguments),
         Command::Models(action) => commands::models(&options, &action),
+        Command::Doctor => commands::doctor(&options),
         Command::Engine(arguments) => engine::run_as_child(&options, &arguments),
         Command::Voice => voice::run_as_child(&options),
     };
@@ -38,4 +40,9 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Runs `job` on this thread alone: the work is in the children, which should have the cores.
+fn block_on<T>(job: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(job)
 }

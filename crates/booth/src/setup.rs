@@ -1,15 +1,24 @@
 //! Turns the options into what a session runs on.
 
 use anyhow::Result;
-use booth_core::{Config, Latency, Pace, Settings};
+use booth_core::{Config, Latency, MIN_BACKLOG, Pace, Settings};
 use booth_server::{Launch, Setup};
 
-use crate::cli::{Options, bad_usage};
-use crate::engine::{self, Engine};
-use crate::{places, store, voice};
+use crate::cli::{EngineName, Options, bad_usage};
+use crate::engine::{Effort, Engine, Engines};
+use crate::{glossary, places, store, voice};
+
+/// For asking what `booth serve` would do.
+pub const LIVE: Pace = Pace::Live { max_backlog: MIN_BACKLOG };
 
 pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
-    let Engine { profile, launch: engine, models } = engine::choose(options, pace)?;
+    let glossary = glossary::read(options)?;
+    let engines = Engines::new(options, pace)?;
+    // What to tell clients until the engine has really been chosen.
+    let Engine { mut profile, models, .. } = engines.choose(options.direction, Effort::Hopeful)?;
+    if !std::mem::take(&mut profile.choices).is_empty() && options.engine == EngineName::Auto {
+        "auto".clone_into(&mut profile.name);
+    }
     let direction = options.direction;
     if !profile.hears(direction) {
         let offered: Vec<_> = profile.directions.iter().take(4).map(ToString::to_string).collect();
@@ -27,11 +36,13 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
     let config = Config {
         engine: profile,
         defaults: Settings { direction, latency: options.latency.unwrap_or(latency) },
+        glossary,
         pace,
         voice: with_voice,
         dump: dump.map(|folder| folder.display().to_string()),
     };
     let missing = store::missing(&store::open(options)?, &models);
+    let engine = Box::new(move |direction| engines.launch(direction));
     Ok(Setup { config, engine, missing, voice: voice::launcher(options)? })
 }
 

@@ -1,10 +1,12 @@
 //! The model store, with its progress shown at the terminal and passed on to clients.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use booth_core::wire::Progress;
 use booth_models::{Model, Store};
+use booth_server::Prepare;
 use indicatif::DecimalBytes;
 
 use crate::cli::Options;
@@ -44,4 +46,9 @@ pub fn fetch(store: &Store, models: &[&Model], report: Report) -> Result<(), boo
         })?;
     }
     Ok(())
+}
+
+/// Fetches `models` before a child starts.
+pub fn preparation(store: Store, models: Vec<&'static Model>) -> Prepare {
+    Arc::new(move |report| fetch(&store, &models, report).map(|()| None).map_err(|error| error.to_string()))
 }

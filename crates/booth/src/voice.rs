@@ -38,13 +38,13 @@ impl Voices {
     }
 
     /// The files that the first choice for `language` still needs.
-    pub fn missing(&self, language: Language) -> Vec<String> {
-        self.candidates(language).first().map(|voice| self.missing_of(voice)).unwrap_or_default()
+    pub fn missing(&self, language: Language) -> Result<Vec<String>> {
+        self.candidates(language).first().map(|voice| self.missing_of(voice)).ok_or_else(|| no_voice(language))
     }
 
     /// The best voice for `language` that can be had.
     pub fn fetch(&self, language: Language, report: Report) -> Result<&'static Voice> {
-        let mut failure = anyhow!("booth has no voice for {}: give it one with --voice-cmd", language.name());
+        let mut failure = no_voice(language);
         for voice in self.candidates(language) {
             match store::fetch(&self.store, &voice.models(&self.lib_dir), report) {
                 Ok(()) => return Ok(voice),
@@ -54,6 +54,10 @@ impl Voices {
         }
         Err(failure)
     }
+}
+
+fn no_voice(language: Language) -> anyhow::Error {
+    anyhow!("booth has no voice for {}: give it one with --voice-cmd", language.name())
 }
 
 pub fn launcher(options: &Options) -> Result<Box<dyn Fn(Language) -> Launch>> {
@@ -67,7 +71,7 @@ pub fn launcher(options: &Options) -> Result<Box<dyn Fn(Language) -> Launch>> {
         let mut launch = launch.clone();
         launch.args.push(format!("--direction=auto:{language}").into());
         launch.prepare = voices.clone().map(|voices| -> Prepare {
-            Arc::new(move |report| voices.fetch(language, report).map(drop).map_err(|error| error.to_string()))
+            Arc::new(move |report| voices.fetch(language, report).map(|_| None).map_err(|error| error.to_string()))
         });
         launch
     }))

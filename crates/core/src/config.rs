@@ -1,5 +1,6 @@
 //! What an [`Interpreter`](crate::Interpreter) is told once, at its start.
 
+use crate::glossary::Glossary;
 use crate::{Direction, Latency, Samples};
 
 /// The least backlog that works: the three blocks in the child, and the one being filled.
@@ -8,10 +9,12 @@ pub const MIN_BACKLOG: Samples = Samples::from_ms(3_200);
 /// The fixed facts of one run.
 #[derive(Debug, Clone)]
 pub struct Config {
-    /// What the engine can do.
+    /// What the engine can do, until one is [chosen](crate::ChildEvent::Chosen).
     pub engine: EngineProfile,
     /// For a `start` that names none.
     pub defaults: Settings,
+    /// For a `start` that has none.
+    pub glossary: Glossary,
     /// Whether audio can wait.
     pub pace: Pace,
     /// Whether there is a voice to ask for.
@@ -42,7 +45,7 @@ pub enum Pace {
 }
 
 /// What the core must know of an engine.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct EngineProfile {
     /// Shown to users.
     pub name: String,
@@ -50,10 +53,16 @@ pub struct EngineProfile {
     pub framed: bool,
     /// It says where sentences end. Otherwise they are cut at punctuation.
     pub cuts_sentences: bool,
+    /// It takes the `glossary` control.
+    pub uses_glossary: bool,
     /// The directions to offer.
     pub directions: Vec<Direction>,
     /// What becomes of the rest.
     pub other_directions: OtherDirections,
+    /// If it was chosen among others, the directions for which that choice holds. Any other needs a new start.
+    pub chosen_for: Option<Vec<Direction>>,
+    /// What was chosen, and why not the rest.
+    pub choices: Vec<String>,
 }
 
 /// What an engine does with a direction that it does not offer.
@@ -68,6 +77,25 @@ pub enum OtherDirections {
 }
 
 impl EngineProfile {
+    /// A framed engine that does these directions and nothing more.
+    pub fn framed(name: &str, directions: Vec<Direction>) -> Self {
+        Self {
+            name: name.to_owned(),
+            framed: true,
+            cuts_sentences: false,
+            uses_glossary: false,
+            directions,
+            other_directions: OtherDirections::Refused,
+            chosen_for: None,
+            choices: Vec::new(),
+        }
+    }
+
+    /// Whether the running child can be told to change to `direction`.
+    pub(crate) fn can_change_to(&self, direction: Direction) -> bool {
+        self.framed && self.chosen_for.as_ref().is_none_or(|directions| directions.contains(&direction))
+    }
+
     /// Whether it can at least write down the speech.
     pub fn hears(&self, direction: Direction) -> bool {
         match self.other_directions {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use crate::glossary::Glossary;
 use crate::input_watch::InputWatch;
 use crate::mute_watch::MuteWatch;
 use crate::notices::{Notices, Raised};
@@ -31,6 +32,7 @@ pub(crate) struct Session {
     pub link: Link,
     /// As last asked for. The engine has them once the audio before the request is through.
     pub settings: Settings,
+    pub glossary: Glossary,
     pub tts: bool,
     pub stopping: bool,
     /// It is stopping, and only the voice has anything left to do.
@@ -56,6 +58,7 @@ impl Session {
             id,
             link: Link::Connected(client),
             settings,
+            glossary: Glossary::default(),
             tts: false,
             stopping: false,
             interpreted: false,

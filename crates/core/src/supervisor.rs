@@ -5,8 +5,8 @@
 
 use std::time::Duration;
 
-use crate::Time;
 use crate::wire::{Progress, State};
+use crate::{EngineProfile, Time};
 
 const MOST_FAILURES: u32 = 5;
 /// Doubles with each failure in a row.
@@ -28,6 +28,8 @@ pub enum ChildEvent<L> {
     },
     /// It cannot be started, for this reason, and trying again at once would not help.
     Unavailable(String),
+    /// Among the possible engines, this is the one about to be started.
+    Chosen(Box<EngineProfile>),
     /// The process exists.
     Spawned,
     /// It printed a line of its protocol.
@@ -162,7 +164,7 @@ impl Supervisor {
             }
             ChildEvent::Exited { .. } if self.phase == Phase::Leaving => self.enter(Phase::Due),
             ChildEvent::Exited { status, stderr, .. } => self.fail(now, status, stderr),
-            ChildEvent::Line(_) | ChildEvent::Junk => {}
+            ChildEvent::Chosen(_) | ChildEvent::Line(_) | ChildEvent::Junk => {}
         }
     }
 

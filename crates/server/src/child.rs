@@ -7,8 +7,8 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use booth_core::ChildEvent;
 use booth_core::wire::Progress;
+use booth_core::{ChildEvent, EngineProfile};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
@@ -18,17 +18,25 @@ use tokio::time::timeout;
 use crate::group::Group;
 
 /// The core gives a child a few messages at a time, so only one that answers without reading can fill this.
-const INPUT_QUEUE: usize = 64;
+const INPUT_QUEUE: usize = 128;
 const STDERR_TAIL_BYTES: usize = 1_500;
 const JUNK_LINES_LOGGED: u32 = 3;
 /// How long the pipes of a dead child may stay open, held by something that has left its group.
 const PIPE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Makes a child's model ready, reporting progress and the files still missing. It may block for minutes.
-pub type Prepare = Arc<dyn Fn(&mut dyn FnMut(Progress, Vec<String>)) -> Result<(), String> + Send + Sync>;
+pub type Prepare = Arc<dyn Fn(&mut dyn FnMut(Progress, Vec<String>)) -> Result<Option<Choice>, String> + Send + Sync>;
+
+/// The engine that a preparation has settled on.
+pub struct Choice {
+    /// To be run in place of the launch that was prepared. It is prepared too.
+    pub launch: Launch,
+    /// What it can do.
+    pub profile: EngineProfile,
+}
 
 /// How to start a child.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Launch {
     /// The program, which is run directly and never by a shell.
     pub program: OsString,
@@ -67,8 +75,8 @@ impl Child {
         let (input, queued) = mpsc::channel(INPUT_QUEUE);
         let (alive, killed) = oneshot::channel();
         tokio::spawn(async move {
-            let last = match prepare(launch.prepare.clone(), &events).await {
-                Ok(()) => run(&launch, env, queued, killed, &events).await.unwrap_or_else(|error| {
+            let last = match prepare(launch, &events).await {
+                Ok(launch) => run(&launch, env, queued, killed, &events).await.unwrap_or_else(|error| {
                     let program = launch.program.display();
                     ChildEvent::Unavailable(format!("cannot run {program}: {error}. Check its path and permissions"))
                 }),
@@ -96,15 +104,18 @@ impl Child {
 }
 
 /// On a thread of its own, because the runtime would wait for a download before it let the program end.
-async fn prepare<L: Send + 'static>(job: Option<Prepare>, events: &mpsc::Sender<ChildEvent<L>>) -> Result<(), String> {
-    let Some(job) = job else { return Ok(()) };
+async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L>>) -> Result<Launch, String> {
+    let Some(job) = launch.prepare.clone() else { return Ok(launch) };
     let (finished, outcome) = oneshot::channel();
-    let events = events.clone();
+    let reports = events.clone();
     std::thread::spawn(move || {
-        let mut report = |progress, missing| drop(events.blocking_send(ChildEvent::Fetching { progress, missing }));
+        let mut report = |progress, missing| drop(reports.blocking_send(ChildEvent::Fetching { progress, missing }));
         let _ = finished.send(job(&mut report));
     });
-    outcome.await.unwrap_or_else(|_| Err("the download ended unexpectedly".to_owned()))
+    let choice = outcome.await.map_err(|_| "the download ended unexpectedly")??;
+    let Some(Choice { launch, profile }) = choice else { return Ok(launch) };
+    let _ = events.send(ChildEvent::Chosen(profile.into())).await;
+    Ok(launch)
 }
 
 async fn run<L: Protocol>(

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use booth_core::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, LATENCY_VARIABLE, Line, frame};
+use booth_core::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
 use booth_core::{
-    Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Language, Time, VoiceAction, pcm_to_bytes, voice,
+    Action, ChildEvent, Config, Delivery, Direction, EngineAction, Interpreter, Language, Time, VoiceAction,
+    pcm_to_bytes, voice,
 };
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -21,8 +22,8 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Setup {
     /// For the core.
     pub config: Config,
-    /// How to start the engine.
-    pub engine: Launch,
+    /// How to start the engine for a direction.
+    pub engine: Box<dyn Fn(Direction) -> Launch>,
     /// The engine's files that are still to be fetched.
     pub missing: Vec<String>,
     /// How to start a voice for a language.
@@ -32,7 +33,7 @@ pub struct Setup {
 pub struct Driver {
     pub core: Interpreter,
     epoch: Instant,
-    launch: Launch,
+    launch_engine: Box<dyn Fn(Direction) -> Launch>,
     framed: bool,
     engine: Option<Child>,
     engine_reports: mpsc::Sender<ChildEvent<Line>>,
@@ -52,7 +53,7 @@ impl Driver {
         let (dump_reports, dump_faults) = mpsc::channel(EVENT_QUEUE);
         Self {
             epoch: Instant::now(),
-            launch: engine,
+            launch_engine: engine,
             framed: config.engine.framed,
             engine: None,
             engine_reports,
@@ -105,10 +106,12 @@ impl Driver {
                     (DIRECTION_VARIABLE, settings.direction.to_string()),
                     (LATENCY_VARIABLE, settings.latency.to_string()),
                 ];
-                self.engine = Some(Child::spawn(self.launch.clone(), env, self.engine_reports.clone()));
+                self.engine =
+                    Some(Child::spawn((self.launch_engine)(settings.direction), env, self.engine_reports.clone()));
             }
             (EngineAction::Audio(pcm), Some(child)) if self.framed => child.write(frame(KIND_PCM, &pcm_to_bytes(&pcm))),
             (EngineAction::Audio(pcm), Some(child)) => child.write(pcm_to_bytes(&pcm)),
+            (EngineAction::Preview(pcm), Some(child)) => child.write(frame(KIND_PREVIEW, &pcm_to_bytes(&pcm))),
             (EngineAction::Control(control), Some(child)) => {
                 child.write(frame(KIND_JSON, crate::json(&control).as_bytes()));
             }

@@ -9,7 +9,7 @@ mod group;
 mod recording;
 mod web;
 
-pub use child::{Launch, Prepare};
+pub use child::{Choice, Launch, Prepare};
 pub use driver::Setup;
 pub use recording::{ChildFailure, interpret};
 pub use web::Server;

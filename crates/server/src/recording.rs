@@ -39,7 +39,7 @@ pub async fn interpret<E: From<ChildFailure>>(
                 match event {
                     Event::Stopped { .. } => return Ok(check(&driver.core.status())?),
                     Event::Status(status) => check(&status)?,
-                    Event::Error(refusal) => return Err(ChildFailure(refusal.message).into()),
+                    Event::Error(refusal) => check(&driver.core.status()).and(Err(ChildFailure(refusal.message)))?,
                     _ => {}
                 }
             }

@@ -38,10 +38,16 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
     let report = |event: &Event, wav: Option<&[u8]>| {
         unspoken += u64::from(matches!(event, Event::Skipped { .. }));
         sentences += u64::from(matches!(event, Event::Segment(_)));
+        if let Event::Notice(notice) = event
+            && dubbing
+            && notice.code == "no_translator"
+        {
+            bail!("there is nothing to dub. {}", notice.message);
+        }
         show(event, *json)?;
         output.as_mut().map_or(Ok(()), |output| output.handle(event, wav))
     };
-    super::block_on(async {
+    crate::block_on(async {
         let interrupt = signals::first_interrupt()?;
         let stop = async {
             interrupt.await;

@@ -1,15 +1,17 @@
 //! `booth models`.
 
 use anyhow::Result;
-use booth_core::{Language, Pace};
+use booth_core::Language;
 use booth_models::{Model, Store};
 use indicatif::DecimalBytes;
 use serde_json::json;
 
 use crate::cli::{Models, Options};
+use crate::engine::{Effort, Engine, Engines};
+use crate::setup::LIVE;
 use crate::terminal::print;
 use crate::voice::Voices;
-use crate::{engine, places, store};
+use crate::{places, store};
 
 pub fn models(options: &Options, action: &Models) -> Result<()> {
     let mut store = store::open(options)?;
@@ -17,7 +19,13 @@ pub fn models(options: &Options, action: &Models) -> Result<()> {
         Models::Status { json } => status(options, &store, *json)?,
         Models::Fetch { models, force } => {
             store.force = *force;
-            let (models, voice) = if models.is_empty() { needs(options)? } else { (models.clone(), None) };
+            let (models, voice) = if models.is_empty() {
+                let engines = Engines::new(options, LIVE)?;
+                engines.forget();
+                needs(options, engines.choose(options.direction, Effort::Full(&mut |_, _| {}))?)
+            } else {
+                (models.clone(), None)
+            };
             for model in models {
                 store::fetch(&store, &[model], &mut |_, _| {})?;
                 print(&format!("{} is ready in {}", model.id, store.folder(model).display()))?;
@@ -40,18 +48,27 @@ pub fn models(options: &Options, action: &Models) -> Result<()> {
 }
 
 /// The engine's models, and the language for which `booth serve` would load a voice of its own.
-fn needs(options: &Options) -> Result<(Vec<&'static Model>, Option<Language>)> {
-    let engine = engine::choose(options, Pace::Unhurried)?;
+fn needs(options: &Options, engine: Engine) -> (Vec<&'static Model>, Option<Language>) {
     let speaks = !options.no_voice && options.voice_cmd.is_none() && engine.profile.translates(options.direction);
-    Ok((engine.models, speaks.then_some(options.direction.target)))
+    (engine.models, speaks.then_some(options.direction.target))
+}
+
+/// The engine that would run with no download if there is one, or else the one that a start would try to get.
+fn present_engine(options: &Options, store: &Store) -> Result<Engine> {
+    let engines = Engines::new(options, LIVE)?;
+    let serves = |engine: &Engine| engine.profile.translates(options.direction) || options.direction.is_captions();
+    match engines.choose(options.direction, Effort::Installed) {
+        Ok(engine) if serves(&engine) && store::missing(store, &engine.models).is_empty() => Ok(engine),
+        _ => engines.choose(options.direction, Effort::Hopeful),
+    }
 }
 
 fn status(options: &Options, store: &Store, as_json: bool) -> Result<()> {
     let dir = places::models(options)?.display().to_string();
-    let (models, voice) = needs(options)?;
+    let (models, voice) = needs(options, present_engine(options, store)?);
     let missing = store::missing(store, &models);
     let voices = Voices::new(options)?;
-    let voice_missing = voice.map(|language| voices.missing(language));
+    let voice_missing = voice.and_then(|language| voices.missing(language).ok());
     if as_json {
         let status = json!({
             "ready": missing.is_empty(),

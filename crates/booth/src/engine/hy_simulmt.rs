@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use booth_core::{Direction, EngineProfile, Language, OtherDirections};
+use booth_core::{Direction, EngineProfile, Language};
 use booth_models::{Model, Store};
 use booth_server::Launch;
 
@@ -20,13 +20,7 @@ pub const DIRECTIONS: [Direction; 2] =
     [Direction::ZH_EN, Direction { source: Some(Language::EN), target: Language::ZH }];
 
 pub fn profile(name: &str) -> EngineProfile {
-    EngineProfile {
-        name: name.to_owned(),
-        framed: true,
-        cuts_sentences: false,
-        directions: DIRECTIONS.to_vec(),
-        other_directions: OtherDirections::Refused,
-    }
+    EngineProfile::framed(name, DIRECTIONS.to_vec())
 }
 
 #[derive(Clone)]
@@ -61,6 +55,11 @@ impl Installation {
         }
     }
 
+    /// What a self-check depends on.
+    pub fn files(&self) -> Vec<PathBuf> {
+        vec![self.binary.clone(), self.weights.clone()]
+    }
+
     pub fn engine(self, options: &Options) -> Engine {
         let beside = Some(self.weights.with_file_name("mmproj.gguf")).filter(|projector| projector.exists());
         let mut args: Vec<OsString> =
@@ -74,7 +73,9 @@ impl Installation {
                 .map(OsString::from),
         );
         let (program, models) = (self.binary.clone().into(), Vec::from_iter(self.managed));
-        let prepare = Arc::new(move |report: store::Report| self.prepare(report).map_err(|error| error.to_string()));
+        let prepare = Arc::new(move |report: store::Report| {
+            self.prepare(report).map(|()| None).map_err(|error| error.to_string())
+        });
         Engine { profile: profile(NAME), launch: Launch { program, args, prepare: Some(prepare) }, models }
     }
 

@@ -7,12 +7,11 @@ use booth_engines::{RemoteOptions, RemoteUrl};
 use super::{Engine, hy_simulmt};
 use crate::cli::{self, Options, bad_usage};
 
-/// Not a flag, because any user of the machine can read a command line.
 const KEY_VARIABLE: &str = "BOOTH_REMOTE_KEY";
 
 pub fn engine(options: &Options, pace: Pace) -> Result<Engine> {
     let url = url(options)?;
-    key()?;
+    key(KEY_VARIABLE)?;
     tracing::info!("the audio goes to {url}");
     let mut launch = super::built_in(options, "remote", pace)?;
     launch.args.push(format!("--remote={url}").into());
@@ -24,7 +23,7 @@ pub fn run(options: &Options, arguments: &cli::Engine) -> Result<()> {
     Ok(booth_engines::run_remote(RemoteOptions {
         url: url(options)?,
         model: options.remote_model.clone(),
-        key: key()?,
+        key: key(KEY_VARIABLE)?,
         direction: options.direction,
         framed: arguments.framed,
         live: !arguments.every_block,
@@ -37,10 +36,11 @@ fn url(options: &Options) -> Result<RemoteUrl, clap::Error> {
     text.parse().map_err(|error| bad_usage(format!("--remote: {error}")))
 }
 
-fn key() -> Result<Option<String>, clap::Error> {
-    let key = std::env::var_os(KEY_VARIABLE).unwrap_or_default().to_string_lossy().trim().to_owned();
+/// Keys are variables and not flags, because any user of the machine can read a command line.
+pub fn key(variable: &str) -> Result<Option<String>, clap::Error> {
+    let key = std::env::var_os(variable).unwrap_or_default().to_string_lossy().trim().to_owned();
     if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(bad_usage(format!("{KEY_VARIABLE} holds a space or a character that no key has: copy it again")));
+        return Err(bad_usage(format!("{variable} holds a space or a character that no key has: copy it again")));
     }
     Ok(Some(key).filter(|key| !key.is_empty()))
 }

@@ -1,7 +1,5 @@
 //! The `whisper` engine: what it offers, and how it is started.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use booth_core::{Direction, EngineProfile, Language, OtherDirections, Pace};
 use booth_engines::WhisperOptions;
@@ -10,33 +8,37 @@ use super::Engine;
 use crate::cli::{self, Options};
 use crate::{places, store};
 
-pub fn engine(options: &Options, pace: Pace) -> Result<Engine> {
+/// Whether it gives all that `direction` asks for.
+pub fn serves(direction: Direction) -> bool {
     // Only large-v3 knows Cantonese as a language of its own.
-    let spoken = || Language::all().filter(|language| language.code() != "yue").chain([Language::ZH_TW]);
+    direction.source.is_none_or(|source| source.code() != "yue")
+        && (direction.target == Language::EN || direction.is_captions())
+}
+
+pub fn directions() -> Vec<Direction> {
+    let spoken = || Language::all().chain([Language::ZH_TW]);
     let into_english = spoken().map(Some).chain([None]).map(|source| Direction { source, target: Language::EN });
     let captions =
         spoken().filter(|&target| target != Language::EN).map(|target| Direction { source: Some(target), target });
-    let profile = EngineProfile {
-        name: "whisper".to_owned(),
-        framed: true,
-        cuts_sentences: true,
-        directions: into_english.chain(captions).collect(),
-        other_directions: OtherDirections::Captioned,
-    };
-
-    let (store, model) = (store::open(options)?, options.whisper_model);
-    let mut launch = super::built_in(options, "whisper", pace)?;
-    launch.args.push(format!("--whisper-model={}", model.id).into());
-    launch.args.extend(options.threads.map(|threads| format!("--threads={threads}").into()));
-    launch.prepare =
-        Some(Arc::new(move |report| store::fetch(&store, &[model], report).map_err(|error| error.to_string())));
-    Ok(Engine { profile, launch, models: vec![model] })
+    into_english.chain(captions).filter(|&direction| serves(direction)).collect()
 }
 
-pub fn run(options: &Options, arguments: &cli::Engine) -> Result<()> {
+pub fn engine(options: &Options, pace: Pace) -> Result<Engine> {
+    let profile = EngineProfile {
+        cuts_sentences: true,
+        other_directions: OtherDirections::Captioned,
+        ..EngineProfile::framed("whisper", directions())
+    };
+    let models = vec![options.whisper_model];
+    let mut launch = super::built_in(options, "whisper", pace)?;
+    launch.prepare = Some(store::preparation(store::open(options)?, models.clone()));
+    Ok(Engine { profile, launch, models })
+}
+
+pub fn child_options(options: &Options, arguments: &cli::Engine) -> Result<WhisperOptions> {
     let store = store::open(options)?;
     store::fetch(&store, &[options.whisper_model], &mut |_, _| {})?;
-    Ok(booth_engines::run_whisper(WhisperOptions {
+    Ok(WhisperOptions {
         model_dir: store.folder(options.whisper_model),
         lib_dir: places::libraries()?,
         direction: options.direction,
@@ -44,5 +46,5 @@ pub fn run(options: &Options, arguments: &cli::Engine) -> Result<()> {
         framed: arguments.framed,
         catch_up: !arguments.every_block,
         threads: options.threads,
-    })?)
+    })
 }

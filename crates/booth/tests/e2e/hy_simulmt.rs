@@ -15,7 +15,7 @@ fn built(path: &str) -> String {
 }
 
 fn binary() -> String {
-    built("default/llama-mtmd-cli")
+    built("bundled/llama-mtmd-cli")
 }
 
 fn framed(model: &str, flags: &[&str]) -> Server {
@@ -52,7 +52,7 @@ fn two_sessions_in_a_row_are_served_by_one_process() {
             let mut client = speak(&server, &blocks(1..=4)[..80_001]);
             assert_eq!(client.stop()["processed_ms"], 2_500);
             assert!(client.joined("segment", "tgt").matches("你好").count() >= 3, "{:?}", client.events);
-            assert!(client.joined("turn", "src").starts_with("Hello"));
+            assert!(client.joined("turn", "src").trim_start().starts_with("Hello."));
             child(&server)
         });
         assert!(pids[0] == pids[1] && !pids[0].is_empty());
@@ -61,7 +61,7 @@ fn two_sessions_in_a_row_are_served_by_one_process() {
 
 #[test]
 fn a_new_direction_and_a_full_context_need_no_reload() {
-    let server = framed("model", &["--hy-args", "-c 1024"]);
+    let server = framed("model", &["--hy-args", "-c 256"]);
     let mut client = speak(&server, &blocks(1..=60));
     let before = child(&server);
     client.say(&json!({"type": "direction", "direction": "en-zh"}));
@@ -98,7 +98,7 @@ fn the_always_waiting_model_is_restarted_on_sound_and_not_on_silence() {
         silent.stop();
         assert!(!silent.joined("notice", "code").contains("engine_"));
 
-        let mut loud = speak(&server, &blocks(1..=100));
+        let mut loud = speak(&server, &blocks(1..=75));
         loud.until_notice("engine_mute", true);
         loud.stop();
         assert_eq!(loud.events.last().unwrap()["counts"]["restarts"], 1);
@@ -128,12 +128,15 @@ fn a_truncated_model_and_the_target_only_one_fail_with_their_reasons() {
 #[test]
 fn auto_takes_it_when_it_is_installed_and_serves_the_direction() {
     let (binary, tiny) = (binary(), built("tiny/model.gguf"));
-    for (model, direction, engine) in
-        [(tiny.as_str(), "en-zh", "hy-simulmt"), (&tiny, "de-en", "whisper"), ("gone.gguf", "zh-en", "whisper")]
-    {
+    for (model, direction, choice) in [
+        (tiny.as_str(), "en-zh", "Using hy-simulmt"),
+        (&tiny, "de-en", "Not hy-simulmt, because it does only zh-en and en-zh"),
+        ("gone.gguf", "zh-en", "Not hy-simulmt, because it is not installed"),
+    ] {
         let flags = ["--engine", "auto", "--hy-binary", &binary, "--hy-model", model, "--direction", direction];
-        let server = Server::start(Home::new(), |command| command.args(flags));
-        assert_eq!(server.status()["engine"], engine);
-        eventually(|| engine == "whisper" || server.status()["state"] == "ready");
+        let server = Server::start(Home::new(), |command| command.args(flags).arg("--no-voice"));
+        eventually(|| ["ready", "failed"].map(|state| json!(state)).contains(&server.status()["state"]));
+        assert!(fs::read_to_string(server.home.path("log")).unwrap().contains(choice));
+        assert_eq!(server.status()["engine"] == "hy-simulmt", direction == "en-zh");
     }
 }

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "the helpers are test code too")]
 
+mod auto;
 mod cli;
 mod faults;
 mod hy_simulmt;

@@ -165,6 +165,6 @@ fn a_missing_address_a_password_in_it_or_another_language_is_bad_usage() {
     serve(&[]).assert_fails(2, &["--remote"]);
     serve(&["--remote", "127.0.0.1:9", "--direction", "de-en"]).assert_fails(2, &["zh-en, en-zh"]);
     let ran = serve(&["--remote", "http://me:hunter2@127.0.0.1:9"]);
-    ran.assert_fails(2, &["BOOTH_REMOTE_KEY"]);
+    ran.assert_fails(2, &["no password"]);
     assert!(!ran.stderr.contains("hunter2"));
 }

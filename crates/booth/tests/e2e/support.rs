@@ -227,7 +227,8 @@ fn balanced(ledger: Value) -> Value {
 
 /// Loud blocks that the scripted engine calls by these names.
 pub fn blocks(names: impl IntoIterator<Item = i16>) -> Vec<u8> {
-    names.into_iter().flat_map(|name| pcm_to_bytes(&[vec![name], vec![3_000; BLOCK_LEN - 1]].concat())).collect()
+    let tone = || (1..BLOCK_LEN).map(|at| if at % 32 < 16 { 3_000 } else { -3_000 });
+    names.into_iter().flat_map(|name| pcm_to_bytes(&Vec::from_iter([name].into_iter().chain(tone())))).collect()
 }
 
 pub fn translation(names: impl IntoIterator<Item = i16>) -> String {

@@ -90,6 +90,11 @@ impl Assembler {
         Samples::of(&self.open)
     }
 
+    /// The samples of the block that is being filled.
+    pub fn open(&self) -> &[i16] {
+        &self.open
+    }
+
     /// Every byte taken so far.
     pub fn bytes(&self) -> u64 {
         (self.start + self.pending()).0 * 2 + u64::from(self.half_sample.is_some())

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::block::{Assembler, Block, Span};
 use super::engine_clock::EngineClock;
 use super::ledger::{Ledger, Totals};
+use crate::glossary::Glossary;
 use crate::{BLOCK, Samples, Settings};
 
 /// The most that the child is given before it answers.
@@ -12,6 +13,9 @@ const HELD_BLOCKS: usize = 3;
 const LONGEST_REPLAY: Samples = Samples::from_ms(30_000);
 /// A raw child cannot be told to flush. This much silence makes it finish its sentence.
 const SILENT_TAIL_BLOCKS: u8 = 3;
+
+/// Less audio than this is not worth a preview of its own.
+const SHORTEST_PREVIEW: Samples = Samples::from_ms(60);
 
 /// A point in the audio at which the engine must finish everything before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,20 +30,22 @@ pub(crate) enum Barrier {
 enum Item {
     Block(Block),
     Barrier(Barrier),
+    /// It takes effect between two blocks, and ends no sentence.
+    Glossary(Glossary),
 }
 
 impl Item {
     fn block(&self) -> Option<&Block> {
         match self {
             Self::Block(block) => Some(block),
-            Self::Barrier(_) => None,
+            _ => None,
         }
     }
 
     fn barrier(&self) -> Option<Barrier> {
         match self {
-            Self::Block(_) => None,
             Self::Barrier(barrier) => Some(*barrier),
+            _ => None,
         }
     }
 }
@@ -78,6 +84,8 @@ pub(crate) struct Feed {
     last_span: Span,
     last_sent_silent: bool,
     tail_owed: u8,
+    /// How many samples of the open block the child has had as previews.
+    previewed: usize,
     clock: EngineClock,
 }
 
@@ -135,7 +143,25 @@ impl Feed {
         }
     }
 
-    pub fn barriers(&self) -> impl Iterator<Item = Barrier> {
+    /// Puts `glossary` after the whole blocks so far.
+    pub fn push_glossary(&mut self, glossary: Glossary) {
+        self.waiting.push_back(Item::Glossary(glossary));
+    }
+
+    /// The glossary that nothing waits in front of.
+    pub fn next_glossary(&mut self) -> Option<Glossary> {
+        match self.waiting.pop_front_if(|item| matches!(item, Item::Glossary(_)))? {
+            Item::Glossary(glossary) => Some(glossary),
+            _ => None,
+        }
+    }
+
+    /// How many barriers and glossaries wait.
+    pub fn queued_changes(&self) -> usize {
+        self.waiting.len() - self.waiting_blocks().count()
+    }
+
+    fn barriers(&self) -> impl Iterator<Item = Barrier> {
         self.waiting.iter().filter_map(Item::barrier)
     }
 
@@ -162,6 +188,16 @@ impl Feed {
         Some(self.hand_over(block))
     }
 
+    /// What is new of the open block, if that block is sure to be the child's next.
+    pub fn next_preview(&mut self) -> Option<Vec<i16>> {
+        let new = self.assembler.open().get(self.previewed..)?;
+        if !self.waiting.is_empty() || self.held.len() == HELD_BLOCKS || Samples::of(new) < SHORTEST_PREVIEW {
+            return None;
+        }
+        self.previewed += new.len();
+        Some(new.to_vec())
+    }
+
     /// The next block of the silence that ends a raw child's session.
     pub fn next_tail_block(&mut self) -> Option<Outgoing> {
         if self.tail_owed == 0 || self.held.len() == HELD_BLOCKS {
@@ -177,7 +213,7 @@ impl Feed {
             outgoing.new = block.real().0 as usize;
             self.totals.padded += block.padding();
         }
-        self.last_sent_silent = block.silent;
+        (self.last_sent_silent, self.previewed) = (block.silent, 0);
         self.clock.push(block.span);
         self.held.push_back(block);
         outgoing
@@ -240,7 +276,7 @@ impl Feed {
         for block in again.into_iter().rev() {
             self.waiting.push_front(Item::Block(block));
         }
-        (self.answered_part, self.tail_owed, self.clock) = Default::default();
+        (self.answered_part, self.tail_owed, self.previewed, self.clock) = Default::default();
     }
 
     /// Drops waiting blocks until at most `limit` is pending, and says whether it had to.
@@ -271,9 +307,9 @@ impl Feed {
         oldest
     }
 
-    /// With no engine to wait for, every whole block is lost. Barriers stay.
+    /// With no engine to wait for, every whole block is lost. The rest stays.
     pub fn drop_waiting(&mut self) {
         self.totals.dropped += self.waiting_blocks().map(Block::pending).sum();
-        self.waiting.retain(|item| item.barrier().is_some());
+        self.waiting.retain(|item| item.block().is_none());
     }
 }

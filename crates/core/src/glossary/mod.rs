@@ -8,6 +8,8 @@ pub use self::table::TableError;
 
 /// The most terms in a glossary.
 pub const MAX_TERMS: usize = 5_000;
+/// The most text in a glossary, which keeps it within one frame to an engine.
+const MAX_BYTES: usize = 400_000;
 /// The most characters in a term or a translation. Anything longer is a sentence.
 const LONGEST_TERM: usize = 100;
 
@@ -73,7 +75,7 @@ pub struct Glossary(Vec<Term>);
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it all")]
 pub enum GlossaryError {
-    #[error("a glossary may have at most 5,000 terms: keep those of this talk")]
+    #[error("a glossary may have at most 5,000 terms and 400 kB of text: keep those of this talk")]
     TooMany,
     #[error("the translation {1:?} has no term: put one before it")]
     NoTerm(usize, String),
@@ -108,6 +110,9 @@ impl TryFrom<Vec<Term>> for Glossary {
                     terms.push(Term { term: entry.term, translation });
                 }
             }
+        }
+        if terms.iter().flat_map(Term::sides).map(str::len).sum::<usize>() > MAX_BYTES {
+            return Err(GlossaryError::TooMany);
         }
         Ok(Self(terms))
     }

@@ -82,11 +82,14 @@ impl Interpreter {
         });
         let untranslated = (!direction.is_captions() && !engine.translates(direction)).then(|| {
             format!(
-                "The {} engine cannot translate into {}, so you get the spoken words only. Choose a direction that \
-                 it offers, or start booth with --engine-cmd and an engine that can.",
+                "The {} engine has no translator into {}, so you get the spoken words only. Run `booth models fetch \
+                 hymt2` or give --translator, and start booth with --engine cascade.",
                 engine.name,
                 direction.target.name()
             )
+        });
+        let glossary_unused = (!session.glossary.terms().is_empty() && !engine.uses_glossary).then(|| {
+            format!("The {} engine cannot use a glossary, so yours has no effect. The cascade engine can.", engine.name)
         });
         let dump = session.dump_fault.as_ref().map(|reason| {
             format!("The dump of this session has ended: {reason}. Interpreting goes on; --no-dump turns dumps off.")
@@ -101,6 +104,7 @@ impl Interpreter {
             ("engine_mute", mute),
             ("falling_behind", behind),
             ("no_translator", untranslated),
+            ("glossary_unused", glossary_unused),
             ("voice_down", voice_down.map(|trouble| format!("The captions go on, but the voice {trouble}"))),
             ("voice_behind", voice_behind),
             ("dump_failed", dump),

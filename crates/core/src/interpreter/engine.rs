@@ -21,6 +21,17 @@ const DEFAULT_CONTEXT: u64 = 16_384;
 const CONTEXT_NEARLY_FULL: f64 = 0.9;
 const CONTEXT_FULL: f64 = 0.98;
 
+/// What is known of the present child alone.
+#[derive(Debug, Default)]
+pub(super) struct ChildFacts {
+    context_size: u64,
+    wants_previews: bool,
+    /// It has yet to be given the engine's glossary.
+    lacks_glossary: bool,
+    /// It has not acknowledged the last one. That answer comes before that of any barrier.
+    owes_glossary_ack: bool,
+}
+
 impl Interpreter {
     /// There is news of the engine's process.
     pub fn handle_engine(&mut self, now: Time, event: ChildEvent<Line>) {
@@ -31,6 +42,10 @@ impl Interpreter {
         self.engine.handle(now, &event);
         match event {
             ChildEvent::Line(line) => self.handle_line(line),
+            ChildEvent::Chosen(profile) => {
+                self.config.engine = *profile;
+                self.announced = None;
+            }
             ChildEvent::Junk => self.counts.junk_lines += 1,
             ChildEvent::Exited { .. } => self.lose_child(),
             ChildEvent::Fetching { .. } | ChildEvent::Unavailable(_) | ChildEvent::Spawned => {}
@@ -40,8 +55,13 @@ impl Interpreter {
 
     fn handle_line(&mut self, line: Line) {
         match (line, self.engine.phase()) {
-            (Line::Ready { n_ctx, .. }, Phase::Loading) => {
-                self.context_size = n_ctx.filter(|&size| size > 0).unwrap_or(DEFAULT_CONTEXT);
+            (Line::Ready { n_ctx, previews }, Phase::Loading) => {
+                self.child = ChildFacts {
+                    context_size: n_ctx.filter(|&size| size > 0).unwrap_or(DEFAULT_CONTEXT),
+                    wants_previews: previews && self.config.engine.framed && self.config.pace != Pace::Unhurried,
+                    lacks_glossary: !self.engine_glossary.terms().is_empty(),
+                    owes_glossary_ack: false,
+                };
                 self.engine.handle_ready();
             }
             (Line::Error { message }, _) => self.engine.handle_complaint(message),
@@ -67,6 +87,7 @@ impl Interpreter {
                 let listening = self.session.as_ref().is_some_and(|session| !session.stopping);
                 self.engine.handle_waiting(message, listening && phase != Phase::Closing);
             }
+            (Line::Ack, _) if self.child.owes_glossary_ack => self.child.owes_glossary_ack = false,
             (Line::Ack, Phase::Settling) => {
                 self.engine.handle_answer(false);
                 self.engine.enter(Phase::Ready);
@@ -89,9 +110,9 @@ impl Interpreter {
         let translating = self.config.engine.translates(self.engine_settings.direction);
         let Some(session) = &mut self.session else { return };
         let cutting = match (self.config.engine.cuts_sentences, translating) {
-            (true, _) => Cutting::ByEngine,
-            (false, true) => Cutting::ByTarget,
-            (false, false) => Cutting::BySource,
+            (true, _) => Cutting::Engine,
+            (false, true) => Cutting::Target,
+            (false, false) => Cutting::Source,
         };
         let Acknowledged { span, pause, .. } = answered;
         let increment = Increment { src: &turn.src, tgt: &turn.tgt, span, gen_ms: turn.gen_ms, pause };
@@ -106,7 +127,7 @@ impl Interpreter {
             self.feed.forget_leading(answered.levels.len());
         }
 
-        let fullness = turn.pos as f64 / self.context_size as f64;
+        let fullness = turn.pos as f64 / self.child.context_size as f64;
         let at_pause = pause || !(in_sentence || has_src || has_tgt);
         let must_roll_over = !framed && (fullness > CONTEXT_FULL || (fullness > CONTEXT_NEARLY_FULL && at_pause));
         let cure = self.check_mute(turn, &answered, has_src || has_tgt);
@@ -192,7 +213,9 @@ impl Interpreter {
             let patience = match self.feed.due_barrier() {
                 Some(Barrier::Restart) => Some(RESTART_PATIENCE),
                 Some(_) => Some(ANSWER_PATIENCE),
-                None => (self.feed.held() >= ENOUGH_FOR_A_TURN).then_some(ANSWER_PATIENCE),
+                None => {
+                    (self.feed.held() >= ENOUGH_FOR_A_TURN || self.child.owes_glossary_ack).then_some(ANSWER_PATIENCE)
+                }
             };
             self.engine.expect_answer(self.now, patience);
         }
@@ -210,17 +233,47 @@ impl Interpreter {
         }
         // A child that is on its way has its settings already.
         let can_change = matches!(self.engine.phase(), Phase::Due | Phase::Failed);
-        while self.feed.due_barrier().is_some_and(|barrier| can_change || barrier == Barrier::Stop) {
+        loop {
+            self.take_due_glossaries();
+            if !self.feed.due_barrier().is_some_and(|barrier| can_change || barrier == Barrier::Stop) {
+                return;
+            }
             self.pass_barrier();
         }
     }
 
+    fn take_due_glossaries(&mut self) {
+        while let Some(glossary) = self.feed.next_glossary() {
+            self.child.lacks_glossary |= glossary != self.engine_glossary;
+            self.engine_glossary = glossary;
+        }
+    }
+
     fn feed_engine(&mut self) {
-        while let Some(block) = self.feed.next_block() {
+        loop {
+            self.take_due_glossaries();
+            // One at a time, so that a client cannot flood a busy child with them.
+            if self.child.lacks_glossary && self.config.engine.uses_glossary {
+                if self.child.owes_glossary_ack {
+                    return;
+                }
+                (self.child.lacks_glossary, self.child.owes_glossary_ack) = (false, true);
+                self.order(EngineAction::Control(Control::Glossary { terms: self.engine_glossary.clone() }));
+            }
+            let Some(block) = self.feed.next_block() else { break };
             self.send_block(block);
         }
+        if self.child.wants_previews
+            && let Some(pcm) = self.feed.next_preview()
+        {
+            self.order(EngineAction::Preview(pcm));
+        }
         let Some(barrier) = self.feed.due_barrier() else { return };
-        let (action, phase) = match (barrier, self.config.engine.framed) {
+        let takes_control = match barrier {
+            Barrier::Change(settings) => self.config.engine.can_change_to(settings.direction),
+            _ => self.config.engine.framed,
+        };
+        let (action, phase) = match (barrier, takes_control) {
             (Barrier::Stop | Barrier::Reset, true) => (EngineAction::Control(Control::Reset), Phase::Settling),
             (Barrier::Change(Settings { direction, latency }), true) => {
                 (EngineAction::Control(Control::Direction { direction, latency }), Phase::Settling)

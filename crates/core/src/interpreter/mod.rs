@@ -11,9 +11,11 @@ mod voice;
 
 use std::collections::VecDeque;
 
+use self::engine::ChildFacts;
 use self::voice::Voice;
 use crate::audio::{Barrier, Feed};
 use crate::child::Control;
+use crate::glossary::Glossary;
 use crate::session::{Link, Session};
 use crate::supervisor::Supervisor;
 use crate::voice::Job;
@@ -65,6 +67,8 @@ pub enum EngineAction {
     Spawn(Settings),
     /// Write one block to it.
     Audio(Vec<i16>),
+    /// Write the start of the next block to it. Only an engine that has asked for these gets them.
+    Preview(Vec<i16>),
     /// Write a control to it. Only framed engines get these.
     Control(Control),
     /// Close its stdin, after what has been written.
@@ -89,6 +93,7 @@ pub enum VoiceAction {
 struct Applicant {
     client: ClientId,
     settings: Settings,
+    glossary: Glossary,
     tts: bool,
     device: Option<String>,
     rejected_bytes: u64,
@@ -102,7 +107,9 @@ pub struct Interpreter {
     engine: Supervisor,
     /// What the present child is working to, or the next one will be.
     engine_settings: Settings,
-    context_size: u64,
+    /// The terms for the audio that the engine is being given.
+    engine_glossary: Glossary,
+    child: ChildFacts,
     feed: Feed,
     voice: Voice,
     counts: Counts,
@@ -129,7 +136,8 @@ impl Interpreter {
             now: Time::default(),
             engine,
             engine_settings: config.defaults,
-            context_size: 0,
+            engine_glossary: Glossary::default(),
+            child: ChildFacts::default(),
             feed: Feed::default(),
             voice: Voice::new(live),
             counts: Counts::default(),
@@ -208,6 +216,8 @@ impl Interpreter {
         Status {
             state,
             engine: self.config.engine.name.clone(),
+            choices: self.config.engine.choices.clone(),
+            glossary: self.config.engine.uses_glossary,
             directions: self.config.engine.directions.clone(),
             direction: self.config.defaults.direction,
             latency: self.config.defaults.latency,

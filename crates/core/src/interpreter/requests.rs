@@ -2,6 +2,7 @@
 
 use super::{Applicant, ClientId, Delivery, Interpreter, shutting_down};
 use crate::audio::{Barrier, Totals};
+use crate::glossary::Glossary;
 use crate::session::Session;
 use crate::supervisor::Phase;
 use crate::wire::{Counts, Event, Refusal, Request, Source, Start};
@@ -67,6 +68,7 @@ impl Interpreter {
                 self.change(client, |settings| settings.direction = direction)?;
             }
             Request::Latency { latency } => self.change(client, |settings| settings.latency = latency)?,
+            Request::Glossary { terms } => self.set_glossary(client, terms)?,
             Request::Tts { on } => self.set_tts(client, on)?,
             Request::Interrupt => {
                 // Speech outlasts its session on the client, so this is never refused.
@@ -117,8 +119,31 @@ impl Interpreter {
             self.drive_engine();
             self.engine.try_again(self.now);
         }
-        self.applicant = Some(Applicant { client, settings, tts: false, device: None, rejected_bytes: 0 });
+        let glossary = start.glossary.as_ref().unwrap_or(&self.config.glossary).clone();
+        self.applicant = Some(Applicant { client, settings, glossary, tts: false, device: None, rejected_bytes: 0 });
         self.set_tts(client, start.tts.unwrap_or(false))
+    }
+
+    /// With no session this only checks the terms, which lets an editor show their faults.
+    fn set_glossary(&mut self, client: ClientId, glossary: Glossary) -> Result<(), Refusal> {
+        let terms = glossary.terms().len();
+        if let Some(applicant) = self.applicant_of(client) {
+            applicant.glossary = glossary;
+        } else if self.session_of(client).is_ok_and(|session| !session.stopping) {
+            self.check_room_for_change()?;
+            self.feed.push_glossary(glossary.clone());
+            self.session_of(client)?.glossary = glossary;
+        }
+        self.send(client, Event::Glossary { terms });
+        Ok(())
+    }
+
+    fn check_room_for_change(&self) -> Result<(), Refusal> {
+        if self.feed.queued_changes() < MOST_QUEUED_CHANGES {
+            return Ok(());
+        }
+        let message = format!("{MOST_QUEUED_CHANGES} changes wait for the engine: send this one again later");
+        Err(Refusal::new("too_many_changes", message))
     }
 
     fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {
@@ -150,9 +175,11 @@ impl Interpreter {
         self.feed.begin(applicant.rejected_bytes);
         self.counts = Counts::default();
         let mut session = Session::new(self.now, (self.new_session_id)(), applicant.client, settings);
-        (session.tts, session.device) = (applicant.tts, applicant.device);
+        self.feed.push_glossary(applicant.glossary.clone());
+        (session.glossary, session.tts, session.device) = (applicant.glossary, applicant.tts, applicant.device);
         self.session = Some(session);
         self.greet(applicant.client);
+        self.drive_engine();
         self.drive_voice();
     }
 
@@ -209,14 +236,10 @@ impl Interpreter {
             edit(&mut applicant.settings);
             return Ok(());
         }
-        let queued = self.feed.barriers().count();
+        self.check_room_for_change()?;
         let session = self.session_of(client)?;
         if session.stopping {
             return Err(no_session());
-        }
-        if queued >= MOST_QUEUED_CHANGES {
-            let message = format!("{MOST_QUEUED_CHANGES} changes wait for the engine: send this one again later");
-            return Err(Refusal::new("too_many_changes", message));
         }
         let before = session.settings;
         edit(&mut session.settings);

@@ -14,9 +14,9 @@ const PAUSE_TURNS: u32 = 3;
 /// Who says where a sentence ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Cutting {
-    ByEngine,
-    ByTarget,
-    BySource,
+    Engine,
+    Target,
+    Source,
 }
 
 /// One answer from the engine, on the session's clock.
@@ -49,8 +49,8 @@ impl Transcript {
         let (src, tgt) = (self.src_seam.pass(increment.src), self.tgt_seam.pass(increment.tgt));
         let (mut src, mut tgt) = (src.as_str(), tgt.as_str());
         let mut events = Vec::new();
-        if cutting != Cutting::ByEngine {
-            let by_source = cutting == Cutting::BySource;
+        if cutting != Cutting::Engine {
+            let by_source = cutting == Cutting::Source;
             let silent = increment.pause && src.is_empty() && tgt.is_empty();
             self.quiet_turns = if silent { self.quiet_turns.saturating_add(1) } else { 0 };
             let (open, next) = if by_source { (&self.src, src) } else { (&self.tgt, tgt) };

@@ -23,6 +23,8 @@ pub enum Event {
     Segment(Segment),
     /// A change of direction has reached the engine: the text that follows is in these languages.
     Direction { direction: Direction },
+    /// Answers a `glossary` that is in order, with how many terms it has.
+    Glossary { terms: usize },
     /// The next binary frame is this text as a WAV.
     Speech { turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
     /// A phrase is not to be heard.
@@ -46,6 +48,10 @@ pub struct Status {
     pub state: State,
     /// The engine's name.
     pub engine: String,
+    /// What was chosen, and why not the rest.
+    pub choices: Vec<String>,
+    /// Whether the engine can use a glossary.
+    pub glossary: bool,
     /// The directions on offer.
     pub directions: Vec<Direction>,
     /// The default direction.

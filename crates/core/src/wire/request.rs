@@ -1,9 +1,10 @@
 //! Text frames from a client.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
 use super::Refusal;
+use crate::glossary::Glossary;
 use crate::{Direction, Latency};
 
 /// The longest text frame.
@@ -24,6 +25,11 @@ pub enum Request {
     Direction { direction: Direction },
     /// Changes the latency for the audio that follows.
     Latency { latency: Latency },
+    /// Replaces the terms for the audio that follows.
+    Glossary {
+        #[serde(deserialize_with = "list_or_table")]
+        terms: Glossary,
+    },
     /// Turns the voice on or off.
     Tts { on: bool },
     /// Empties the voice's queue.
@@ -48,6 +54,9 @@ pub struct Start {
     pub direction: Option<Direction>,
     /// How soon to commit to words.
     pub latency: Option<Latency>,
+    /// Terms in place of the server's.
+    #[serde(default, deserialize_with = "optional_terms")]
+    pub glossary: Option<Glossary>,
     /// Whether to speak the translation.
     pub tts: Option<bool>,
     /// Where the audio comes from.
@@ -70,6 +79,20 @@ pub enum Source {
     System,
 }
 
+/// Terms as a list, as an object from term to translation, or as the text of a CSV or TSV file.
+fn optional_terms<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Glossary>, D::Error> {
+    let list = match Value::deserialize(deserializer)? {
+        Value::String(table) => return Glossary::from_table(&table).map(Some).map_err(de::Error::custom),
+        Value::Object(pairs) => pairs.into_iter().map(|(term, translation)| vec![term.into(), translation]).collect(),
+        list => list,
+    };
+    serde_json::from_value(list).map_err(de::Error::custom)
+}
+
+fn list_or_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glossary, D::Error> {
+    optional_terms(deserializer).map(Option::unwrap_or_default)
+}
+
 impl Request {
     /// Reads one text frame.
     pub fn parse(text: &str) -> Result<Self, Refusal> {
@@ -88,6 +111,9 @@ impl Request {
         match Self::deserialize(&value) {
             Ok(Self::Unknown) => Err(Refusal::new("unknown_type", format!("there is no control of type {kind:?}"))),
             Ok(request) => Ok(request),
+            Err(error) if kind == "glossary" || optional_terms(&value["glossary"]).is_err() => {
+                Err(Refusal::new("bad_glossary", error.to_string()))
+            }
             Err(error) => Err(Refusal::new("bad_request", format!("bad {kind} control: {error}"))),
         }
     }
@@ -100,6 +126,8 @@ mod tests {
     #[test]
     fn each_kind_of_bad_control_is_refused_by_name() {
         let long = format!(r#"{{"type":"ping","pad":"{}"}}"#, " ".repeat(MAX_CONTROL_BYTES));
+        let terms = Vec::from_iter((0..5_001).map(|n| n.to_string()));
+        let many = serde_json::json!({"type": "start", "glossary": terms}).to_string();
         let deep = "[".repeat(10_000);
         for (text, code, words) in [
             ("{", "bad_json", "JSON object"),
@@ -110,6 +138,8 @@ mod tests {
             (r#"{"type":"start","direction":"xx-en"}"#, "unknown_direction", "xx-en"),
             (r#"{"type":"start","latency":"fast"}"#, "bad_request", "low, balanced or sentence"),
             (r#"{"type":"direction"}"#, "bad_request", "direction"),
+            (r#"{"type":"glossary","terms":"a,b\na,c"}"#, "bad_glossary", "line 2"),
+            (&many, "bad_glossary", "5,000"),
             (&long, "control_too_large", "64 KiB"),
         ] {
             let refusal = Request::parse(text).unwrap_err();

@@ -15,6 +15,7 @@ enum Input {
 #[derive(Default)]
 pub struct Engine {
     pub framed: bool,
+    pub previews: bool,
     pub load_ms: u64,
     pub turn_ms: u64,
     pub mute: bool,
@@ -34,6 +35,10 @@ pub struct Engine {
     pub controls: Vec<Control>,
     /// What the present child has been given.
     pub heard: Vec<i16>,
+    /// How many samples it has had of the block after those.
+    pub previewed: usize,
+    /// For each glossary, how many blocks came before it.
+    pub glossaries_at: Vec<usize>,
 
     alive: bool,
     loaded: bool,
@@ -51,6 +56,7 @@ impl Engine {
                 self.spawns.push(settings);
                 (self.alive, self.loaded, self.turns) = (true, false, 0);
                 self.heard.clear();
+                self.previewed = 0;
                 self.done_at = Some(now + Duration::from_millis(self.load_ms));
                 self.outbox.push_back(ChildEvent::Spawned);
                 if self.broken {
@@ -62,10 +68,16 @@ impl Engine {
             EngineAction::Audio(pcm) => {
                 assert_eq!(pcm.len(), booth_core::BLOCK_LEN);
                 self.heard.push(pcm[0]);
+                self.previewed = 0;
                 self.input.push_back(Input::Block(pcm[0]));
                 assert!(self.blocks_ahead() <= 3, "more than three blocks in the child");
             }
+            EngineAction::Preview(pcm) => {
+                self.previewed += pcm.len();
+                assert!(self.previews && self.previewed < booth_core::BLOCK_LEN);
+            }
             EngineAction::Control(control) => {
+                self.glossaries_at.extend(matches!(control, Control::Glossary { .. }).then_some(self.heard.len()));
                 assert!(self.framed, "a control for a raw child");
                 self.controls.push(control);
                 self.input.push_back(Input::Control);
@@ -76,6 +88,10 @@ impl Engine {
 
     pub fn crash(&mut self) {
         self.exit(false);
+    }
+
+    pub fn report(&mut self, event: ChildEvent<Line>) {
+        self.outbox.push_back(event);
     }
 
     pub fn say(&mut self, line: Line) {
@@ -116,7 +132,7 @@ impl Engine {
 
     fn work(&mut self) {
         if !std::mem::replace(&mut self.loaded, true) {
-            return self.say(Line::Ready { n_ctx: None, previews: false });
+            return self.say(Line::Ready { n_ctx: None, previews: self.previews });
         }
         let blocks = self.blocks_ahead().min(self.blocks_wanted());
         let mut names = Vec::new();

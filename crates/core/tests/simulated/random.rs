@@ -22,6 +22,8 @@ const CONTROLS: &[&str] = &[
     r#"{"type":"tts","on":true}"#,
     r#"{"type":"tts","on":false}"#,
     r#"{"type":"interrupt"}"#,
+    r#"{"type":"glossary","terms":["a"]}"#,
+    r#"{"type":"glossary","terms":["b"]}"#,
     r#"{"type":"direction","direction":"en-zh"}"#,
 ];
 
@@ -30,7 +32,7 @@ fn disturb(sim: &mut Sim, random: &mut Rng) {
         0 => sim.engine.crash(),
         1 => sim.engine.hung = random.u8(..3) == 0,
         2 => sim.engine.broken = random.u8(..3) == 0,
-        3 => sim.engine.mute = random.bool(),
+        3 => (sim.engine.mute, sim.engine.previews) = (random.bool(), true),
         4 => sim.engine.source_only = random.bool(),
         5 => (sim.engine.turn_ms, sim.engine.load_ms) = (random.u64(..3_000), random.u64(..20_000)),
         6 if random.bool() => sim.disconnect(),

@@ -45,12 +45,13 @@ impl Sim {
         let other_directions = if framed { OtherDirections::Captioned } else { OtherDirections::Tried };
         let config = Config {
             engine: EngineProfile {
-                name: "scripted".into(),
                 framed,
                 cuts_sentences: framed,
-                directions,
+                uses_glossary: framed,
                 other_directions,
+                ..EngineProfile::framed("scripted", directions)
             },
+            glossary: Default::default(),
             defaults: Settings { direction: Direction::ZH_EN, latency: Latency::Balanced },
             pace,
             voice: true,

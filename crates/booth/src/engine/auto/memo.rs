@@ -1,0 +1,78 @@
+//! What earlier starts found out, so that a start repeats neither a self-check nor a hopeless download.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+/// After this, a model that could not be fetched is tried again.
+const UNREACHABLE_FOR: Duration = Duration::from_secs(24 * 3_600);
+
+/// It only saves time, so one that cannot be read or written is no fault.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Memo {
+    version: u32,
+    /// For each set of model files, the compute time for a second of speech, or what was wrong.
+    checks: BTreeMap<String, Result<f64, String>>,
+    /// When each model's download last failed.
+    unreachable: BTreeMap<String, SystemTime>,
+    #[serde(skip)]
+    file: PathBuf,
+}
+
+impl Memo {
+    pub fn open(models_dir: &Path) -> Self {
+        let file = models_dir.join("self-check.json");
+        let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+        Self { version: VERSION, file, ..stored.filter(|memo| memo.version == VERSION).unwrap_or_default() }
+    }
+
+    pub fn check(&self, files: &str) -> Option<Result<f64, String>> {
+        self.checks.get(files).cloned()
+    }
+
+    pub fn set_check(&mut self, files: String, outcome: Result<f64, String>) {
+        self.checks.insert(files, outcome);
+        self.save();
+    }
+
+    pub fn is_unreachable(&self, model: &str) -> bool {
+        self.unreachable.get(model).is_some_and(|failed| failed.elapsed().is_ok_and(|since| since < UNREACHABLE_FOR))
+    }
+
+    pub fn set_unreachable(&mut self, model: &str) {
+        self.unreachable.insert(model.to_owned(), SystemTime::now());
+        self.save();
+    }
+
+    pub fn forget(&mut self) {
+        (self.checks, self.unreachable) = Default::default();
+        let _ = fs::remove_file(&self.file);
+    }
+
+    fn save(&self) {
+        let _ = self.file.parent().map(fs::create_dir_all);
+        if let Err(error) = fs::write(&self.file, booth_server::json(self)) {
+            tracing::debug!("cannot write {}: {error}", self.file.display());
+        }
+    }
+}
+
+/// Names `files`, and the files in those that are folders, so that a change to any of them gives another name.
+pub fn fingerprint(files: &[PathBuf]) -> String {
+    let within = |path: &PathBuf| match fs::read_dir(path) {
+        Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
+        Err(_) => vec![path.clone()],
+    };
+    let describe = |file: PathBuf| {
+        let (name, facts) = (file.file_name()?.to_str()?, file.metadata().ok()?);
+        let changed = facts.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs();
+        (facts.is_file() && !name.starts_with('.')).then(|| format!("{name}:{}:{changed}", facts.len()))
+    };
+    let mut parts: Vec<String> = files.iter().flat_map(within).filter_map(describe).collect();
+    parts.sort();
+    format!("{} {}", env!("CARGO_PKG_VERSION"), parts.join(" "))
+}

@@ -1,0 +1,139 @@
+//! `auto` and `cascade`: the engine is chosen when it is started, by what can be had and what works.
+
+mod memo;
+mod parts;
+pub mod plan;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Result, anyhow};
+use booth_core::{Direction, EngineProfile, Pace};
+use booth_models::Store;
+use booth_server::{Choice, Launch};
+
+use self::memo::Memo;
+pub use self::parts::Effort;
+use self::parts::Parts;
+use self::plan::{Decision, Part, Plan, Wishes};
+use super::cascade::Cascade;
+use super::hy_simulmt::Installation;
+use super::{Engine, whisper};
+use crate::cli::{EngineName, Options};
+use crate::places;
+use crate::store::{self, Report};
+
+pub struct Auto {
+    options: Options,
+    pace: Pace,
+    wishes: Wishes,
+    store: Store,
+    cascade: Cascade,
+    hy_simulmt: Installation,
+    memo: Mutex<Memo>,
+}
+
+impl Auto {
+    pub fn new(options: &Options, pace: Pace) -> Result<Arc<Self>> {
+        let cascade = Cascade::find(options)?;
+        let (recognizer, translator) = (cascade.named_recognition, cascade.named_translation);
+        let only_cascade = options.engine == EngineName::Cascade || recognizer.is_some() || translator.is_some();
+        Ok(Arc::new(Self {
+            options: options.clone(),
+            pace,
+            wishes: Wishes { cascade: only_cascade, recognizer, translator },
+            store: store::open(options)?,
+            cascade,
+            hy_simulmt: Installation::find(options)?,
+            memo: Mutex::new(Memo::open(&places::models(options)?)),
+        }))
+    }
+
+    /// The next choice tries every download and every check again.
+    pub fn forget(&self) {
+        self.memo().forget();
+    }
+
+    /// The engine for `direction`, with what it offers and why it was chosen.
+    pub fn choose(&self, direction: Direction, effort: Effort) -> Result<Engine> {
+        let Decision { plan, passed_over } = self.decide(direction, effort)?;
+        let mut engine = self.engine(plan, self.pace)?;
+        let why_not = passed_over.iter().map(|(part, reason)| format!("Not {}, because {reason}", self.name(*part)));
+        engine.profile.choices = [format!("Using {}", self.describe(plan))].into_iter().chain(why_not).collect();
+        if plan != Plan::HySimulmt {
+            self.offer(plan, direction, &mut engine.profile);
+        }
+        Ok(engine)
+    }
+
+    /// A start that makes its choice on the way.
+    pub fn launch(self: Arc<Self>, direction: Direction) -> Launch {
+        let prepare = Arc::new(move |report: Report| {
+            let chosen = self.choose(direction, Effort::Full(report)).map_err(|error| error.to_string())?;
+            let Engine { profile, launch, .. } = chosen;
+            profile.choices.iter().for_each(|choice| tracing::info!("{choice}"));
+            launch.prepare.as_ref().map(|prepare| prepare(report)).transpose()?;
+            Ok(Some(Choice { launch, profile }))
+        });
+        Launch { prepare: Some(prepare), ..Launch::default() }
+    }
+
+    /// Offers all that some plan could do, and notes which of that this plan's child can do with no new choice.
+    fn offer(&self, plan: Plan, direction: Direction, profile: &mut EngineProfile) {
+        let mut kept = vec![direction];
+        let candidates = self.cascade.directions(direction);
+        profile.directions.clear();
+        for candidate in candidates {
+            let Ok(Decision { plan: best, .. }) = self.decide(candidate, Effort::Hopeful) else { continue };
+            let best = if candidate == direction { plan } else { best };
+            let serves = match best {
+                Plan::Whisper => whisper::serves(candidate),
+                Plan::Cascade { translated, .. } => translated || candidate.is_captions(),
+                Plan::HySimulmt => true,
+            };
+            profile.directions.extend(serves.then_some(candidate));
+            // Whisper does captions too, and they are not worth a reload for a part that may not even download.
+            let installed = || self.decide(candidate, Effort::Installed).is_ok_and(|decision| decision.plan == plan);
+            kept.extend((best == plan || (candidate.is_captions() && installed())).then_some(candidate));
+        }
+        profile.chosen_for = Some(kept);
+    }
+
+    fn decide(&self, direction: Direction, effort: Effort) -> Result<Decision> {
+        let decision = plan::decide(self.wishes, direction, &mut Parts { auto: self, memo: &mut self.memo(), effort });
+        decision.map_err(|(part, reason)| anyhow!("cannot use {}, because {reason}", self.name(part)))
+    }
+
+    fn memo(&self) -> MutexGuard<'_, Memo> {
+        self.memo.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn engine(&self, plan: Plan, pace: Pace) -> Result<Engine> {
+        match plan {
+            Plan::HySimulmt => Ok(self.hy_simulmt.clone().engine(&self.options)),
+            Plan::Cascade { recognition, translated } => {
+                self.cascade.engine(&self.options, pace, recognition, translated)
+            }
+            Plan::Whisper => whisper::engine(&self.options, pace),
+        }
+    }
+
+    fn name(&self, part: Part) -> String {
+        match part {
+            Part::HySimulmt => "hy-simulmt".to_owned(),
+            Part::Zipformer => self.cascade.stream.to_string(),
+            Part::SenseVoice => self.cascade.rescorer.to_string(),
+            Part::Translator => format!("the translator {}", self.cascade.translator),
+        }
+    }
+
+    fn describe(&self, plan: Plan) -> String {
+        match plan {
+            Plan::HySimulmt => "hy-simulmt".to_owned(),
+            Plan::Cascade { recognition, translated } => {
+                let parts = self.cascade.places(recognition, translated);
+                format!("the cascade of {}", Vec::from_iter(parts.iter().map(ToString::to_string)).join(" and "))
+            }
+            Plan::Whisper => self.options.whisper_model.id.clone(),
+        }
+    }
+}

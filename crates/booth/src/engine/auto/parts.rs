@@ -1,0 +1,146 @@
+//! Finds out about the parts of an engine: where they are, whether they can be fetched, and whether they work.
+
+use std::path::PathBuf;
+
+use booth_core::{Direction, Language, Pace};
+
+use super::Auto;
+use super::memo::{Memo, fingerprint};
+use super::plan::{Part, Plan, Probe, Recognition};
+use crate::engine::cascade::Place;
+use crate::engine::hy_simulmt::DIRECTIONS;
+use crate::engine::self_check;
+use crate::store::{self, Report};
+
+/// Seconds of compute for a second of speech, beyond which a plan cannot keep up with a speaker.
+const SLOWEST: f64 = 0.9;
+
+/// How far to go for an answer.
+pub enum Effort<'a> {
+    /// Only what is installed counts. Nothing is fetched or run.
+    Installed,
+    /// What has not been tried is taken to work. Nothing is fetched or run.
+    Hopeful,
+    /// What is installed is checked. Nothing is fetched.
+    Check,
+    /// Whatever it takes.
+    Full(Report<'a>),
+}
+
+pub struct Parts<'a, 'r> {
+    pub auto: &'a Auto,
+    pub memo: &'a mut Memo,
+    pub effort: Effort<'r>,
+}
+
+impl Parts<'_, '_> {
+    fn obtain(&mut self, place: &Place, named: bool, direction: Direction) -> Result<(), String> {
+        let model = match place {
+            Place::Catalogue(model) => *model,
+            Place::Path(path) if !path.exists() => return Err(format!("there is no {}", path.display())),
+            Place::Path(_) | Place::Url(_) => return Ok(()),
+        };
+        let store = &self.auto.store;
+        let installed = store.missing(model).is_empty();
+        let unreachable = !installed && !named && self.memo.is_unreachable(&model.id);
+        // With no network, each try can cost half a minute. It is worth that only if Whisper cannot stand in.
+        let whisper_will_do = store.missing(self.auto.options.whisper_model).is_empty()
+            && (direction.target == Language::EN || direction.is_captions());
+        let hint = format!("(try `booth models fetch {}`)", model.id);
+        match &mut self.effort {
+            Effort::Full(report) if !(unreachable && whisper_will_do) => match store::fetch(store, &[model], report) {
+                Ok(()) => Ok(()),
+                Err(error @ booth_models::Error::Download { .. }) if !named => {
+                    tracing::debug!("{error}");
+                    self.memo.set_unreachable(&model.id);
+                    Err(format!("it could not be downloaded {hint}"))
+                }
+                Err(error) => Err(error.to_string()),
+            },
+            _ if installed => Ok(()),
+            _ if unreachable => Err(format!("it could not be downloaded {hint}")),
+            Effort::Hopeful => Ok(()),
+            _ => Err(format!("it is not installed {hint}")),
+        }
+    }
+
+    /// The language of the self-check: the direction's own if there is a recording in it.
+    fn check_direction(plan: Plan, direction: Direction) -> Direction {
+        let both_ways = DIRECTIONS[usize::from(direction.source == Some(Language::EN))];
+        match (plan, both_ways.source) {
+            (Plan::Cascade { translated: false, .. }, Some(target)) => Direction { target, ..both_ways },
+            _ => both_ways,
+        }
+    }
+
+    fn files(&self, plan: Plan) -> Vec<PathBuf> {
+        let Auto { cascade, hy_simulmt, store, .. } = self.auto;
+        match plan {
+            Plan::Cascade { recognition, translated } => {
+                cascade.places(recognition, translated).iter().filter_map(|place| place.path(store)).collect()
+            }
+            Plan::HySimulmt => hy_simulmt.files(),
+            Plan::Whisper => Vec::new(),
+        }
+    }
+}
+
+impl Probe for Parts<'_, '_> {
+    fn get(&mut self, part: Part, direction: Direction) -> Result<(), String> {
+        let Auto { cascade, hy_simulmt, wishes, store, .. } = self.auto;
+        let source = direction.source.map_or("auto", Language::code);
+        let deaf =
+            || Err(format!("it cannot recognise {}", direction.source.map_or("an unknown language", Language::name)));
+        match part {
+            Part::HySimulmt => {
+                let unsuited = (!DIRECTIONS.contains(&direction)).then_some("it does only zh-en and en-zh");
+                hy_simulmt.lack().or(unsuited).map_or(Ok(()), |reason| Err(reason.to_owned()))
+            }
+            Part::Zipformer if matches!(cascade.stream, Place::Catalogue(_)) && !matches!(source, "zh" | "en") => {
+                deaf()
+            }
+            Part::Zipformer => {
+                self.obtain(&cascade.stream, wishes.recognizer.is_some(), direction)?;
+                let absent = matches!(cascade.stream, Place::Catalogue(model) if !store.missing(model).is_empty());
+                let Some(folder) = cascade.stream.path(store).filter(|_| !absent) else { return Ok(()) };
+                let known = booth_engines::stream_languages(&folder).map_err(|error| error.to_string())?;
+                if known.iter().any(|language| language.code() == source) { Ok(()) } else { deaf() }
+            }
+            Part::SenseVoice if !booth_engines::RESCORER_LANGUAGES.contains(&source) => deaf(),
+            Part::SenseVoice => {
+                self.obtain(&cascade.rescorer, wishes.recognizer == Some(Recognition::SenseVoice), direction)
+            }
+            Part::Translator => self.obtain(&cascade.translator, wishes.translator.is_some(), direction),
+        }
+    }
+
+    fn check(&mut self, plan: Plan, direction: Direction) -> Result<(), String> {
+        if plan == Plan::HySimulmt && self.auto.options.hy_model.is_some() {
+            return Ok(());
+        }
+        let direction = Self::check_direction(plan, direction);
+        let engine = self.auto.engine(plan, Pace::Unhurried).map_err(|error| error.to_string())?;
+        if let Effort::Full(report) = &mut self.effort {
+            store::fetch(&self.auto.store, &engine.models, report).map_err(|error| error.to_string())?;
+        }
+        let installed = store::missing(&self.auto.store, &engine.models).is_empty();
+        let key = format!("{direction} {}", fingerprint(&self.files(plan)));
+        let pace = match (self.memo.check(&key), &self.effort) {
+            (Some(known), _) => known,
+            (None, Effort::Check | Effort::Full(_)) if installed => {
+                tracing::info!("checking {}, once", self.auto.describe(plan));
+                let outcome = self_check::run(engine, direction, None).map_err(|error| error.to_string());
+                self.memo.set_check(key, outcome.clone());
+                outcome
+            }
+            (None, _) => return Ok(()),
+        };
+        match pace {
+            Ok(pace) if pace > SLOWEST && self.auto.pace != Pace::Unhurried => {
+                Err(format!("it takes {pace:.1} s for each second of speech here (`booth doctor` measures it again)"))
+            }
+            Ok(_) => Ok(()),
+            Err(fault) => Err(format!("it failed its self-check: {fault}")),
+        }
+    }
+}
