@@ -20,7 +20,11 @@ pub fn read(options: &Options) -> Result<Glossary> {
         // A byte-order mark says UTF-16, which is what Excel calls Unicode Text.
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         ensure!(!malformed && !text.contains('\0'), "it is not Unicode text: save it as \"CSV UTF-8\"");
-        Ok(Glossary::from_table(&text)?)
+        let glossary = Glossary::from_table(&text)?;
+        if glossary.terms().is_empty() {
+            tracing::warn!("the glossary {} has no terms", path.display());
+        }
+        Ok(glossary)
     };
     glossary().with_context(|| format!("cannot use the glossary {}", path.display()))
 }

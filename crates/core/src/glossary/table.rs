@@ -1,6 +1,7 @@
 //! Reads a glossary as people and spreadsheets save it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::{Glossary, GlossaryError, Term};
 
@@ -94,11 +95,13 @@ impl Glossary {
         let (columns, body) = match header {
             Some((at, columns)) => (columns, &rows[at + 1..]),
             None => {
-                let term = rows.iter().filter_map(|row| row.filled().next()).min().unwrap_or(0);
-                (Columns { term, translation: Some(term + 1) }, &rows[..])
+                let mut used = BTreeSet::from_iter(rows.iter().flat_map(Row::filled)).into_iter();
+                (Columns { term: used.next().unwrap_or(0), translation: used.next() }, &rows[..])
             }
         };
-        let width = header.map_or(columns.term + 2, |(at, _)| rows[at].filled().last().unwrap_or(0) + 1);
+        let width = header.map_or(columns.translation.unwrap_or(columns.term) + 1, |(at, _)| {
+            rows[at].filled().last().unwrap_or(0) + 1
+        });
         let body: Vec<&Row> =
             body.iter().filter(|row| header.is_none_or(|(at, _)| row.cells != rows[at].cells)).collect();
         if let Some(row) = body.iter().find(|row| row.filled().any(|column| column >= width)) {
@@ -162,7 +165,8 @@ fn split_at(text: &str, separator: u8) -> Vec<Row> {
         line += text.as_bytes()[counted..start].iter().filter(|&&byte| byte == b'\n').count() as u64;
         counted = start;
         let row = Row { line, cells: record.iter().map(unquote).collect() };
-        if row.filled().next().is_some() {
+        // A table copied from a chat comes between fences.
+        if row.filled().next().is_some() && !row.cell(Some(0)).starts_with("```") {
             rows.push(row);
         }
     }

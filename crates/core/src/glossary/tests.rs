@@ -13,6 +13,7 @@ fn a_table_is_read_however_it_was_saved() {
         "术语表，第二版\n\n术语\t译文\t备注\nC#\tC井\tone, two; three\nSmith Ltd\t史密斯\n:)\n",
         "Our terms,,\n,,\nNo.,译文,Source_Term (EN)\n1,C井,C#\n2,史密斯,\"Smith\nLtd\"\n3,,:)",
         "sep=;\nENGLISH;中文\nC#;C井\nENGLISH;中文\nSmith Ltd; \"史密斯\"\n:)\nC#;C井",
+        "```csv\nC#,,C井\nSmith Ltd,,史密斯\n:),,\n```\n",
         ",,\r,C#,C井,\r,Smith Ltd,史密斯,\r,:),,",
     ] {
         assert_eq!(read(text).unwrap(), ["C#=C井", "Smith Ltd=史密斯", ":)"], "{text}");
