@@ -121,6 +121,7 @@ describe("reading", () => {
     test(`axe finds nothing in a screen reader's way: ${colorScheme}, ${locale}, ${width} px`, async (t) => {
       const [tab, server] = await visitStandIn(t, visit, { colorScheme, locale, viewport: { width, height: 900 }, reducedMotion: "reduce" });
       await tab.page.evaluate(axe.source);
+      server.setStatus({ choices: ["Using whisper-small"] });
       const check = async () => {
         const { violations } = await tab.page.evaluate(() => window.axe.run());
         assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`), []);
@@ -132,7 +133,7 @@ describe("reading", () => {
       for (const code of ["input_silent", "wrong_language"]) server.send({ type: "notice", code, message: "Why.", active: true });
       await tab.raised("wrong_language");
       await check();
-      for (const panel of ["settings", "diagnostics"]) {
+      for (const panel of ["settings", "diagnostics", "glossary"]) {
         await tab.page.press(`#open-${panel}`, "Enter");
         await check();
         await tab.page.keyboard.press("Escape");

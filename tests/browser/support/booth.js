@@ -23,7 +23,7 @@ export function scratch() {
 export const ESPEAK = ["--voice-cmd", "espeak-ng --stdout"];
 
 /** Serves with support/engine.js. `direct` tells that engine how to behave from then on. */
-export async function serveScripted(t, { script = {}, voice = ["--no-voice"], port } = {}) {
+export async function serveScripted(t, { script = {}, voice = ["--no-voice"], args = [], port } = {}) {
   const file = join(scratch(), "script.json");
   const direct = (script) => {
     writeFileSync(`${file}.new`, JSON.stringify(script));
@@ -31,7 +31,7 @@ export async function serveScripted(t, { script = {}, voice = ["--no-voice"], po
   };
   direct(script);
   const engine = [process.execPath, join(ROOT, "tests/browser/support/engine.js"), file].map((word) => JSON.stringify(word));
-  return { ...(await serve(t, ["--engine-cmd", engine.join(" "), ...voice], port)), direct };
+  return { ...(await serve(t, ["--engine-cmd", engine.join(" "), ...voice, ...args], port)), direct };
 }
 
 export async function serve(t, args, port = 0) {

@@ -71,7 +71,7 @@ export async function visit(t, browser, { url }, { settings, prepare, ...options
   // For work on the page, without building booth after each change.
   if (process.env.TEST_PAGE_FROM_DISK) {
     await context.grantPermissions(["local-network-access"]);
-    await page.route(`${url}/`, async (route) => route.fulfill({ response: await route.fetch(), body: PAGE }));
+    await context.route(`${url}/`, async (route) => route.fulfill({ response: await route.fetch(), body: PAGE }));
   }
   if (settings) await page.addInitScript((json) => (localStorage["booth.settings.v1"] ??= json), JSON.stringify(settings));
   await prepare?.(page);

@@ -6,6 +6,8 @@ const STATUS = {
   type: "status",
   state: "ready",
   engine: "whisper",
+  choices: [],
+  glossary: false,
   directions: ["auto-en", "de-de", "de-en", "en-en", "ar-en", "jw-en", "zh-TW-en", "zh-TW-zh-TW", "zh-en", "zh-zh"],
   direction: "zh-en",
   latency: "balanced",
