@@ -1,6 +1,6 @@
 //! The engine protocol: what goes to a child's stdin and comes from its stdout. See `docs/engine-protocol.md`.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::glossary::Glossary;
 use crate::{Direction, Latency};
@@ -118,9 +118,10 @@ pub enum Line {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     /// Counts this child's turns from 0.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "count")]
     pub i: u64,
     /// How much more audio this turn acknowledges. A framed child may give 0, to add text, or several blocks.
+    #[serde(deserialize_with = "count")]
     pub ms: u64,
     /// Source text to append, with its own spaces.
     #[serde(default)]
@@ -129,15 +130,36 @@ pub struct Turn {
     #[serde(default)]
     pub tgt: String,
     /// Tokens generated.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "count")]
     pub n_gen: u64,
     /// Time spent computing.
     #[serde(default)]
     pub gen_ms: f64,
     /// The position in the model's context.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "count")]
     pub pos: u64,
     /// Whether the audio held speech, from an engine that can tell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub speech: Option<bool>,
+}
+
+/// JSON has one kind of number, so an engine may well write 800 as `800.0`.
+fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    if number < 0.0 { Err(de::Error::custom("a count cannot be negative")) } else { Ok(number.round() as u64) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_needs_only_its_length_in_any_spelling_of_a_number() {
+        let read = |text| serde_json::from_str::<Line>(text).ok();
+        assert_eq!(
+            read(r#"{"type":"turn","ms":800.0,"new":1}"#),
+            Some(Line::Turn(Turn { ms: 800, ..Turn::default() }))
+        );
+        assert_eq!((read(r#"{"type":"turn","ms":-1}"#), read(r#"{"type":"turn"}"#)), (None, None));
+    }
 }
