@@ -19,6 +19,10 @@ impl Message {
     fn user(content: String) -> Self {
         Self { role: "user", content }
     }
+
+    pub fn assistant(content: String) -> Self {
+        Self { role: "assistant", content }
+    }
 }
 
 /// Whether a model of this name is one of Tencent's translators, which are trained on their makers' prompts.
@@ -79,7 +83,7 @@ pub(crate) fn chat(request: &Request) -> Vec<Message> {
     let mut messages = Vec::new();
     for Example { direction, source, translation } in worked(request, &request.context) {
         messages.push(Message::user(ask(direction.target, &source)));
-        messages.push(Message { role: "assistant", content: translation });
+        messages.push(Message::assistant(translation));
     }
     let terms = term_list("Use these translations:", "=", &request.terms);
     messages.push(Message::user(terms + &ask(request.direction.target, &inert(&request.source))));

@@ -43,6 +43,7 @@ pub(crate) fn covered(old: &str, new: &str, language: Language) -> usize {
     if old.is_empty() || new.strip_prefix(old).is_some_and(|rest| !splits_word(rest)) {
         return old.len();
     }
+    let ends = ends(new, language);
     let (old, new) = (keys(old, language), keys(new, language));
     // Edit distance to each start of `new`. A key in common outweighs two edits, or the shortest would win too easily.
     let mut costs: Vec<i32> = (0..).take(new.len() + 1).collect();
@@ -56,7 +57,8 @@ pub(crate) fn covered(old: &str, new: &str, language: Language) -> usize {
     }
     // Of equals the shortest, as saying a thing twice is better than leaving it out.
     let count = (0..costs.len()).min_by_key(|&j| costs[j]).unwrap_or(0);
-    new[..count].last().map_or(0, |&(_, end)| end)
+    let end = new[..count].last().map_or(0, |&(_, end)| end);
+    ends.into_iter().rfind(|&word_end| word_end <= end).unwrap_or(0)
 }
 
 /// The clauses that `text` adds to `shown`. One that is only reworded leaves the length as it was, and does not count.

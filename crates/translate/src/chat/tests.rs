@@ -79,3 +79,18 @@ fn a_refusal_is_not_retried_and_names_the_fix_without_the_key() {
         assert!(retry.is_none() && message.contains(fix), "{message}");
     }
 }
+
+#[test]
+fn only_llama_server_is_held_to_the_committed_words_and_only_until_it_refuses() {
+    let rest = r#"{"choices":[{"message":{"content":"好。"}}],"timings":{"predicted_n":2}}"#;
+    let whole = r#"{"choices":[{"message":{"content":"您好。"}}],"timings":{"predicted_n":2}}"#;
+    let llama_server = [(200, whole), (200, rest), (200, whole), (400, ""), (200, whole), (200, whole)];
+    for (replies, written, last_roles) in [(&llama_server[..], "您好。", "uaaauu"), (&[], "你好。", "uuuuu")] {
+        let (root, log) = serve("/v1", replies);
+        let mut chat = Chat::new(root.parse().unwrap(), None, None, true);
+        let request = Request { committed: "您".to_owned(), ..Request::of("en-zh", "Hello.") };
+        assert_eq!([(); 5].map(|()| chat.write(&request).unwrap()), [written; 5]);
+        let role = |body: &Value| body["messages"].as_array()?.last()?["role"].as_str()?.chars().next();
+        assert_eq!(log.lock().unwrap().iter().flat_map(|(_, body)| role(body)).collect::<String>(), last_roles);
+    }
+}

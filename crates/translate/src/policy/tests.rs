@@ -46,6 +46,8 @@ fn nothing_is_asked_twice_or_at_sentence_latency_or_about_punctuation() {
 fn a_model_that_rewords_what_is_committed_goes_on_after_it() {
     let answers = ["The big dog ran.", "The big dog ran off.", "A large dog ran off at night."];
     assert_eq!(commits(&mut policy("zh-en", Latency::Balanced), &answers).concat(), "The big dog ran off at night.");
+    let answers = ["他们喜欢这本。", "他们喜欢这个。", "他们喜爱音乐。"];
+    assert_eq!(commits(&mut policy("en-zh", Latency::Balanced), &answers), ["", "他们喜欢", "喜爱音乐。"]);
 }
 
 #[test]
