@@ -1,7 +1,6 @@
 //! Tells the speaker of every sentence that has no translation, and why.
 
 use booth_core::child::Line;
-use booth_translate::Failure;
 
 #[derive(Default)]
 pub(super) struct Health {
@@ -19,8 +18,8 @@ impl Health {
         self.outage.is_some()
     }
 
-    pub fn failed(&mut self, failure: &Failure) -> Option<Line> {
-        let before = self.outage.replace(failure.to_string());
+    pub fn failed(&mut self, cause: &str) -> Option<Line> {
+        let before = self.outage.replace(cause.to_owned());
         if before == self.outage { None } else { self.outage_notice() }
     }
 

@@ -24,6 +24,8 @@ const MOST_WAITING: usize = 8;
 const OUTAGE_PATIENCE: Duration = Duration::from_secs(3);
 /// Well inside the 10 s after which the supervisor takes a silent child for hung.
 const WAITING_INTERVAL: Duration = Duration::from_secs(5);
+/// A flush gives up on a translator that is silent for this long, as `stop` allows those 10 s and no more.
+const FLUSH_PATIENCE: Duration = Duration::from_secs(7);
 const POLL: Duration = Duration::from_millis(100);
 
 pub(super) struct Relay<R> {
@@ -96,10 +98,13 @@ impl<R: Engine> Relay<R> {
                 notice @ Event::Line(_) => step.events.push(notice),
             }
         }
-        let withdrawn = self.open.committed.is_empty() && self.open.unsettled.is_empty();
-        let begun = self.waiting.is_empty() && self.policy.has_begun();
-        if (begun && (withdrawn || flush)) || (flush && !self.open.committed.is_empty()) {
+        let withdrawn =
+            self.waiting.is_empty() && self.open.committed.is_empty() && (flush || self.open.unsettled.is_empty());
+        if (withdrawn && self.policy.has_begun()) || (flush && !self.open.committed.is_empty()) {
             self.close(Line::Segment { src: None, start_ms: None, end_ms: None });
+        } else if withdrawn {
+            self.worker.iter_mut().for_each(Worker::cancel);
+            self.policy.finish("", None);
         }
     }
 
@@ -117,15 +122,21 @@ impl<R: Engine> Relay<R> {
 
     /// Passes on what is ready, and keeps the translator at work. It waits only as long as it must.
     fn advance(&mut self, step: &mut Step, flush: bool) -> Result<(), Error> {
-        let mut last_sign_of_life = Instant::now();
+        let [mut last_sign_of_life, mut last_answer] = [Instant::now(); 2];
         loop {
             self.release(step);
             self.ask();
             let must_wait = !self.live || self.waiting.len() > if flush { 0 } else { MOST_WAITING };
             let Some(worker) = self.worker.as_mut().filter(|worker| worker.is_busy()) else { break };
             match worker.answer(if must_wait { POLL } else { Duration::ZERO })? {
-                Some((request, answer)) => self.take(request.map(|request| request.over), answer, step)?,
+                Some((request, answer)) => {
+                    self.take(request.map(|request| request.over), answer, step)?;
+                    last_answer = Instant::now();
+                }
                 None if !must_wait => break,
+                None if self.live && flush && last_answer.elapsed() >= FLUSH_PATIENCE => {
+                    step.events.extend(self.health.failed("it takes too long").map(Event::Line));
+                }
                 None => {}
             }
             if self.live && last_sign_of_life.elapsed() >= WAITING_INTERVAL {
@@ -180,7 +191,7 @@ impl<R: Engine> Relay<R> {
             Err(failure) if failure.retry.is_none() && !self.live && !self.proven => {
                 return Err(Error::Translator(failure.to_string()));
             }
-            Err(failure) => self.health.failed(failure),
+            Err(failure) => self.health.failed(&failure.message),
             Ok(_) => self.health.answered(),
         };
         self.proven |= answer.is_ok();

@@ -143,6 +143,8 @@ fn a_recording_fails_at_once_with_a_translator_that_can_never_answer() {
 fn a_translation_of_words_that_the_recogniser_withdraws_does_not_run_into_the_next_sentence() {
     let mut rig = Rig::new(&["|a b", "|a b c", "", "d#d#"], false);
     assert_eq!([(); 4].map(|()| rig.step(false))[2..], ["#|", "d D#|"]);
+    let mut rig = Rig::new(&["|a b", ""], false);
+    assert_eq!([(); 2].map(|()| rig.step(false)), ["|a bA B", "|"]);
 }
 
 #[test]
