@@ -11,6 +11,10 @@ use crate::{Pair, Request, words};
 const CONTEXT: usize = 2;
 /// More terms than this in one sentence would crowd it out of the prompt.
 const MAX_TERMS: usize = 24;
+/// A model may waver between two good wordings for ever. After this many answers that commit nothing, one is chosen.
+const PATIENCE: usize = 2;
+/// Without agreement, a word needs this many after it.
+const HOLD: usize = 3;
 
 /// Translates one sentence after another, each while it grows.
 ///
@@ -36,6 +40,8 @@ struct Open {
     covered: String,
     /// The rest of that answer.
     unsettled: String,
+    /// How many answers in a row have committed nothing.
+    stalled: usize,
 }
 
 impl Policy {
@@ -92,9 +98,11 @@ impl Policy {
         let candidates = &ends[..ends.len() - 1];
         let earlier_ends = words::ends(&self.open.unsettled, target);
         let agreed = |end: usize| earlier_ends.contains(&end) && self.open.unsettled.starts_with(&tail[..end]);
-        let far_behind = |i: usize| self.latency == Latency::Low && i + LOW_LATENCY_HOLD < ends.len();
+        let hurries = self.latency == Latency::Low || self.open.stalled >= PATIENCE;
+        let far_behind = |i: usize| hurries && i + HOLD < ends.len();
         let settled = candidates.iter().enumerate().take_while(|&(i, &end)| agreed(end) || far_behind(i));
         let end = settled.last().map_or(0, |(_, &end)| end);
+        self.open.stalled = if end == 0 { self.open.stalled + 1 } else { 0 };
         // Until more is committed, the old wording remains the better guide to what has been said.
         if end > 0 {
             translation[..from + end].clone_into(&mut self.open.covered);
@@ -149,9 +157,6 @@ impl Policy {
         if needs_space { format!(" {text}") } else { text.to_owned() }
     }
 }
-
-/// At low latency, a word this far from the end of an answer is committed without waiting for the next to agree.
-const LOW_LATENCY_HOLD: usize = 5;
 
 fn letters(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)

@@ -28,9 +28,16 @@ fn chinese_is_committed_in_whole_words_and_numbers() {
 
 #[test]
 fn low_latency_does_not_wait_for_agreement_on_words_far_from_the_end() {
-    let answer = "one two three four five six seven";
+    let answer = "one two three four five";
     assert_eq!(policy("zh-en", Latency::Low).step(answer), "one two");
     assert_eq!(policy("zh-en", Latency::Balanced).step(answer), "");
+}
+
+#[test]
+fn a_model_that_wavers_does_not_hold_the_translation_back_for_long() {
+    let answers = ["We left.", "Off we went.", "We left the house at noon.", "We left the house at noon today."];
+    let commits = commits(&mut policy("zh-en", Latency::Balanced), &answers);
+    assert_eq!(commits, ["", "", "We left the", " house at noon today."]);
 }
 
 #[test]
