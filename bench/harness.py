@@ -64,23 +64,24 @@ class Bench:
     def audio(self, clip: str) -> Path:
         return self.speech / self.clips[clip]["path"]
 
-    def score(self, clip: str, name: str, command: list[str | Path]) -> Record:
+    def score(self, clip: str, name: str, command: list[str | Path], target: str = "en") -> Record:
         """Runs a command that prints events, and scores them."""
         log = LOGS / f"{clip}.{name}.jsonl"
         log.write_text(output_of(command), encoding="utf-8")
         # In a process of its own, as the aligner chatters on stderr.
-        return json.loads(output_of([sys.executable, HERE / "score.py", self.speech / "manifest.jsonl", clip, log]))
+        scorer: list[str | Path] = [sys.executable, HERE / "score.py", "--target", target]
+        return json.loads(output_of([*scorer, self.speech / "manifest.jsonl", clip, log]))
 
     def interpret(self, clip: str, direction: str, latency: str) -> Record:
         """As fast as the engine goes, so the lag leaves out the time spent computing."""
         flags = ["--json", "--engine", "whisper", "--direction", direction, "--latency", latency]
         return self.score(clip, f"{direction}.{latency}", [BOOTH, "interpret", self.audio(clip), *flags])
 
-    def replay(self, server: Server, clip: str, direction: str) -> Record:
+    def replay(self, server: Server, clip: str, direction: str, target: str = "en") -> Record:
         """In real time, over the socket."""
         flags = ["--direction", direction, "--pid", str(server.pid)]
         command: list[str | Path] = [sys.executable, HERE / "replay.py", f"ws://{server.address}/ws", self.audio(clip)]
-        return self.score(clip, f"{direction}.live", [*command, *flags])
+        return self.score(clip, f"{direction}.live", [*command, *flags], target)
 
     @contextmanager
     def serve(self, *flags: str) -> Iterator[Server]:
