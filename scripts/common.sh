@@ -44,6 +44,7 @@ package_for() {
         libclang) echo libclang-dev ;;
         pip | venv) echo "python3-$1" ;;
         node) echo nodejs ;;
+        pgrep) echo procps ;;
         *) echo "$1" ;;
         esac
     fi

@@ -1,8 +1,12 @@
 //! Ctrl-C, and a service manager's request to end.
 
 use std::io;
+use std::time::Duration;
 
 use crate::terminal;
+
+/// Whatever hangs, the program ends this long after the first signal.
+const LAST_RESORT: Duration = Duration::from_secs(15);
 
 /// Listens from now on, and resolves at the first signal. A second one ends the program at once.
 pub fn first_interrupt() -> io::Result<impl Future<Output = ()>> {
@@ -11,7 +15,7 @@ pub fn first_interrupt() -> io::Result<impl Future<Output = ()>> {
         signals.next().await;
         terminal::note("Finishing the sentence. Press Ctrl-C again to end at once.");
         tokio::spawn(async move {
-            signals.next().await;
+            let _ = tokio::time::timeout(LAST_RESORT, signals.next()).await;
             std::process::exit(1);
         });
     })

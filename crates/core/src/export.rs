@@ -10,6 +10,7 @@ use crate::wire::Segment;
 /// The usual limits of a subtitle: two lines of 42 columns, in which a Chinese character takes two.
 const LINE_COLUMNS: usize = 42;
 const CUE_LINES: usize = 2;
+const SHORTEST_CUE_MS: u64 = 400;
 
 /// A kind of text file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +52,7 @@ impl Exporter {
         for cue in lines.chunks(CUE_LINES) {
             let start = time_at(written).max(self.last_end_ms);
             written += cue.iter().map(|line| line.len()).sum::<usize>();
-            self.last_end_ms = time_at(written).max(start + 1);
+            self.last_end_ms = time_at(written).max(start + SHORTEST_CUE_MS);
             self.cues += 1;
             let (start, end, text) = (self.clock(start), self.clock(self.last_end_ms), self.escape(&cue.join("\n")));
             let _ = write!(out, "{}\n{start} --> {end}\n{text}\n\n", self.cues);

@@ -1,5 +1,6 @@
 //! Notices a microphone that gives silence, or nothing at all.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::audio::rms;
@@ -12,6 +13,9 @@ const SILENT_FOR: Samples = Samples::from_ms(5_000);
 const STALLED_AFTER: Duration = Duration::from_secs(3);
 /// Levels come each second. One older than this says nothing about the audio.
 const LEVEL_LASTS: Duration = Duration::from_secs(3);
+/// A level this many times the least of the recent ones (10 dB) is more than the room's noise.
+const ABOVE_ROOM: f64 = 3.0;
+const RECENT_LEVELS: usize = 30;
 /// 100 ms, so that a long frame is judged as its parts would be.
 const WINDOW: usize = 1_600;
 
@@ -20,11 +24,12 @@ pub(crate) struct InputWatch {
     last_audio: Time,
     silence: Samples,
     level: Option<(Time, f64)>,
+    recent_levels: VecDeque<f64>,
 }
 
 impl InputWatch {
     pub fn new(now: Time) -> Self {
-        Self { last_audio: now, silence: Samples::ZERO, level: None }
+        Self { last_audio: now, silence: Samples::ZERO, level: None, recent_levels: VecDeque::new() }
     }
 
     pub fn handle_audio(&mut self, now: Time, pcm: &[i16]) {
@@ -38,10 +43,18 @@ impl InputWatch {
 
     pub fn handle_level(&mut self, now: Time, fraction: f64) {
         self.level = Some((now, fraction * FULL_SCALE));
+        self.recent_levels.push_front(fraction * FULL_SCALE);
+        self.recent_levels.truncate(RECENT_LEVELS);
+    }
+
+    /// The microphone's level, if it is no more than the room's noise. A voice counts however quiet the microphone is.
+    pub fn room_noise(&self, now: Time) -> Option<f64> {
+        let floor = self.recent_levels.iter().copied().fold(f64::MAX, f64::min).max(SILENT_RMS);
+        self.level(now).filter(|&level| level < ABOVE_ROOM * floor)
     }
 
     /// The microphone's RMS before the client's gain, on the scale of the samples.
-    pub fn level(&self, now: Time) -> Option<f64> {
+    fn level(&self, now: Time) -> Option<f64> {
         self.level.filter(|&(at, _)| now - at <= LEVEL_LASTS).map(|(_, level)| level)
     }
 

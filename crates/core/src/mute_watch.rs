@@ -28,8 +28,8 @@ pub(crate) struct Evidence<'a> {
     pub levels: &'a [f64],
     /// The engine's own opinion.
     pub speech: Option<bool>,
-    /// The microphone's RMS before the client's gain, which also lifts the noise of an empty room.
-    pub microphone: Option<f64>,
+    /// If the microphone hears only the room, its RMS before the client's gain lifted it.
+    pub room_noise: Option<f64>,
     pub can_reset: bool,
     /// The engine waits for whole sentences, so it is rightly quiet for longer.
     pub waits_for_sentences: bool,
@@ -41,7 +41,7 @@ impl MuteWatch {
         let ceiling = match turn.speech {
             Some(false) => 0.0,
             Some(true) => f64::MAX,
-            None => turn.microphone.unwrap_or(f64::MAX),
+            None => turn.room_noise.unwrap_or(f64::MAX),
         };
         let levels = turn.levels.iter().map(|level| level.min(ceiling));
         self.window.extend(levels.clone());

@@ -26,6 +26,30 @@ pub(crate) enum Link {
     },
 }
 
+/// A setting that changes in order with the audio, though text comes some time after its audio.
+#[derive(Debug, Default)]
+pub(crate) struct Switch {
+    /// Each position in the audio at which it was set, the latest first.
+    changes: VecDeque<(u64, bool)>,
+}
+
+impl Switch {
+    const REMEMBERED: usize = 32;
+
+    pub fn set(&mut self, from_ms: u64, on: bool) {
+        self.changes.push_front((from_ms, on));
+        self.changes.truncate(Self::REMEMBERED);
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.was_on_before(u64::MAX)
+    }
+
+    pub fn was_on_before(&self, ms: u64) -> bool {
+        self.changes.iter().find(|&&(from_ms, _)| from_ms < ms.max(1)).is_some_and(|&(_, on)| on)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Session {
     pub id: String,
@@ -33,8 +57,10 @@ pub(crate) struct Session {
     /// As last asked for. The engine has them once the audio before the request is through.
     pub settings: Settings,
     pub glossary: Glossary,
-    pub tts: bool,
+    pub tts: Switch,
     pub stopping: bool,
+    /// If there is no engine by then, a live session stops without one.
+    pub stop_by: Option<Time>,
     /// It is stopping, and only the voice has anything left to do.
     pub interpreted: bool,
     pub device: Option<String>,
@@ -59,7 +85,8 @@ impl Session {
             link: Link::Connected(client),
             settings,
             glossary: Glossary::default(),
-            tts: false,
+            tts: Switch::default(),
+            stop_by: None,
             stopping: false,
             interpreted: false,
             device: None,

@@ -44,7 +44,8 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
         {
             bail!("there is nothing to dub. {}", notice.message);
         }
-        show(event, *json)?;
+        // The file is the result then, and is finished even if nobody reads along.
+        show(event, *json).or_else(|error| if output.is_some() { Ok(()) } else { Err(error) })?;
         output.as_mut().map_or(Ok(()), |output| output.handle(event, wav))
     };
     crate::block_on(async {

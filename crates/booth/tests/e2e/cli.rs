@@ -105,3 +105,25 @@ fn remove_deletes_a_model_and_fetch_says_how_to_get_it_by_hand() {
     home.run(&["models", "fetch", "whisper-tiny", "--models-dir", "m"])
         .assert_fails(1, &["model.safetensors", "m/whisper-tiny"]);
 }
+
+#[test]
+fn a_path_in_the_file_starts_at_home_or_beside_it_and_an_empty_variable_is_unset() {
+    let home = Home::new();
+    fs::create_dir(home.path("etc")).unwrap();
+    for (written, meant) in [("~/m", home.path("m").display().to_string()), ("m", "etc/m".to_owned())] {
+        fs::write(home.path("etc/my.toml"), format!("models-dir = '{written}'")).unwrap();
+        let mut command = home.booth(&["models", "status", "--engine", "whisper", "--config", "etc/my.toml"]);
+        let ran = Ran::from(command.env("BOOTH_MODELS_DIR", "").env("BOOTH_ENGINE_CMD", "").output().unwrap());
+        assert!(ran.assert_ok().starts_with(&format!("Models in {meant}\n")));
+    }
+}
+
+#[test]
+fn the_output_file_is_finished_even_if_nobody_reads_stdout() {
+    let home = Home::new();
+    home.write_wav("talk.wav", &blocks(1..=3));
+    let (_, closed) = std::io::pipe().unwrap();
+    let mut command = home.booth(&["interpret", "talk.wav", "-o", "talk.txt", "--engine-cmd", &home.scripted("")]);
+    assert!(command.stdout(closed).output().unwrap().status.success());
+    assert_eq!(fs::read_to_string(home.path("talk.txt")).unwrap(), "t1.\nt2.\nt3.\n");
+}

@@ -57,7 +57,8 @@ fn a_voice_that_is_missing_or_fails_is_a_notice_and_the_captions_go_on() {
 #[test]
 fn the_dubbed_track_has_each_phrase_at_its_sources_time_and_the_recordings_length() {
     let home = Home::new();
-    home.write_wav("talk.wav", &blocks([0, 0, 0, 4, 0, 0, 0, 0, 9, 0, 0]));
+    let silence = |blocks: usize| vec![0; blocks * 25_600];
+    home.write_wav("talk.wav", &[silence(3), blocks([4]), silence(4), blocks([9]), silence(2)].concat());
     home.run(&["interpret", "talk.wav", "-o", "dub.wav", "--engine-cmd", &home.scripted(""), "--voice-cmd", TONE])
         .assert_ok();
     let mut track = hound::WavReader::open(home.path("dub.wav")).unwrap();

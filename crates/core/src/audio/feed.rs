@@ -307,6 +307,11 @@ impl Feed {
         oldest
     }
 
+    /// Leaves no barrier but a stop.
+    pub fn cancel_changes(&mut self) {
+        self.waiting.retain(|item| item.barrier().is_none_or(|barrier| barrier == Barrier::Stop));
+    }
+
     /// With no engine to wait for, every whole block is lost. The rest stays.
     pub fn drop_waiting(&mut self) {
         self.totals.dropped += self.waiting_blocks().map(Block::pending).sum();

@@ -1,5 +1,6 @@
 //! The user's own terms, and how they are to be translated.
 
+mod header;
 mod table;
 
 use serde::{Deserialize, Serialize};

@@ -3,52 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::header::{self, Columns};
 use super::{Glossary, GlossaryError, Term};
 
 /// In the order of trust: a tab is never part of a term, and a comma often is.
 const SEPARATORS: [u8; 3] = *b"\t;,";
 
-const TERM_HEADINGS: &[&str] = &[
-    "term",
-    "terms",
-    "source",
-    "source term",
-    "source text",
-    "src",
-    "original",
-    "word",
-    "phrase",
-    "hotword",
-    "hotwords",
-    "术语",
-    "術語",
-    "原文",
-    "源文",
-    "源语言",
-    "词语",
-    "詞語",
-    "词条",
-    "詞條",
-    "词汇",
-    "热词",
-];
-const TRANSLATION_HEADINGS: &[&str] = &[
-    "translation",
-    "translations",
-    "target",
-    "target term",
-    "target text",
-    "tgt",
-    "译文",
-    "譯文",
-    "翻译",
-    "翻譯",
-    "译名",
-    "譯名",
-    "目标语言",
-];
-/// These head either column, as a glossary serves both directions.
-const LANGUAGE_HEADINGS: &[&str] = &["english", "chinese", "en", "zh", "英文", "英语", "英語", "中文", "汉语", "漢語"];
+/// Stands on a line after the text. It ends up inside a cell if a quote is still open there.
+const END_MARK: &str = "\u{1}end";
 
 /// What is wrong with a glossary's text.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -58,13 +20,13 @@ pub struct TableError {
     problem: String,
 }
 
-struct Row {
-    line: u64,
-    cells: Vec<String>,
+pub(super) struct Row {
+    pub line: u64,
+    pub cells: Vec<String>,
 }
 
 impl Row {
-    fn filled(&self) -> impl Iterator<Item = usize> {
+    pub fn filled(&self) -> impl Iterator<Item = usize> {
         (0..self.cells.len()).filter(|&column| !self.cells[column].is_empty())
     }
 
@@ -77,21 +39,11 @@ impl Row {
     }
 }
 
-/// Where the terms and the translations are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Columns {
-    term: usize,
-    translation: Option<usize>,
-}
-
 impl Glossary {
     /// Reads CSV or TSV: a term and its translation on each line, under an optional title and header.
     pub fn from_table(text: &str) -> Result<Self, TableError> {
         let rows = split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))?;
-        let header = rows.iter().take(10).enumerate().find_map(|(at, row)| Some((at, headed_columns(row)?)));
-        // What stands above a header is a title, unless it is pairs: then "source,target" is a pair too.
-        let header =
-            header.filter(|&(at, _)| rows[..at].iter().filter(|row| row.filled().count() > 1).count() * 2 <= at);
+        let header = header::find(&rows);
         let (columns, body) = match header {
             Some((at, columns)) => (columns, &rows[at + 1..]),
             None => {
@@ -128,17 +80,18 @@ fn split(text: &str) -> Result<Vec<Row>, TableError> {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', named] => (&text[first.len()..], std::slice::from_ref(named)),
         _ => (text, &SEPARATORS[..]),
     };
+    let text = &format!("{text}\n{END_MARK}");
     let readings = separators.iter().map(|&separator| (char::from(separator), split_at(text, separator)));
     let splits = |rows: &[Row]| Reverse(rows.iter().filter(|row| row.cells.len() > 1).count());
-    let (separator, rows) = readings.min_by_key(|(_, rows)| splits(rows)).unwrap_or_default();
-    if let Some(row) =
-        rows.iter().find(|row| row.cells.iter().any(|cell| cell.contains('\n') && cell.contains(separator)))
-    {
+    let (separator, mut rows) = readings.min_by_key(|(_, rows)| splits(rows)).unwrap_or_default();
+    rows.pop_if(|row| row.cells == [END_MARK]);
+    let runs_on = |cell: &String| cell.ends_with(END_MARK) || (cell.contains('\n') && cell.contains(separator));
+    if let Some(row) = rows.iter().find(|row| row.cells.iter().any(runs_on)) {
         return Err(row.refuse("a quote is not closed"));
     }
     // A lone cell that another separator would split may be a hotword or a pair. Quotes, or the separator after it, tell.
     let lines: Vec<&str> = text.lines().collect();
-    let header = rows.iter().position(|row| headed_columns(row).is_some()).unwrap_or(0);
+    let header = header::find(&rows).map_or(0, |(at, _)| at);
     let is_unclear = |row: &&Row| {
         let line = lines.get(row.line as usize - 1).map_or("", |line| line.trim());
         row.cells.len() == 1
@@ -177,21 +130,4 @@ fn split_at(text: &str, separator: u8) -> Vec<Row> {
 fn unquote(cell: &str) -> String {
     let inner = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     inner.filter(|inner| !inner.contains('"')).unwrap_or(cell).trim().to_owned()
-}
-
-fn headed_columns(row: &Row) -> Option<Columns> {
-    let named = |headings: &'static [&str]| {
-        row.filled().filter(move |&column| {
-            // "Term (English)", "source_term" and "术语：" are all headings.
-            let cell = row.cells[column].to_lowercase().replace(['_', '-'], " ");
-            let name = cell.split(['(', '（', ':', '：', '*']).next().unwrap_or_default();
-            headings.contains(&name.split_whitespace().collect::<Vec<_>>().join(" ").as_str())
-        })
-    };
-    let mut languages = named(LANGUAGE_HEADINGS);
-    let term = named(TERM_HEADINGS).next().or_else(|| languages.next())?;
-    let translation = named(TRANSLATION_HEADINGS).next().or_else(|| languages.next());
-    // One heading alone is a list of hotwords only if it says so: "English" or "word" may well be a term.
-    let lists_hotwords = row.filled().count() == 1 && row.line == 1 && named(TERM_HEADINGS).next().is_some();
-    (translation.is_some() || lists_hotwords).then_some(Columns { term, translation })
 }

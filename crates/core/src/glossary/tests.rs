@@ -13,6 +13,7 @@ fn a_table_is_read_however_it_was_saved() {
         "术语表，第二版\n\n术语\t译文\t备注\nC#\tC井\tone, two; three\nSmith Ltd\t史密斯\n:)\n",
         "Our terms,,\n,,\nNo.,译文,Source_Term (EN)\n1,C井,C#\n2,史密斯,\"Smith\nLtd\"\n3,,:)",
         "sep=;\nENGLISH;中文\nC#;C井\nENGLISH;中文\nSmith Ltd; \"史密斯\"\n:)\nC#;C井",
+        "Terms, v2\nterm,translation\nC#,C井\nSmith Ltd,史密斯\n:)",
         "```csv\nC#,,C井\nSmith Ltd,,史密斯\n:),,\n```\n",
         ",,\r,C#,C井,\r,Smith Ltd,史密斯,\r,:),,",
     ] {
@@ -25,6 +26,7 @@ fn terms_that_look_like_structure_are_kept() {
     assert_eq!(read("a/b\t1,000\nSmith, John\t约翰").unwrap(), ["a/b=1,000", "Smith, John=约翰"]);
     assert_eq!(read("\"Smith, John\"\nEnglish").unwrap(), ["Smith, John", "English"]);
     assert_eq!(read("sink,汇\nsource,target").unwrap(), ["sink=汇", "source=target"]);
+    assert_eq!(read("Docker\nEnglish,英语\nChinese,中文").unwrap(), ["Docker", "English=英语", "Chinese=中文"]);
     assert_eq!(read("Hotwords\nKubernetes").unwrap(), ["Kubernetes"]);
     assert_eq!(read(" \n").unwrap(), [""; 0]);
 }
@@ -39,6 +41,8 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("a,b\n\n\na,c", r#"line 4: "a" is translated both as "b" and as "c""#),
         ("a,b\n,c", "line 2: the translation"),
         ("a,b\nc,\"d\ne,f\n", "line 2: a quote is not closed"),
+        ("\"a, b,c\nd,e\n", "line 1: a quote is not closed"),
+        ("d,e\n\"a, b,c\n", "line 2: a quote is not closed"),
         (&"x".repeat(101), "line 1: \"xxxx"),
         (&many, "a glossary may have at most 5,000"),
     ] {

@@ -94,7 +94,7 @@ impl Interpreter {
         let dump = session.dump_fault.as_ref().map(|reason| {
             format!("The dump of this session has ended: {reason}. Interpreting goes on; --no-dump turns dumps off.")
         });
-        let voice_down = self.voice_trouble().filter(|_| session.tts && engine.translates(direction));
+        let voice_down = self.voice_trouble().filter(|_| session.tts.is_on() && engine.translates(direction));
         let voice_behind = (self.now < self.voice.skipped_until && voice_down.is_none())
             .then(|| "The voice cannot keep up, so it has skipped a phrase. The captions have all of it.".to_owned());
         vec![

@@ -84,8 +84,9 @@ impl Interpreter {
             }
             (Line::Waiting { message }, phase) => {
                 // A stop or a restart cannot wait out an outage of any length.
-                let listening = self.session.as_ref().is_some_and(|session| !session.stopping);
-                self.engine.handle_waiting(message, listening && phase != Phase::Closing);
+                let patient =
+                    self.session.as_ref().is_some_and(|session| session.stop_by.is_none_or(|by| self.now < by));
+                self.engine.handle_waiting(message, patient && phase != Phase::Closing);
             }
             (Line::Ack, _) if self.child.owes_glossary_ack => self.child.owes_glossary_ack = false,
             (Line::Ack, Phase::Settling) => {
@@ -146,7 +147,7 @@ impl Interpreter {
             has_text,
             levels: if answered.fresh { &answered.levels } else { &[] },
             speech: turn.speech,
-            microphone: session.input.level(self.now),
+            room_noise: session.input.room_noise(self.now),
             can_reset: self.config.engine.framed,
             waits_for_sentences: self.config.engine.cuts_sentences && self.engine_settings.latency == Latency::Sentence,
         })
@@ -174,8 +175,10 @@ impl Interpreter {
     }
 
     fn lose_child(&mut self) {
-        // The next child's correction of the source would cover only the part that it heard.
-        if self.config.engine.cuts_sentences {
+        // Unless the whole sentence is replayed, the next child's correction of its source would cover only a part.
+        let in_part = !self.config.engine.translates(self.engine_settings.direction)
+            || self.session.as_ref().is_some_and(|session| session.transcript.is_partly_translated());
+        if self.config.engine.cuts_sentences && in_part {
             self.close_sentence(None, None);
         }
         self.lose_context();
@@ -228,8 +231,15 @@ impl Interpreter {
 
     /// With no child to ask, a barrier that no audio waits in front of needs nothing finished.
     fn skip_ahead(&mut self) {
-        if self.engine.phase() == Phase::Failed {
+        let out_of_patience =
+            self.session.as_ref().and_then(|session| session.stop_by).is_some_and(|by| self.now >= by);
+        if out_of_patience {
+            self.feed.cancel_changes();
+        }
+        if out_of_patience || self.engine.phase() == Phase::Failed {
             self.feed.drop_waiting();
+            self.close_sentence(None, None);
+            self.session.iter_mut().for_each(|session| session.transcript.expect_no_replay());
         }
         // A child that is on its way has its settings already.
         let can_change = matches!(self.engine.phase(), Phase::Due | Phase::Failed);

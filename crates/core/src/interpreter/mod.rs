@@ -10,6 +10,7 @@ mod requests;
 mod voice;
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use self::engine::ChildFacts;
 use self::voice::Voice;
@@ -24,6 +25,9 @@ use crate::{Config, Language, Ledger, Pace, Settings, Time};
 
 /// A recording is read no further while this many phrases wait for the voice.
 const PHRASES_AHEAD: usize = 8;
+
+/// How long a `stop` waits for an engine that is downloading or loading.
+const STOP_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Names one connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -165,7 +169,7 @@ impl Interpreter {
                 Link::Connected(_) => session.input.stalls_at(),
                 Link::Lost { until, .. } => until,
             };
-            [Some(link), Some(session.behind_until), session.partial.deadline()]
+            [Some(link), Some(session.behind_until), session.stop_by, session.partial.deadline()]
         });
         let children = self.voice.deadlines().into_iter().chain([self.engine.deadline()]);
         session.chain(children).flatten().filter(|&deadline| deadline > self.now).min()
@@ -187,7 +191,7 @@ impl Interpreter {
 
     /// The program is to end: finishes the session, and takes no other. Wait for [`Self::is_idle`].
     pub fn handle_shutdown(&mut self, now: Time) {
-        self.shutting_down = true;
+        (self.now, self.shutting_down) = (now, true);
         self.refuse_applicant(shutting_down());
         self.stop_session();
         self.handle_timeout(now);
@@ -272,6 +276,7 @@ impl Interpreter {
     fn stop_session(&mut self) {
         if let Some(session) = self.session.as_mut().filter(|session| !session.stopping) {
             session.stopping = true;
+            session.stop_by = (self.config.pace != Pace::Unhurried).then_some(self.now + STOP_PATIENCE);
             self.feed.push_barrier(Barrier::Stop);
         }
     }

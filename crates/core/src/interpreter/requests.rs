@@ -117,6 +117,7 @@ impl Interpreter {
         }
         if failed {
             self.drive_engine();
+            self.engine_settings = settings;
             self.engine.try_again(self.now);
         }
         let glossary = start.glossary.as_ref().unwrap_or(&self.config.glossary).clone();
@@ -149,8 +150,9 @@ impl Interpreter {
     fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {
         if let Some(applicant) = self.applicant_of(client) {
             applicant.tts = on;
-        } else if std::mem::replace(&mut self.session_of(client)?.tts, on) && !on {
-            self.voice.silence();
+        } else {
+            let position = self.feed.totals.accepted.ms();
+            self.session_of(client)?.tts.set(position, on);
         }
         if on {
             self.voice.revive(self.now);
@@ -176,7 +178,8 @@ impl Interpreter {
         self.counts = Counts::default();
         let mut session = Session::new(self.now, (self.new_session_id)(), applicant.client, settings);
         self.feed.push_glossary(applicant.glossary.clone());
-        (session.glossary, session.tts, session.device) = (applicant.glossary, applicant.tts, applicant.device);
+        (session.glossary, session.device) = (applicant.glossary, applicant.device);
+        session.tts.set(0, applicant.tts);
         self.session = Some(session);
         self.greet(applicant.client);
         self.drive_engine();

@@ -106,10 +106,11 @@ impl Interpreter {
 
     /// Takes in text on its way to the speaker.
     pub(super) fn overhear(&mut self, event: &Event) {
-        let wanted = self.session.as_ref().is_some_and(|session| session.tts);
-        let Some(language) = self.spoken_language(self.engine_settings.direction).filter(|_| wanted) else { return };
+        let Some(language) = self.spoken_language(self.engine_settings.direction) else { return };
         match event {
-            Event::Turn(turn) => {
+            Event::Turn(turn)
+                if self.session.as_ref().is_some_and(|session| session.tts.was_on_before(turn.end_ms)) =>
+            {
                 self.voice.phraser.push(self.now, turn, language, self.voice.queue.backlog(self.now) > BUSY);
             }
             Event::Segment(segment) => {
@@ -149,7 +150,8 @@ impl Interpreter {
 
     /// Keeps a child for the next phrase, or else for the session, or at first for the default direction.
     fn keep_voice_child(&mut self) {
-        let for_session = self.session.as_ref().filter(|session| session.tts).map(|_| self.engine_settings.direction);
+        let for_session =
+            self.session.as_ref().filter(|session| session.tts.is_on()).map(|_| self.engine_settings.direction);
         let wanted = (self.voice.queue.language())
             .or(for_session.and_then(|direction| self.spoken_language(direction)))
             .or(self.voice.language)

@@ -52,6 +52,10 @@ impl Seam {
         self.matched = 0;
     }
 
+    pub(crate) fn expect_no_echo(&mut self) {
+        self.shown.truncate(self.matched);
+    }
+
     /// A new child starts on whatever was not settled.
     pub fn restart(&mut self) {
         self.matched = 0;

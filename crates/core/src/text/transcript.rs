@@ -10,6 +10,8 @@ use crate::wire::{Event, Segment, Turn};
 const LONGEST_SENTENCE: Samples = Samples::from_ms(45_000);
 const LONGEST_SENTENCE_BYTES: usize = 4_000;
 const PAUSE_TURNS: u32 = 3;
+/// No engine holds speech back for longer than this.
+const LONGEST_UNANSWERED: Samples = Samples::from_ms(30_000);
 
 /// Who says where a sentence ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,6 +39,8 @@ pub(crate) struct Transcript {
     tgt: String,
     span: Option<Span>,
     quiet_turns: u32,
+    /// Where the sound began that the engine has not yet given words for.
+    unanswered_from: Option<Samples>,
     last_turn: Span,
     last_segment_end: Samples,
     src_seam: Seam,
@@ -57,6 +61,11 @@ impl Transcript {
             if self.quiet_turns >= PAUSE_TURNS || ended_in_number(open, next) {
                 events.extend(self.close(None, None));
             }
+            if self.quiet_turns > PAUSE_TURNS {
+                self.unanswered_from = None;
+            } else if !increment.pause {
+                self.unanswered_from.get_or_insert(increment.span.start);
+            }
             loop {
                 let (src_end, tgt_end) = (end_within(&self.src, src), end_within(&self.tgt, tgt));
                 if (if by_source { src_end } else { tgt_end }).is_none() {
@@ -66,7 +75,14 @@ impl Transcript {
                 (src_head, src) = src.split_at(src_end.unwrap_or(src.len()));
                 (tgt_head, tgt) = tgt.split_at(tgt_end.unwrap_or(tgt.len()));
                 events.extend(self.turn(src_head, tgt_head, increment));
-                events.extend(self.close(None, None));
+                // The text that is left over needs its share of the time.
+                let (said, left) = if by_source { (self.src.len(), src.len()) } else { (self.tgt.len(), tgt.len()) };
+                let heard = self.span.map(|Span { start, end }| {
+                    let start = start.max(self.last_segment_end);
+                    Span { start, end: start + Samples((end - start).0 * said as u64 / (said + left).max(1) as u64) }
+                });
+                events.extend(self.close(None, heard));
+                self.unanswered_from = (left > 0).then_some(self.last_segment_end);
             }
         }
         events.extend(self.turn(src, tgt, increment));
@@ -85,7 +101,9 @@ impl Transcript {
         let start = increment.span.start.max(self.last_turn.start);
         let end = increment.span.end.max(self.last_turn.end);
         self.last_turn = Span { start, end };
-        self.span.get_or_insert(self.last_turn).end = end;
+        let heard_from =
+            self.unanswered_from.take().map_or(start, |from| from.clamp(start - LONGEST_UNANSWERED, start));
+        self.span.get_or_insert(Span { start: heard_from, end }).end = end;
         self.src.push_str(src);
         self.tgt.push_str(tgt);
         let (i, src, tgt) = (self.turns, src.to_owned(), tgt.to_owned());
@@ -110,6 +128,11 @@ impl Transcript {
         self.span.is_some()
     }
 
+    /// Whether the open sentence has some translation.
+    pub fn is_partly_translated(&self) -> bool {
+        !self.tgt.trim().is_empty()
+    }
+
     /// The numbers that the next turn and the next segment will have.
     pub fn next_numbers(&self) -> (u64, u64) {
         (self.turns, self.segments)
@@ -119,6 +142,12 @@ impl Transcript {
     pub fn settle(&mut self) {
         self.src_seam.settle();
         self.tgt_seam.settle();
+    }
+
+    /// The replay has been dropped, so words that come again are being said again.
+    pub fn expect_no_replay(&mut self) {
+        self.src_seam.expect_no_echo();
+        self.tgt_seam.expect_no_echo();
     }
 
     /// The text that follows comes from a new child.

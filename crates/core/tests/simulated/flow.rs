@@ -185,3 +185,13 @@ fn a_shutdown_finishes_the_session_and_takes_no_other() {
     assert!(sim.core.is_idle());
     assert_eq!((sim.segments()[0].tgt.as_str(), sim.errors()), (" t1.", vec!["shutting_down"]));
 }
+
+#[test]
+fn sentences_that_come_late_and_together_share_the_time_of_their_sound() {
+    let mut sim = Sim::raw();
+    sim.engine.script = [("", ""), ("", ""), ("", ""), ("", ""), ("", "Hello. There.")].into();
+    sim.pause(2);
+    sim.speak(1..=4);
+    let times = Vec::from_iter(sim.segments().iter().map(|segment| (segment.start_ms, segment.end_ms)));
+    assert_eq!(times, [(1_600, 3_076), (3_076, 4_800)]);
+}

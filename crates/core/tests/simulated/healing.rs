@@ -196,7 +196,7 @@ fn rebuild_lets_the_child_finish_but_does_not_wait_long_for_it() {
 }
 
 #[test]
-fn a_child_that_says_what_it_waits_for_is_left_to_wait_but_not_past_a_stop() {
+fn a_child_that_says_what_it_waits_for_is_left_to_wait_but_not_long_past_a_stop() {
     let mut sim = Sim::framed();
     let outage = |sim: &mut Sim, names: std::ops::RangeInclusive<i16>| {
         sim.engine.hung = true;
@@ -214,6 +214,67 @@ fn a_child_that_says_what_it_waits_for_is_left_to_wait_but_not_past_a_stop() {
 
     outage(&mut sim, 106..=107);
     sim.request(r#"{"type":"stop"}"#);
-    outage(&mut sim, 108..=125);
-    assert_eq!(sim.engine.spawns.len(), 2);
+    outage(&mut sim, 108..=150);
+    assert_eq!(sim.engine.spawns.len(), 1);
+    outage(&mut sim, 151..=160);
+    assert_eq!((sim.engine.spawns.len(), sim.core.is_idle()), (2, true));
+}
+
+#[test]
+fn a_mute_engine_is_noticed_through_a_very_quiet_microphone() {
+    let mut sim = Sim::raw();
+    sim.engine.mute = true;
+    for second in 0..60 {
+        sim.request(&format!(r#"{{"type":"level","rms":{}}}"#, if second % 5 == 0 { 0.0002 } else { 0.002 }));
+        sim.speak(1..=1);
+    }
+    assert!(sim.notice("engine_mute").is_some());
+}
+
+#[test]
+fn words_said_again_after_a_failure_are_not_taken_for_a_replay() {
+    let mut sim = Sim::raw();
+    sim.engine.source_only = true;
+    sim.speak(1..=2);
+    sim.engine.broken = true;
+    sim.engine.crash();
+    sim.wait(10_000);
+    sim.engine.broken = false;
+    sim.request(r#"{"type":"rebuild"}"#);
+    sim.speak(1..=3);
+    assert_eq!(sim.src(), " s1 s2 s1 s2 s3");
+}
+
+#[test]
+fn a_sentence_that_is_replayed_whole_stays_one_sentence() {
+    let mut sim = Sim::framed();
+    sim.engine.source_only = true;
+    sim.speak(1..=2);
+    sim.engine.source_only = false;
+    sim.engine.crash();
+    sim.stop();
+    assert_eq!(
+        Vec::from_iter(sim.segments().into_iter().map(|segment| segment.src + &segment.tgt)),
+        [" s1 s2 t1. t2."]
+    );
+}
+
+#[test]
+fn a_stop_does_not_wait_out_a_long_load() {
+    let mut sim = Sim::raw();
+    sim.engine.load_ms = 500_000;
+    sim.request(r#"{"type":"direction","direction":"en-zh"}"#);
+    sim.speak(1..=2);
+    sim.request(r#"{"type":"direction","direction":"de-en"}"#);
+    assert_eq!(sim.stop().dropped_ms, 1_600);
+}
+
+#[test]
+fn a_start_after_a_failure_tries_its_own_direction_first() {
+    let mut sim = Sim::new(false, LIVE);
+    sim.engine.broken = true;
+    sim.wait(10_000);
+    sim.engine.broken = false;
+    sim.request(r#"{"type":"start","direction":"en-zh"}"#);
+    assert_eq!((sim.engine.spawns.len(), sim.engine.spawns[5].direction.to_string().as_str()), (6, "en-zh"));
 }

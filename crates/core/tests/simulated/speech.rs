@@ -201,3 +201,14 @@ fn a_recording_is_dubbed_a_sentence_at_a_time_from_its_start_however_slow_the_vo
     });
     assert_eq!(speech, [("It is said slowly, and whole.".into(), 300)]);
 }
+
+#[test]
+fn the_voice_is_turned_on_and_off_in_order_with_the_audio() {
+    let mut sim = Sim::framed();
+    for (name, on) in [(1, true), (2, false), (3, true)] {
+        sim.send(&block(name));
+        sim.request(&format!(r#"{{"type":"tts","on":{on}}}"#));
+    }
+    sim.stop();
+    assert_eq!(spoken(&sim), ["t2."]);
+}

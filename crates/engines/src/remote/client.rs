@@ -1,5 +1,6 @@
 //! Gets a request answered, through time-outs, overload and outages.
 
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 use std::{io, thread};
 
@@ -13,13 +14,17 @@ use super::turns::Model;
 use crate::Error;
 use crate::child::write_line;
 
-/// With the longest pause, this stays inside the 10 s after which the supervisor takes a silent child for hung.
-const LIVE_TIMEOUT: Duration = Duration::from_secs(6);
+/// Enough for a busy server to translate 30 s of speech whole.
+const LIVE_TIMEOUT: Duration = Duration::from_secs(15);
+/// An answer this late is an outage for now. Saying so keeps the backlog, before its usual limit drops any.
+const LATE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 /// A recording can wait for a busy server, but should not wait for ever for an absent one.
 const RECORDING_TIMEOUT: Duration = Duration::from_secs(60);
 const RECORDING_TRIES: u32 = 5;
+/// After this many, the fault may lie in the request rather than in the server.
+const DOUBTFUL_TRIES: u32 = 3;
 /// For a gateway that does not list its models.
 const DEFAULT_MODEL: &str = "tencent/Hy-SimulMT-30B-A3B-Interleave";
 
@@ -50,14 +55,30 @@ impl Client {
         })?;
         Answer::parse(&response).ok_or_else(|| self.server.passing("its answer is not a chat completion"))
     }
+
+    /// [`Self::attempt`], with a sign of life for the supervisor while the answer is late.
+    fn attempt_aloud(&mut self, request: &Value) -> Result<Answer, Failure> {
+        let (answered, waiting) = sync_channel::<()>(0);
+        let live = self.live;
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                while live && waiting.recv_timeout(LATE) == Err(RecvTimeoutError::Timeout) {
+                    let _ = say_waiting("the server is slow to answer".to_owned());
+                }
+            });
+            let outcome = self.attempt(request);
+            drop(answered);
+            outcome
+        })
+    }
 }
 
 impl Model for Client {
-    fn complete(&mut self, request: Value) -> Result<Answer, Error> {
+    fn complete(&mut self, request: &Value, insist: bool) -> Result<Option<Answer>, Error> {
         let (mut pause, mut tries) = (FIRST_PAUSE, 0u32);
         loop {
-            let Failure { message, retry } = match self.attempt(&request) {
-                Ok(answer) => return Ok(answer),
+            let Failure { message, retry } = match self.attempt_aloud(request) {
+                Ok(answer) => return Ok(Some(answer)),
                 Err(failure) => failure,
             };
             tries = tries.saturating_add(1);
@@ -65,9 +86,16 @@ impl Model for Client {
                 return Err(Error::Remote(message));
             };
             // This fails once booth has gone, which ends the loop.
-            write_line(&mut io::stdout(), &Line::Waiting { message })?;
+            say_waiting(message)?;
+            if self.live && !insist && tries == DOUBTFUL_TRIES {
+                return Ok(None);
+            }
             thread::sleep(pause.max(asked).min(LONGEST_PAUSE));
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
     }
+}
+
+fn say_waiting(message: String) -> Result<(), Error> {
+    write_line(&mut io::stdout().lock(), &Line::Waiting { message })
 }

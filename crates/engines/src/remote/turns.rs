@@ -1,5 +1,6 @@
 //! When to ask the model, when to fall back on a whole-utterance translation, and when to start a new context.
 
+use booth_core::child::Line;
 use booth_core::{BLOCK_LEN, Direction, Latency, PauseDetector, Samples, Seam, rms};
 use serde_json::Value;
 
@@ -20,7 +21,8 @@ const LONGEST_HISTORY: usize = 80;
 
 /// What answers a chat request.
 pub(super) trait Model {
-    fn complete(&mut self, request: Value) -> Result<Answer, Error>;
+    /// `None` if it keeps failing. With `insist`, it is tried until the server is back.
+    fn complete(&mut self, request: &Value, insist: bool) -> Result<Option<Answer>, Error>;
 }
 
 pub(super) struct Turns<M> {
@@ -51,7 +53,11 @@ impl<M: Model> Turns<M> {
     fn turn(&mut self, step: &mut Step) -> Result<(), Error> {
         let (mut pcm, audible) = std::mem::take(&mut self.unsent);
         pcm.resize(pcm.len().next_multiple_of(BLOCK_LEN).max(self.turn_len()), 0);
-        let answer = self.model.complete(self.chat.turn(&pcm))?;
+        let is_first = self.chat.turns() == 0;
+        let answer = match self.model.complete(&self.chat.turn(&pcm), is_first)? {
+            Some(answer) => answer,
+            None => self.first_turn(&pcm)?,
+        };
         if audible || !self.pending.is_empty() {
             self.pending.extend(pcm);
         }
@@ -67,11 +73,33 @@ impl<M: Model> Turns<M> {
         if answer.derailed || history_ends || stuck { self.end_context(step) } else { Ok(()) }
     }
 
+    /// Starts a new context with the smallest request there is, so if this fails it is the server that is out.
+    fn first_turn(&mut self, pcm: &[i16]) -> Result<Answer, Error> {
+        self.chat.clear();
+        self.break_seams(true);
+        let pcm = [pcm, &vec![0; LONG_TURN.saturating_sub(pcm.len())]].concat();
+        Ok(self.model.complete(&self.chat.turn(&pcm), true)?.unwrap_or_default())
+    }
+
+    /// A request that fails again right after the server has answered another will never work.
+    fn translate_pending(&mut self, step: &mut Step) -> Result<Answer, Error> {
+        let request = self.chat.whole(&self.pending);
+        let mut answer = self.model.complete(&request, false)?;
+        if answer.is_none() {
+            self.first_turn(&[])?;
+            answer = self.model.complete(&request, false)?;
+        }
+        let seconds = Samples::of(&self.pending).ms() / 1000;
+        let message = format!("The server could not translate the last {seconds} s of speech. See its log.");
+        step.events.push(Event::Line(Line::Notice { code: "untranslated".into(), message, active: answer.is_none() }));
+        Ok(answer.unwrap_or_default())
+    }
+
     /// Translates whatever speech is pending as a whole, and forgets the conversation.
     fn end_context(&mut self, step: &mut Step) -> Result<(), Error> {
-        self.chat.clear();
-        if !self.pending.is_empty() {
-            let Answer { text: Text { src, tgt }, tokens, .. } = self.model.complete(self.chat.whole(&self.pending))?;
+        // Asked for all of what was said in mere noise, the model invents it.
+        if !self.pending.is_empty() && (!self.pending_src.is_empty() || may_hold_voice(&self.pending)) {
+            let Answer { text: Text { src, tgt }, tokens, .. } = self.translate_pending(step)?;
             let shown = self.pending_src.trim();
             // Shown text cannot change, so a source that does not go on from it is left out.
             let src = src.trim_start().strip_prefix(shown).unwrap_or_default().to_owned();
@@ -79,6 +107,7 @@ impl<M: Model> Turns<M> {
             self.commit(&Text { src, tgt }, tokens, step);
         }
         (self.pending, self.pending_src) = Default::default();
+        self.chat.clear();
         self.break_seams(true);
         Ok(())
     }
@@ -100,6 +129,16 @@ impl<M: Model> Turns<M> {
             (self.pending, self.pending_src) = Default::default();
         }
     }
+}
+
+/// Whether 200 ms of `pcm` are loud, or stand 10 dB above its background as a quiet speaker's words do.
+fn may_hold_voice(pcm: &[i16]) -> bool {
+    const FRAME: usize = 320;
+    const LOUD_RMS: f64 = 2_000.0;
+    let mut levels: Vec<f64> = pcm.chunks(FRAME).map(rms).filter(|&level| level > 0.0).collect();
+    levels.sort_by(f64::total_cmp);
+    let background = levels.get(levels.len() / 20).copied().unwrap_or(0.0);
+    levels.iter().filter(|&&level| level > LOUD_RMS.min(3.0 * background)).count() >= 10
 }
 
 impl<M: Model> Engine for Turns<M> {

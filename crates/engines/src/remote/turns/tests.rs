@@ -11,18 +11,23 @@ struct Script {
 }
 
 impl Model for Script {
-    fn complete(&mut self, request: Value) -> Result<Answer, Error> {
+    fn complete(&mut self, request: &Value, _: bool) -> Result<Option<Answer>, Error> {
         let messages = request["messages"].as_array().unwrap();
         let audio = messages[messages.len() - 2]["content"].as_array().unwrap().last().unwrap();
         let blocks = audio["input_audio"]["data"].as_str().unwrap().len() * 3 / 4 / (2 * BLOCK_LEN);
         let whole = request["max_tokens"] == 256;
         self.asked.push((if whole { 0 } else { messages.len() / 2 }, blocks));
         let (src, tgt) = if whole { ("a b c", "A B C.") } else { self.answers.pop_front().unwrap_or_default() };
-        Ok(Answer { text: Text { src: src.into(), tgt: tgt.into() }, tokens: 1, derailed: tgt == "loop" })
+        let fails = tgt == "fail" || (whole && self.answers.front() == Some(&("", "no whole")));
+        Ok((!fails).then(|| Answer {
+            text: Text { src: src.into(), tgt: tgt.into() },
+            tokens: 1,
+            derailed: tgt == "loop",
+        }))
     }
 }
 
-/// Runs `sound`, in which `#` is a loud block, `.` a silent one, `=` two loud ones at once and `!` a flush.
+/// Runs `sound`, in which `#` is a loud block, `~` room noise, `.` a silent one, `=` two loud ones at once and `!` a flush.
 fn run(sound: &str, answers: &[(&'static str, &'static str)]) -> (Text, Vec<(usize, usize)>) {
     let script = Script { answers: answers.iter().copied().collect(), asked: Vec::new() };
     let (mut turns, mut text) = (Turns::new(script, Direction::ZH_EN).unwrap(), Text::default());
@@ -30,11 +35,16 @@ fn run(sound: &str, answers: &[(&'static str, &'static str)]) -> (Text, Vec<(usi
         let pcm = match mark {
             '#' => vec![3_000; BLOCK_LEN],
             '=' => vec![3_000; 2 * BLOCK_LEN],
+            '~' => vec![10; BLOCK_LEN],
             '.' => vec![0; BLOCK_LEN],
             _ => Vec::new(),
         };
         for event in turns.step(&pcm, mark == '!').unwrap().events {
-            let Event::Commit(Text { src, tgt }) = event else { panic!("{event:?}") };
+            let (src, tgt) = match event {
+                Event::Commit(Text { src, tgt }) => (src, tgt),
+                Event::Line(Line::Notice { code, active: true, .. }) => (String::new(), code),
+                _ => continue,
+            };
             text = Text { src: text.src + &src, tgt: text.tgt + &tgt };
         }
     }
@@ -77,4 +87,19 @@ fn neither_the_history_nor_the_pending_audio_grows_without_bound() {
     assert_eq!(longest((" a.", " A.")), (40, 2));
     assert_eq!(longest((" a", " A")), (80, 2));
     assert_eq!(longest(("", "")), (34, 35));
+}
+
+#[test]
+fn a_request_that_always_fails_does_not_hold_the_session_up() {
+    let (text, asked) = run("###", &[("a", "A"), ("", "fail"), ("b", "B")]);
+    assert_eq!((text.tgt.as_str(), asked), ("A B", vec![(1, 2), (2, 1), (1, 2)]));
+
+    let (text, asked) = run("##!", &[("", ""), ("", "no whole"), ("", "no whole")]);
+    assert_eq!((text.tgt.as_str(), asked), ("untranslated", vec![(1, 2), (0, 2), (1, 2), (0, 2)]));
+}
+
+#[test]
+fn room_noise_is_never_translated_whole() {
+    let (text, asked) = run(&("~".repeat(80) + "!"), &[]);
+    assert!(text == Text::default() && asked.iter().all(|&(turns, _)| turns > 0), "{asked:?}");
 }
