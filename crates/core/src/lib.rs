@@ -13,7 +13,9 @@ mod interpreter;
 mod language;
 mod mute_watch;
 mod notices;
+mod record;
 mod session;
+mod sound;
 mod speech;
 mod supervisor;
 mod text;
@@ -26,6 +28,8 @@ pub use config::{Config, EngineProfile, MIN_BACKLOG, OtherDirections, Pace, Sett
 pub use direction::{Direction, DirectionError, Latency};
 pub use interpreter::{Action, ClientId, Delivery, EngineAction, Interpreter, VoiceAction};
 pub use language::Language;
+pub use record::Record;
+pub use sound::{SoundAction, SoundEvent};
 pub use supervisor::ChildEvent;
 pub use text::Seam;
 pub use units::{BLOCK, BLOCK_LEN, SAMPLE_RATE, Samples, Time, pcm_from_bytes, pcm_to_bytes};
