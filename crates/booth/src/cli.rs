@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use booth_core::export::Text;
 use booth_core::{Direction, Latency, MIN_BACKLOG};
 use booth_models::Model;
 use booth_voice::Voice;
@@ -46,9 +47,12 @@ pub struct Interpret {
     /// Print the socket protocol's events, one a line
     #[arg(long)]
     pub json: bool,
-    /// Also write the translation to a file: .srt, .vtt, .txt, or .wav for the dubbed track
+    /// Also write the translation to a file: .srt, .vtt, .txt, .json, or .wav for the dubbed track
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// What that file holds: source, translation or both [default: translation, and both in JSON]
+    #[arg(long, requires = "output")]
+    pub text: Option<Text>,
 }
 
 #[derive(Debug, Subcommand)]

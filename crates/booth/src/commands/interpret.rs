@@ -19,8 +19,8 @@ use crate::terminal::{self, Meter, plain};
 const READ_AHEAD: usize = 16;
 
 pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
-    let Interpret { file, json, output } = arguments;
-    let mut output = output.as_deref().map(|path| Output::create(path, file)).transpose()?;
+    let Interpret { file, json, output, text } = arguments;
+    let mut output = output.as_deref().map(|path| Output::create(path, file, options.direction, *text)).transpose()?;
     let dubbing = output.as_ref().is_some_and(Output::is_speech);
     let setup = setup(options, Pace::Unhurried, dubbing)?;
     if dubbing && !setup.config.engine.translates(options.direction) {

@@ -5,8 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use booth_core::export::{Exporter, Format};
+use booth_core::Direction;
+use booth_core::export::{Exporter, Format, Sentence, Text};
 use booth_core::wire::Event;
+use serde_json::{Value, json};
 
 use super::dubbed_track::DubbedTrack;
 use crate::cli::bad_usage;
@@ -14,6 +16,9 @@ use crate::cli::bad_usage;
 pub struct Output {
     content: Content,
     part: Part,
+    direction: Direction,
+    /// For the end of a JSON file.
+    session: Value,
 }
 
 enum Content {
@@ -29,13 +34,15 @@ struct Part {
 }
 
 impl Output {
-    pub fn create(path: &Path, input: &Path) -> Result<Self> {
-        let text_format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("srt") => Some(Format::Srt),
-            Some("vtt") => Some(Format::Vtt),
-            Some("txt") => Some(Format::Text),
-            Some("wav") => None,
-            _ => return Err(bad_usage(format!("{} must end in .srt, .vtt, .txt or .wav", path.display())).into()),
+    pub fn create(path: &Path, input: &Path, direction: Direction, text: Option<Text>) -> Result<Self> {
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let text_format = match ending.parse::<Format>() {
+            Ok(format) => Some((format, text.unwrap_or(format.usual_text()))),
+            Err(_) if ending != "wav" => {
+                return Err(bad_usage(format!("{} must end in .srt, .vtt, .txt, .json or .wav", path.display())).into());
+            }
+            Err(_) if text.is_none_or(|text| text == Text::Translation) => None,
+            Err(_) => return Err(bad_usage("a dubbed track speaks the translation alone: leave out --text").into()),
         };
         if path.is_dir() || path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path))
         {
@@ -43,7 +50,7 @@ impl Output {
         }
         let part = Part { path: path.with_added_extension("part"), destination: path.to_owned(), has_content: false };
         let content = Content::create(&part.path, text_format).with_context(|| part.cannot_write())?;
-        Ok(Self { content, part })
+        Ok(Self { content, part, direction, session: json!({}) })
     }
 
     pub fn is_speech(&self) -> bool {
@@ -53,7 +60,17 @@ impl Output {
     pub fn handle(&mut self, event: &Event, wav: Option<&[u8]>) -> Result<()> {
         let written = match (&mut self.content, event, wav) {
             (Content::Text(exporter, file), Event::Segment(segment), _) => {
-                file.write_all(exporter.add(segment).as_bytes()).map_err(Into::into)
+                let sentence = Sentence { segment: segment.clone(), direction: self.direction.to_string() };
+                file.write_all(exporter.add(&sentence).as_bytes()).map_err(Into::into)
+            }
+            (Content::Text(..), Event::Started { session, direction, engine, .. }, _) => {
+                self.session = json!({"id": session, "direction": direction, "engine": engine});
+                return Ok(());
+            }
+            (Content::Text(..), Event::Stopped { ledger, .. }, _) => {
+                self.session["duration_ms"] = ledger.received_ms.into();
+                self.session["ledger"] = json!(ledger);
+                return Ok(());
             }
             (Content::Speech(track), Event::Speech { start_ms, .. }, Some(wav)) => track.add(*start_ms, wav),
             // As long as the recording, so that it can take the place of its sound.
@@ -65,15 +82,20 @@ impl Output {
     }
 
     pub fn finish(self) -> Result<()> {
-        drop(self.content);
+        match self.content {
+            Content::Text(exporter, mut file) => {
+                file.write_all(exporter.finish(&self.session).as_bytes()).with_context(|| self.part.cannot_write())?;
+            }
+            Content::Speech(track) => drop(track),
+        }
         fs::rename(&self.part.path, &self.part.destination).with_context(|| self.part.cannot_write())
     }
 }
 
 impl Content {
-    fn create(path: &Path, text_format: Option<Format>) -> Result<Self> {
+    fn create(path: &Path, text_format: Option<(Format, Text)>) -> Result<Self> {
         let mut file = File::create(path)?;
-        let Some((exporter, header)) = text_format.map(Exporter::new) else {
+        let Some((exporter, header)) = text_format.map(|(format, text)| Exporter::new(format, text)) else {
             return DubbedTrack::new(file).map(Self::Speech);
         };
         file.write_all(header.as_bytes())?;

@@ -1,0 +1,115 @@
+//! Opens the file, if it is a history that this booth understands.
+//!
+//! It keeps a rollback journal rather than a write-ahead log. A sentence every few seconds needs no more, and between
+//! writes there is one file: easy to copy, and with no log in which deleted text could linger.
+
+use std::fs::{DirBuilder, OpenOptions};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use crate::Error;
+use crate::error::MOVE_IT;
+
+const VERSION: i32 = 1;
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"BOOT");
+const SCHEMA: &str = include_str!("schema.sql");
+/// Another booth holds the file for milliseconds at a time.
+const LOCK_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Opens the history, and makes it if there is none.
+pub fn create(path: &Path) -> Result<Connection, Error> {
+    create_private_file(path).map_err(|error| Error::io(path, &error))?;
+    let failed = |error| Error::sqlite(path, &error);
+    let (mut db, has_schema) = connect(path)?;
+    if !has_schema {
+        // Large pages suit the search, which reads a whole table.
+        db.execute_batch("PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL").map_err(failed)?;
+        let change = db.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
+        // Another booth may have got there first.
+        if !Header::read(&change).map_err(failed)?.has_schema(path)? {
+            let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}");
+            change.execute_batch(&format!("{SCHEMA}{marks}")).map_err(failed)?;
+        }
+        change.commit().map_err(failed)?;
+    }
+    Ok(db)
+}
+
+/// Opens the history. Where there is none it gives an empty one, and makes no file.
+pub fn open(path: &Path) -> Result<Connection, Error> {
+    if path.try_exists().map_err(|error| Error::io(path, &error))?
+        && let (db, true) = connect(path)?
+    {
+        return Ok(db);
+    }
+    let empty = Connection::open_in_memory().and_then(|db| db.execute_batch(SCHEMA).map(|()| db));
+    empty.map_err(|error| Error::sqlite(path, &error))
+}
+
+/// The connection, and whether the file has its tables yet.
+fn connect(path: &Path) -> Result<(Connection, bool), Error> {
+    // Even to read, SQLite would replay a newer booth's journal and make files beside it. So look first without that.
+    let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let glance = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags);
+    // It takes no lock, so it may fail in the middle of another's write. The second look then decides.
+    if let Ok(version) = glance.and_then(|db| db.pragma_query_value(None, "user_version", |row| row.get(0)))
+        && version > VERSION
+    {
+        return Err(Error::Newer { path: path.to_owned(), version });
+    }
+    let connected = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|db| {
+        db.busy_timeout(LOCK_PATIENCE)?;
+        db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+        Ok((Header::read(&db)?, db))
+    });
+    let (header, db) = connected.map_err(|error| Error::sqlite(path, &error))?;
+    Ok((db, header.has_schema(path)?))
+}
+
+struct Header {
+    application: i32,
+    version: i32,
+    has_tables: bool,
+}
+
+impl Header {
+    fn read(db: &Connection) -> rusqlite::Result<Self> {
+        let query = "SELECT *, EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
+        db.query_row(query, [], |row| {
+            Ok(Self { application: row.get(0)?, version: row.get(1)?, has_tables: row.get(2)? })
+        })
+    }
+
+    fn has_schema(&self, path: &Path) -> Result<bool, Error> {
+        match *self {
+            Self { version, .. } if version > VERSION => Err(Error::Newer { path: path.to_owned(), version }),
+            Self { application: APPLICATION_ID, version: VERSION, .. } => Ok(true),
+            Self { application: 0, version: 0, has_tables: false } => Ok(false),
+            _ => Err(Error::Unusable {
+                path: path.to_owned(),
+                cause: "it is not booth's history".into(),
+                remedy: MOVE_IT,
+            }),
+        }
+    }
+}
+
+/// An empty file that the user alone can read, unless there is one already. SQLite gives its journal the same rights.
+pub fn create_private_file(path: &Path) -> io::Result<()> {
+    let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    path.parent().map_or(Ok(()), |folder| folders.recursive(true).create(folder))?;
+    // Never open one that exists: closing it would release the locks that SQLite holds on it in this process.
+    match options.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,17 @@
+//! Past sessions, in one SQLite file. [`Recorder`] writes to it, and [`History`] reads, searches, renames and deletes.
+//!
+//! Any number of either may share the file, in one process or several. docs/history.md describes its format.
+
+mod database;
+mod error;
+mod history;
+mod recorder;
+mod running;
+mod search;
+mod session;
+
+pub use error::Error;
+pub use history::History;
+pub use recorder::Recorder;
+pub use search::{Hit, Hits};
+pub use session::{Session, Sessions, State};

@@ -1,0 +1,142 @@
+//! Stores records on a thread of its own, so that no disk or lock can hold up a session.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::thread::JoinHandle;
+use std::time::{Duration, SystemTime};
+
+use booth_core::{Ledger, Record};
+use rusqlite::{Connection, TransactionBehavior, params};
+
+use crate::running::Mark;
+use crate::{Error, database, search};
+
+/// Records, so some sixteen hours of talk.
+const QUEUE: usize = 10_000;
+const RETRY: Duration = Duration::from_secs(1);
+
+/// A record, and when it was made.
+type Dated = (SystemTime, Record);
+
+/// Writes sessions to the history as they go.
+pub struct Recorder {
+    queue: SyncSender<Dated>,
+    /// Carries nothing: dropping it ends the retries.
+    open: SyncSender<()>,
+    lost: Arc<AtomicU64>,
+    writer: JoinHandle<()>,
+}
+
+impl Recorder {
+    /// Touches `path` only once there is a record. `report` gets why it cannot store, and `None` once it can again.
+    pub fn new(path: PathBuf, report: impl Fn(Option<String>) + Send + 'static) -> Self {
+        let ((queue, queued), (open, closed)) = (sync_channel(QUEUE), sync_channel(0));
+        let lost = Arc::new(AtomicU64::new(0));
+        let writer = Writer { path, running: None, lost: lost.clone() };
+        Self { queue, open, lost, writer: std::thread::spawn(move || writer.run(&queued, &closed, report)) }
+    }
+
+    /// Never blocks. What cannot be stored waits; when too much waits, the newest is lost and counted.
+    pub fn record(&self, record: Record) {
+        let is_sentence = matches!(record, Record::Sentence { .. });
+        if self.queue.try_send((SystemTime::now(), record)).is_err() && is_sentence {
+            self.lost.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Waits for what is queued, with one more try if the database has been failing.
+    pub fn finish(self) {
+        drop((self.queue, self.open));
+        let _ = self.writer.join();
+    }
+}
+
+struct Writer {
+    path: PathBuf,
+    running: Option<Mark>,
+    lost: Arc<AtomicU64>,
+}
+
+impl Writer {
+    fn run(mut self, queued: &Receiver<Dated>, closed: &Receiver<()>, report: impl Fn(Option<String>)) {
+        let (mut reported, mut last_try) = (None, false);
+        let mut tell = |news: Option<String>| {
+            if reported != news {
+                reported.clone_from(&news);
+                report(news);
+            }
+        };
+        while let Ok(first) = queued.recv() {
+            let batch: Vec<_> = std::iter::once(first).chain(queued.try_iter().take(QUEUE)).collect();
+            while let Err(error) = self.store(&batch) {
+                let lost = self.lost.load(Ordering::Relaxed);
+                if last_try {
+                    let unstored = batch.into_iter().chain(queued);
+                    let count = unstored.filter(|(_, record)| matches!(record, Record::Sentence { .. })).count();
+                    return tracing::warn!("sentences missing from the history: {}. {error}", lost + count as u64);
+                }
+                tell(Some(if lost == 0 {
+                    error.to_string()
+                } else {
+                    format!("{error}. Sentences lost so far: {lost}")
+                }));
+                last_try = closed.recv_timeout(RETRY) == Err(RecvTimeoutError::Disconnected);
+            }
+            if let lost @ 1.. = self.lost.swap(0, Ordering::Relaxed) {
+                tell(Some(format!("it could not be written for too long. Sentences lost: {lost}")));
+            }
+            tell(None);
+        }
+    }
+
+    /// All or nothing. The file is opened each time, so whatever was wrong with it may be mended meanwhile.
+    fn store(&mut self, batch: &[Dated]) -> Result<(), Error> {
+        let mut db = database::create(&self.path)?;
+        let Some((_, last)) = batch.last() else { return Ok(()) };
+        let ends = matches!(last, Record::Ended { .. });
+        let (Record::Began { session, .. } | Record::Sentence { session, .. } | Record::Ended { session, .. }) = last;
+        if !ends && self.running.as_ref().is_none_or(|mark| mark.session != *session) {
+            self.running = Some(Mark::new(&self.path, session).map_err(|error| Error::io(&self.path, &error))?);
+        }
+        let stored = db.transaction_with_behavior(TransactionBehavior::Immediate).and_then(|change| {
+            batch.iter().try_for_each(|(time, record)| insert(&change, *time, record))?;
+            change.commit()
+        });
+        stored.map_err(|error| Error::sqlite(&self.path, &error))?;
+        self.running.take_if(|_| ends);
+        Ok(())
+    }
+}
+
+fn insert(db: &Connection, time: SystemTime, record: &Record) -> rusqlite::Result<()> {
+    let json = |ledger: &Ledger| serde_json::json!(ledger).to_string();
+    let now_ms = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+    // A sentence adds its session too, in case the beginning was lost or the file was moved away.
+    let mut note_session = db.prepare_cached(
+        "INSERT INTO sessions (id, started_ms, direction, engine, ledger) VALUES (?, ?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET ledger = excluded.ledger RETURNING number",
+    )?;
+    match record {
+        Record::Began { session, direction, engine } => {
+            let values = params![session, now_ms, direction.to_string(), engine, json(&Ledger::default())];
+            note_session.query_one(values, |_| Ok(()))
+        }
+        Record::Sentence { session, direction, segment, dump_ms, ledger } => {
+            let (direction, started_ms) = (direction.to_string(), now_ms.saturating_sub(ledger.received_ms));
+            let number =
+                note_session.query_one(params![session, started_ms, direction, "", json(ledger)], |row| row.get(0))?;
+            let (dump_start, dump_end) = dump_ms.unzip();
+            let (id, start, end) = (segment.id, segment.start_ms, segment.end_ms);
+            let added = db
+                .prepare_cached("INSERT OR IGNORE INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                .execute(params![number, id, start, end, segment.src, segment.tgt, direction, dump_start, dump_end])?;
+            // A commit may be reported as failed and yet have happened, and is then repeated.
+            if added == 0 { Ok(()) } else { search::add(db, number, segment) }
+        }
+        Record::Ended { session, ledger } => db
+            .execute("UPDATE sessions SET ledger = ?, finished = 1 WHERE id = ?", params![json(ledger), session])
+            .map(drop),
+    }
+}
