@@ -7,6 +7,11 @@
 mod feed;
 #[cfg(target_os = "linux")]
 mod linux;
+// Their decisions are tested on every system.
+#[cfg(any(target_os = "macos", test))]
+mod macos;
+#[cfg(any(windows, test))]
+mod windows;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,6 +19,10 @@ use std::time::Duration;
 pub use feed::{Drain, Feed, Format, Inlet, Piece, feed};
 #[cfg(target_os = "linux")]
 pub use linux::System;
+#[cfg(target_os = "macos")]
+pub use macos::System;
+#[cfg(windows)]
+pub use windows::System;
 
 /// How often [`Capture::tend`] is called.
 pub const TEND_EVERY: Duration = Duration::from_millis(200);
