@@ -9,6 +9,7 @@ mod hy_simulmt;
 mod limits;
 mod remote;
 mod session;
+mod shipping;
 mod support;
 mod voice;
 mod whisper;
