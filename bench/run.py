@@ -6,8 +6,10 @@ The events of every run are kept in target/bench. Exits with 1 if a target is mi
 
 import argparse
 import importlib
+import os
 import pkgutil
 import sys
+import tempfile
 from pathlib import Path
 
 from harness import Bench, Check
@@ -41,4 +43,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # No run may land in the user's own history.
+    with tempfile.TemporaryDirectory() as data:
+        os.environ["BOOTH_DATA_DIR"] = data
+        sys.exit(main())
