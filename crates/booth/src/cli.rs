@@ -1,9 +1,10 @@
 //! The command line. Each option is also a `BOOTH_*` variable and a key in the configuration file.
 
+use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use booth_core::export::Text;
+use booth_core::export::{Format, Text};
 use booth_core::{Direction, Latency, MIN_BACKLOG};
 use booth_models::Model;
 use booth_voice::Voice;
@@ -14,7 +15,7 @@ use tracing::level_filters::LevelFilter;
 
 /// An offline simultaneous interpreter.
 #[derive(Debug, Parser)]
-#[command(version, args_override_self = true)]
+#[command(version = env!("BOOTH_VERSION"), args_override_self = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -28,11 +29,18 @@ pub enum Command {
     Serve,
     /// Interpret a recording, as fast as the engine goes
     Interpret(Interpret),
+    /// List, read, search, export or delete past sessions
+    Sessions(Sessions),
     /// Show, download or delete models
     #[command(subcommand)]
     Models(Models),
     /// Check the models, the engine and its speed, the voice, the port and the disk, and say how to mend each fault
     Doctor,
+    /// Print the script that completes booth's commands in a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     /// Run a built-in engine on stdin and stdout, as the server does
     Engine(Engine),
     /// Run the voice on stdin and stdout. Only booth itself does this
@@ -53,6 +61,56 @@ pub struct Interpret {
     /// What that file holds: source, translation or both [default: translation, and both in JSON]
     #[arg(long, requires = "output")]
     pub text: Option<Text>,
+}
+
+#[derive(Debug, Args)]
+#[command(after_help = "An ID may be cut to any beginning that no other has, and `last` is the newest session.")]
+pub struct Sessions {
+    #[command(subcommand)]
+    pub action: SessionsAction,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SessionsAction {
+    /// List the sessions, newest first
+    List {
+        /// Only this many
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Print a session's sentences
+    Show { id: String },
+    /// Find the sentences that have all of these words, newest first
+    Search {
+        #[arg(value_name = "WORD", required = true)]
+        words: Vec<String>,
+        /// Only this many
+        #[arg(long, value_name = "N", default_value_t = 50)]
+        limit: usize,
+    },
+    /// Write a session as subtitles, text or JSON
+    Export {
+        id: String,
+        /// srt, vtt, txt or json [default: by the file's ending, or else txt]
+        #[arg(long)]
+        format: Option<Format>,
+        /// source, translation or both [default: translation, and both in JSON]
+        #[arg(long)]
+        text: Option<Text>,
+        /// Write to this file rather than to stdout
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Give a session a title; an empty one takes it away
+    Rename { id: String, title: String },
+    /// Delete sessions, with their dumps
+    Delete {
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+    },
 }
 
 #[derive(Debug, Subcommand)]
@@ -201,6 +259,15 @@ pub struct Options {
     /// The port to serve on; 0 takes any free one
     #[arg(long, global = true, env = "BOOTH_PORT", default_value_t = 8765)]
     pub port: u16,
+    /// Let listeners on the local network follow, by a link and a QR code. They can do nothing else
+    #[arg(long, global = true, env = "BOOTH_SHARE", value_parser = FalseyValueParser::new())]
+    pub share: bool,
+    /// The port for them; 0 takes any free one
+    #[arg(long, global = true, env = "BOOTH_SHARE_PORT", value_name = "PORT", default_value_t = 8766)]
+    pub share_port: u16,
+    /// The address to share on [default: this computer's in the local network]
+    #[arg(long, global = true, env = "BOOTH_SHARE_HOST", value_name = "IP")]
+    pub share_host: Option<IpAddr>,
     /// Drop audio when more than this waits for the engine (at least 3200)
     #[arg(long, global = true, env = "BOOTH_MAX_BACKLOG_MS", value_name = "MS", default_value_t = 4000)]
     #[arg(value_parser = value_parser!(u64).range(MIN_BACKLOG.ms()..))]
@@ -208,12 +275,15 @@ pub struct Options {
     /// Where models are kept [default: booth/models in your cache folder]
     #[arg(long, global = true, env = "BOOTH_MODELS_DIR", value_name = "DIR")]
     pub models_dir: Option<PathBuf>,
-    /// Where dumps are kept [default: booth in your data folder]
+    /// Where the history and the dumps are kept [default: booth in your data folder]
     #[arg(long, global = true, env = "BOOTH_DATA_DIR", value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
     /// Keep no recording of what the engine heard
     #[arg(long, global = true, env = "BOOTH_NO_DUMP", value_parser = FalseyValueParser::new())]
     pub no_dump: bool,
+    /// Keep no text of the sessions
+    #[arg(long, global = true, env = "BOOTH_NO_HISTORY", value_parser = FalseyValueParser::new())]
+    pub no_history: bool,
     /// How much to log: off, error, warn, info, or debug for the engine's own log
     #[arg(long, global = true, env = "BOOTH_LOG", value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,

@@ -23,8 +23,10 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Serve => commands::serve(&options),
         Command::Interpret(arguments) => commands::interpret(&options, &arguments),
+        Command::Sessions(arguments) => commands::sessions(&options, &arguments),
         Command::Models(action) => commands::models(&options, &action),
         Command::Doctor => commands::doctor(&options),
+        Command::Completions { shell } => commands::completions(shell),
         Command::Engine(arguments) => engine::run_as_child(&options, &arguments),
         Command::Voice => voice::run_as_child(&options),
     };

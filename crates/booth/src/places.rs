@@ -22,9 +22,18 @@ pub fn dumps(options: &Options) -> Result<Option<PathBuf>> {
     if options.no_dump || env::var_os("HY_DUMP").is_some_and(|value| value == "0") {
         return Ok(None);
     }
+    Ok(Some(data(options)?.join(booth_history::DUMPS)))
+}
+
+/// The database, whether or not sessions are being stored in it.
+pub fn history(options: &Options) -> Result<PathBuf> {
+    Ok(data(options)?.join("history.sqlite"))
+}
+
+pub fn data(options: &Options) -> Result<PathBuf> {
     let default = || Some(BaseDirs::new()?.data_dir().join("booth"));
     let data = options.data_dir.clone().or_else(default).context("you have no home folder: give --data-dir")?;
-    Ok(Some(std::path::absolute(data)?.join("dumps")))
+    Ok(std::path::absolute(data)?)
 }
 
 /// This program, with links resolved.

@@ -40,10 +40,11 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
         pace,
         voice: with_voice,
         dump: dump.map(|folder| folder.display().to_string()),
+        history: (!options.no_history).then(|| places::history(options)).transpose()?,
     };
     let missing = store::missing(&store::open(options)?, &models);
     let engine = Box::new(move |direction| engines.launch(direction));
-    Ok(Setup { config, engine, missing, voice: voice::launcher(options)? })
+    Ok(Setup { config, engine, missing, voice: voice::launcher(options)?, sound: Default::default() })
 }
 
 /// This program as a child that runs `command`, and finds the same files.

@@ -1,5 +1,7 @@
 //! What an [`Interpreter`](crate::Interpreter) is told once, at its start.
 
+use std::path::PathBuf;
+
 use crate::glossary::Glossary;
 use crate::{Direction, Latency, Samples};
 
@@ -21,6 +23,8 @@ pub struct Config {
     pub voice: bool,
     /// The folder of the dumps, unless they are off.
     pub dump: Option<String>,
+    /// The database of the history, unless it is off.
+    pub history: Option<PathBuf>,
 }
 
 /// What the engine is asked to do with the audio.

@@ -23,13 +23,20 @@ const WINDOW: usize = 1_600;
 pub(crate) struct InputWatch {
     last_audio: Time,
     silence: Samples,
+    has_sounded: bool,
     level: Option<(Time, f64)>,
     recent_levels: VecDeque<f64>,
 }
 
 impl InputWatch {
     pub fn new(now: Time) -> Self {
-        Self { last_audio: now, silence: Samples::ZERO, level: None, recent_levels: VecDeque::new() }
+        Self {
+            last_audio: now,
+            silence: Samples::ZERO,
+            has_sounded: false,
+            level: None,
+            recent_levels: VecDeque::new(),
+        }
     }
 
     pub fn handle_audio(&mut self, now: Time, pcm: &[i16]) {
@@ -37,6 +44,7 @@ impl InputWatch {
             let heard = rms(window);
             let silent = heard == 0.0 || self.level(now).unwrap_or(heard) < SILENT_RMS;
             self.silence = if silent { self.silence + Samples::of(window) } else { Samples::ZERO };
+            self.has_sounded |= !silent;
             self.last_audio = now;
         }
     }
@@ -60,6 +68,15 @@ impl InputWatch {
 
     pub fn is_silent(&self) -> bool {
         self.silence >= SILENT_FOR
+    }
+
+    pub fn has_sounded(&self) -> bool {
+        self.has_sounded
+    }
+
+    /// The client is back, so the time without audio counts from now.
+    pub fn resume(&mut self, now: Time) {
+        *self = Self { has_sounded: self.has_sounded, ..Self::new(now) };
     }
 
     pub fn stalls_at(&self) -> Time {

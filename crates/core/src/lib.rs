@@ -26,7 +26,7 @@ pub mod wire;
 pub use audio::{Ledger, PauseDetector, rms};
 pub use config::{Config, EngineProfile, MIN_BACKLOG, OtherDirections, Pace, Settings};
 pub use direction::{Direction, DirectionError, Latency};
-pub use interpreter::{Action, ClientId, Delivery, EngineAction, Interpreter, VoiceAction};
+pub use interpreter::{Action, ClientId, Delivery, EngineAction, Interpreter, Place, VoiceAction};
 pub use language::Language;
 pub use record::Record;
 pub use sound::{SoundAction, SoundEvent};

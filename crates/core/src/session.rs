@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use crate::audio::DumpClock;
 use crate::glossary::Glossary;
 use crate::input_watch::InputWatch;
 use crate::mute_watch::MuteWatch;
 use crate::notices::{Notices, Raised};
 use crate::text::{PartialThrottle, Transcript};
-use crate::wire::{Event, Start};
+use crate::wire::{Event, Source, Start};
 use crate::{ClientId, Settings, Time};
 
 /// How long a session waits for its speaker to come back.
@@ -57,7 +58,12 @@ pub(crate) struct Session {
     /// As last asked for. The engine has them once the audio before the request is through.
     pub settings: Settings,
     pub glossary: Glossary,
+    pub source: Source,
     pub tts: Switch,
+    /// The last turn for which the speaker had the voice on.
+    pub last_voiced_turn: Option<u64>,
+    /// Its audio can wait, though the server's is live.
+    pub unhurried: bool,
     pub stopping: bool,
     /// If there is no engine by then, a live session stops without one.
     pub stop_by: Option<Time>,
@@ -70,6 +76,7 @@ pub(crate) struct Session {
     pub mute: MuteWatch,
     pub notices: Notices,
     pub engine_notices: Raised,
+    pub dump: DumpClock,
     pub dump_fault: Option<String>,
     /// The backlog may be longer until the engine has caught up, which it cannot have done before this time.
     pub catching_up: Option<Time>,
@@ -85,8 +92,11 @@ impl Session {
             link: Link::Connected(client),
             settings,
             glossary: Glossary::default(),
+            source: Source::default(),
             tts: Switch::default(),
+            last_voiced_turn: None,
             stop_by: None,
+            unhurried: false,
             stopping: false,
             interpreted: false,
             device: None,
@@ -96,6 +106,7 @@ impl Session {
             mute: MuteWatch::default(),
             notices: Notices::default(),
             engine_notices: Raised::default(),
+            dump: DumpClock::default(),
             dump_fault: None,
             catching_up: None,
             behind_until: now,
@@ -129,13 +140,22 @@ impl Session {
         }
     }
 
+    /// The turns and segments of at most `count` whole sentences, and of the open one.
+    pub fn last_sentences(&self, count: usize) -> impl Iterator<Item = &Event> {
+        let ends = self.recent.iter().enumerate().filter(|(_, event)| matches!(event, Event::Segment(_)));
+        let after_ends = || ends.clone().map(|(index, _)| index + 1);
+        let first_is_cut = self.recent.len() == KEPT_TEXTS;
+        let start = after_ends().nth_back(count).or(after_ends().next().filter(|_| first_is_cut));
+        self.recent.iter().skip(start.unwrap_or(0))
+    }
+
     /// Hands the session to `client`, and returns what they have missed.
     pub fn resume(&mut self, now: Time, client: ClientId, start: &Start) -> Vec<Event> {
         let (turn, segment) = match std::mem::replace(&mut self.link, Link::Connected(client)) {
             Link::Connected(_) => self.transcript.next_numbers(),
             Link::Lost { unsent, .. } => unsent,
         };
-        self.input = InputWatch::new(now);
+        self.input.resume(now);
         let missed = self.recent.iter().filter(|event| match event {
             Event::Turn(missed) => missed.i >= start.next_turn.unwrap_or(turn),
             Event::Segment(missed) => missed.id >= start.next_segment.unwrap_or(segment),

@@ -5,13 +5,14 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use booth_core::export::{Exporter, Format, Sentence, Text};
 use rusqlite::{Connection, Params, Row, params};
 
 use crate::search::Query;
 use crate::session::{SENTENCE_COLUMNS, read_sentence, timestamp};
-use crate::{Error, Hits, Session, Sessions, State, database, running};
+use crate::{Error, Hits, Session, Sessions, State, Transcript, database, running};
 
+/// The folder of the dumps, which lies beside the database.
+pub const DUMPS: &str = "dumps";
 const MAX_TITLE_CHARS: usize = 200;
 
 const SESSIONS: &str = "
@@ -26,13 +27,12 @@ const HAS_SENTENCES: &str = "EXISTS (SELECT 1 FROM sentences WHERE session = num
 pub struct History {
     db: Connection,
     path: PathBuf,
-    dumps: PathBuf,
 }
 
 impl History {
-    /// Opens the database at `path`, whose sessions have their dumps in the folder `dumps`. Neither need exist.
-    pub fn open(path: &Path, dumps: &Path) -> Result<Self, Error> {
-        Ok(Self { db: database::open(path)?, path: path.to_owned(), dumps: dumps.to_owned() })
+    /// Opens the database at `path`, which need not exist.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Ok(Self { db: database::open(path)?, path: path.to_owned() })
     }
 
     /// The newest sessions that have a sentence, or the newest from before the session `before`.
@@ -68,17 +68,12 @@ impl History {
         found.pop().ok_or_else(|| not_found(name))
     }
 
-    /// A session's sentences, in order.
-    pub fn sentences(&self, id: &str) -> Result<Vec<Sentence>, Error> {
+    /// A session with its sentences.
+    pub fn transcript(&self, id: &str) -> Result<Transcript, Error> {
         let query = format!("SELECT {SENTENCE_COLUMNS} FROM sentences WHERE session = ? ORDER BY id");
-        self.rows(&query, [self.number(id)?], read_sentence)
-    }
-
-    /// A session as the content of a file.
-    pub fn export(&self, id: &str, format: Format, text: Text) -> Result<String, Error> {
-        let (mut exporter, mut file) = Exporter::new(format, text);
-        file.extend(self.sentences(id)?.iter().map(|sentence| exporter.add(sentence)));
-        Ok(file + &exporter.finish(&self.session(id)?))
+        // So that the two agree while the session runs.
+        let _snapshot = self.db.unchecked_transaction().map_err(|error| Error::sqlite(&self.path, &error))?;
+        Ok(Transcript { session: self.session(id)?, segments: self.rows(&query, [self.number(id)?], read_sentence)? })
     }
 
     /// The dump that a sentence was written to, and its place there in milliseconds. The file may be gone.
@@ -121,7 +116,7 @@ impl History {
     }
 
     fn dump(&self, id: &str) -> PathBuf {
-        running::file_of(&self.dumps, id, "wav")
+        running::file_of(&self.path.with_file_name(DUMPS), id, "wav")
     }
 
     fn number(&self, id: &str) -> Result<i64, Error> {

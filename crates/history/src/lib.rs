@@ -11,7 +11,7 @@ mod search;
 mod session;
 
 pub use error::Error;
-pub use history::History;
+pub use history::{DUMPS, History};
 pub use recorder::Recorder;
 pub use search::{Hit, Hits};
-pub use session::{Session, Sessions, State};
+pub use session::{Session, Sessions, State, Transcript};

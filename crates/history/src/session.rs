@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use booth_core::export::Sentence;
+use booth_core::export::{Exporter, Format, Sentence, Text};
 use booth_core::wire::Segment;
 use rusqlite::Row;
 use serde::Serialize;
@@ -50,6 +50,24 @@ pub enum State {
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
+    }
+}
+
+/// A session with its sentences.
+#[derive(Debug, Serialize)]
+pub struct Transcript {
+    /// The facts about it.
+    pub session: Session,
+    /// In order.
+    pub segments: Vec<Sentence>,
+}
+
+impl Transcript {
+    /// As the content of a file.
+    pub fn export(&self, format: Format, text: Text) -> String {
+        let (mut exporter, mut file) = Exporter::new(format, text);
+        file.extend(self.segments.iter().map(|sentence| exporter.add(sentence)));
+        file + &exporter.finish(&self.session)
     }
 }
 

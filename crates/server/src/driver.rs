@@ -1,14 +1,16 @@
-//! Gives the core a real clock, real children and a real disk.
+//! Gives the core a real clock, real children, real sound and a real disk.
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use booth_core::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
 use booth_core::{
-    Action, ChildEvent, Config, Delivery, Direction, EngineAction, Interpreter, Language, Time, VoiceAction,
-    pcm_to_bytes, voice,
+    Action, ChildEvent, Config, Delivery, Direction, EngineAction, Interpreter, Language, SoundEvent, Time,
+    VoiceAction, pcm_to_bytes, voice,
 };
-use tokio::sync::mpsc;
+use booth_history::Recorder;
+use booth_sound::SystemSound;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::child::{Child, Launch};
@@ -28,6 +30,8 @@ pub struct Setup {
     pub missing: Vec<String>,
     /// How to start a voice for a language.
     pub voice: Box<dyn Fn(Language) -> Launch>,
+    /// For a session whose source is the computer's sound.
+    pub sound: booth_sound::Options,
 }
 
 pub struct Driver {
@@ -42,15 +46,22 @@ pub struct Driver {
     voice: Option<Child>,
     voice_reports: mpsc::Sender<ChildEvent<voice::Line>>,
     voice_events: mpsc::Receiver<ChildEvent<voice::Line>>,
+    sound: SystemSound,
+    sound_events: mpsc::Receiver<SoundEvent>,
+    history: Option<Recorder>,
+    history_faults: watch::Receiver<Option<String>>,
     dumps: Option<Dumps>,
     dump_faults: mpsc::Receiver<Fault>,
 }
 
 impl Driver {
-    pub fn new(Setup { config, engine, missing, voice }: Setup) -> Self {
+    pub fn new(Setup { config, engine, missing, voice, sound }: Setup) -> Self {
         let (engine_reports, engine_events) = mpsc::channel(EVENT_QUEUE);
         let (voice_reports, voice_events) = mpsc::channel(EVENT_QUEUE);
         let (dump_reports, dump_faults) = mpsc::channel(EVENT_QUEUE);
+        let (sound_reports, sound_events) = mpsc::channel(EVENT_QUEUE);
+        let (history_reports, history_faults) = watch::channel(None);
+        let report_history = move |fault| drop(history_reports.send(fault));
         Self {
             epoch: Instant::now(),
             launch_engine: engine,
@@ -62,6 +73,10 @@ impl Driver {
             voice: None,
             voice_reports,
             voice_events,
+            sound: SystemSound::new(sound, sound_reports),
+            sound_events,
+            history: config.history.clone().map(|database| Recorder::new(database, report_history)),
+            history_faults,
             dumps: config.dump.as_ref().map(|folder| Dumps::new(PathBuf::from(folder), dump_reports)),
             dump_faults,
             core: Interpreter::new(config, missing, Box::new(new_session_id)),
@@ -72,12 +87,17 @@ impl Driver {
         Time(self.epoch.elapsed())
     }
 
-    /// Waits for one piece of news from a child, the disk or the clock, and passes it to the core. Cancel safe.
+    /// Waits for one piece of news from a child, the sound, the disk or the clock, and passes it to the core. Cancel safe.
     pub async fn wait(&mut self) {
         let deadline = self.core.deadline().map(|deadline| self.epoch + deadline.0);
         tokio::select! {
             Some(event) = self.engine_events.recv() => self.core.handle_engine(self.now(), event),
             Some(event) = self.voice_events.recv() => self.core.handle_voice(self.now(), event),
+            Some(event) = self.sound_events.recv() => self.core.handle_sound(self.now(), event),
+            Ok(()) = self.history_faults.changed() => {
+                let fault = self.history_faults.borrow_and_update().clone();
+                self.core.handle_history_fault(self.now(), fault);
+            }
             Some((session, reason)) = self.dump_faults.recv() => self.core.handle_dump_fault(self.now(), &session, reason),
             () = sleep_until(deadline.unwrap_or(self.epoch)), if deadline.is_some() => self.core.handle_timeout(self.now()),
         }
@@ -90,6 +110,12 @@ impl Driver {
                 Action::Deliver(delivery) => return Some(delivery),
                 Action::Engine(action) => self.act_on_engine(action),
                 Action::Voice(action) => self.act_on_voice(action),
+                Action::Sound(action) => self.sound.act(action),
+                Action::Record(record) => {
+                    if let Some(history) = &self.history {
+                        history.record(record);
+                    }
+                }
                 Action::Dump { session, pcm } => {
                     if let Some(dumps) = &self.dumps {
                         dumps.append(session, pcm);
@@ -132,14 +158,22 @@ impl Driver {
         }
     }
 
-    /// Ends the children, and finishes the dump.
+    pub fn log_unfinished(&self) {
+        tracing::warn!("the session did not finish: {} ms of audio is left", self.core.ledger().pending_ms);
+    }
+
+    /// Gives the user their sound back, ends the children, and finishes the history and the dump.
     pub async fn close(mut self) {
-        drop((self.voice, self.engine_reports));
+        drop((self.voice, self.engine_reports, self.sound_events));
+        self.sound.finish();
         if let Some(mut child) = self.engine {
             for end in [Child::close_input, Child::kill] {
                 end(&mut child);
                 let _ = timeout(EXIT_PATIENCE, async { while self.engine_events.recv().await.is_some() {} }).await;
             }
+        }
+        if let Some(history) = self.history {
+            history.finish();
         }
         if let Some(dumps) = self.dumps {
             dumps.finish();

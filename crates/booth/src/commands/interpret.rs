@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use booth_audio::Recording;
 use booth_core::Pace;
 use booth_core::wire::Event;
+use booth_history::History;
 use tokio::sync::mpsc;
 
 use super::output::Output;
@@ -34,8 +35,12 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
     let (chunks, audio) = mpsc::channel(READ_AHEAD);
     let reader = std::thread::spawn(move || read(recording, &chunks));
 
+    let (database, mut session) = (setup.config.history.clone(), None);
     let (interrupted, mut sentences, mut unspoken) = (Cell::new(false), 0, 0);
     let report = |event: &Event, wav: Option<&[u8]>| {
+        if let Event::Started { session: id, .. } = event {
+            session = Some(id.clone());
+        }
         unspoken += u64::from(matches!(event, Event::Skipped { .. }));
         sentences += u64::from(matches!(event, Event::Segment(_)));
         if let Event::Notice(notice) = event
@@ -48,14 +53,19 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
         show(event, *json).or_else(|error| if output.is_some() { Ok(()) } else { Err(error) })?;
         output.as_mut().map_or(Ok(()), |output| output.handle(event, wav))
     };
-    crate::block_on(async {
+    let outcome = crate::block_on(async {
         let interrupt = signals::first_interrupt()?;
         let stop = async {
             interrupt.await;
             interrupted.set(true);
         };
         booth_server::interpret(setup, audio, stop, report, |ledger| meter.set(ledger.processed_ms / 1000)).await
-    })?;
+    });
+    if let (Some(database), Some(id), Some(name)) = (database, session, file.file_name().filter(|name| *name != "-")) {
+        // If the history cannot be written, a notice has said so.
+        let _ = History::open(&database).and_then(|history| history.rename(&id, &name.to_string_lossy()));
+    }
+    outcome?;
 
     if interrupted.get() {
         bail!("interrupted before the end of {}", file.display());

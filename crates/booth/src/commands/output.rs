@@ -1,4 +1,4 @@
-//! The file of `booth interpret -o`. It is written beside its place and moved there, so a failure spoils no older file.
+//! The file of `-o`. It is written beside its place and moved there, so a failure spoils no older file.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -48,7 +48,7 @@ impl Output {
         {
             return Err(bad_usage(format!("{} is a folder or the input: name another output", path.display())).into());
         }
-        let part = Part { path: path.with_added_extension("part"), destination: path.to_owned(), has_content: false };
+        let part = Part::beside(path);
         let content = Content::create(&part.path, text_format).with_context(|| part.cannot_write())?;
         Ok(Self { content, part, direction, session: json!({}) })
     }
@@ -88,8 +88,19 @@ impl Output {
             }
             Content::Speech(track) => drop(track),
         }
-        fs::rename(&self.part.path, &self.part.destination).with_context(|| self.part.cannot_write())
+        self.part.move_into_place()
     }
+}
+
+/// Writes a file that is ready all at once.
+pub fn write_whole(path: &Path, content: &str) -> Result<()> {
+    let part = Part::beside(path);
+    // A link, a pipe or a device such as /dev/stdout is written through, not replaced.
+    if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+        return fs::write(path, content).with_context(|| part.cannot_write());
+    }
+    fs::write(&part.path, content).with_context(|| part.cannot_write())?;
+    part.move_into_place()
 }
 
 impl Content {
@@ -104,6 +115,14 @@ impl Content {
 }
 
 impl Part {
+    fn beside(destination: &Path) -> Self {
+        Self { path: destination.with_added_extension("part"), destination: destination.to_owned(), has_content: false }
+    }
+
+    fn move_into_place(self) -> Result<()> {
+        fs::rename(&self.path, &self.destination).with_context(|| self.cannot_write())
+    }
+
     fn cannot_write(&self) -> String {
         format!("cannot write {}; check its folder and the free space", self.destination.display())
     }

@@ -1,8 +1,10 @@
 //! `booth serve`.
 
+use std::io::{IsTerminal, stderr};
+
 use anyhow::{Result, anyhow};
 use booth_core::{Pace, Samples};
-use booth_server::Server;
+use booth_server::{Server, Share};
 
 use crate::cli::Options;
 use crate::setup::setup;
@@ -16,11 +18,27 @@ pub fn serve(options: &Options) -> Result<()> {
         let server = Server::bind(options.port).await.map_err(|error| {
             anyhow!("cannot listen on port {}: {error}. Stop what uses it, or choose another with --port", options.port)
         })?;
+        let share = if options.share { Some(share(options).await?) } else { None };
         terminal::print(&format!("booth is at http://{}", server.address()))?;
+        if let Some(share) = &share {
+            terminal::print(&format!("listeners can follow at {}", share.url()))?;
+            if stderr().is_terminal() {
+                terminal::note(&share.qr_text());
+            }
+        }
         if let Some(folder) = &setup.config.dump {
             tracing::info!("what the engine hears is kept in {folder}; --no-dump turns that off");
         }
-        server.run(setup, stop).await;
+        server.run(setup, share, stop).await;
         Ok(())
+    })
+}
+
+async fn share(options: &Options) -> Result<Share> {
+    Share::bind(options.share_host, options.share_port).await.map_err(|error| {
+        let port = options.share_port;
+        anyhow!(
+            "cannot share on port {port}: {error}. Choose another with --share-port, or an address with --share-host"
+        )
     })
 }

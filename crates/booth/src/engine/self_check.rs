@@ -56,10 +56,12 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
             pace: Pace::Unhurried,
             voice: speaks,
             dump: None,
+            history: None,
         },
         engine: Box::new(move |_| engine.launch.clone()),
         missing: Vec::new(),
         voice: voice.unwrap_or(Box::new(|_| Launch::default())),
+        sound: Default::default(),
     };
     let (mut src, mut tgt, mut spoken, mut started, mut work) =
         (String::new(), String::new(), false, Instant::now(), Duration::ZERO);

@@ -2,14 +2,17 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "the helpers are test code too")]
 
+mod audience;
 mod auto;
 mod cli;
 mod faults;
+mod history;
 mod hy_simulmt;
 mod limits;
 mod remote;
 mod session;
 mod shipping;
+mod subtitles;
 mod support;
 mod voice;
 mod whisper;

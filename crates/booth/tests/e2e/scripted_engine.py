@@ -12,7 +12,7 @@ BLOCK_BYTES = 25_600
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--log", type=Path, help="each run appends its pid and direction")
-parser.add_argument("--fault", choices=["slow", "mute", "hang", "die", "junk", "flood", "crash", "helper"])
+parser.add_argument("--fault", choices=["slow", "mute", "hang", "die", "junk", "flood", "crash", "helper", "wordy"])
 parser.add_argument("--at", type=int, default=0, help="the turn at which to hang or die")
 parser.add_argument("--once", action="store_true", help="behave from the second run on")
 args = parser.parse_args()
@@ -47,6 +47,8 @@ while pcm := sys.stdin.buffer.read(BLOCK_BYTES * (1 if turn else 2)):
     names = [int.from_bytes(pcm[at : at + 2], "little") for at in range(0, len(pcm), BLOCK_BYTES)]
     names = [name for name in names if name and fault != "mute"]
     src, tgt = "".join(f" s{name}" for name in names), "".join(f" t{name}." for name in names)
+    if fault == "wordy":
+        src *= 500
     say(type="turn", i=turn, ms=len(pcm) // 32, src=src, tgt=tgt, n_gen=1, gen_ms=1.0, pos=turn)
     turn += 1
 say(type="done", turns=turn)

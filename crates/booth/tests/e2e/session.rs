@@ -96,7 +96,7 @@ fn each_way_to_turn_the_dump_off_does() {
         let mut client = server.speaker();
         client.send(&blocks(1..=2));
         client.stop();
-        assert!(server.status()["dump"].is_null() && !server.home.path("data").exists());
+        assert!(server.status()["dump"].is_null() && !server.home.path("data/dumps").exists());
     }
 }
 

@@ -108,18 +108,12 @@ impl Server {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut process = adjust(&mut command).spawn().unwrap();
         let mut line = String::new();
-        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         Self { process, port: line.trim().rsplit(':').next().unwrap().parse().unwrap(), home }
     }
 
-    /// The whole response to `request`, in which `PORT` stands for the port.
     pub fn http(&self, request: &str) -> String {
-        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
-        let request = request.replace("PORT", &self.port.to_string()).replace('\n', "\r\n");
-        stream.write_all(format!("{request}\r\nConnection: close\r\n\r\n").as_bytes()).unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
-        response
+        http(self.port, request)
     }
 
     pub fn status(&self) -> Value {
@@ -128,12 +122,7 @@ impl Server {
     }
 
     pub fn try_connect(&self) -> Result<Client, String> {
-        let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let handshake = tungstenite::client(format!("ws://127.0.0.1:{}/ws", self.port), stream);
-        handshake
-            .map(|(socket, _)| Client { socket, events: Vec::new(), wavs: Vec::new() })
-            .map_err(|error| error.to_string())
+        Client::open(self.port, "/ws")
     }
 
     pub fn connect(&self) -> Client {
@@ -171,6 +160,15 @@ pub struct Client {
 }
 
 impl Client {
+    pub fn open(port: u16, path: &str) -> Result<Self, String> {
+        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let handshake = tungstenite::client(format!("ws://127.0.0.1:{port}{path}"), stream);
+        handshake
+            .map(|(socket, _)| Self { socket, events: Vec::new(), wavs: Vec::new() })
+            .map_err(|error| error.to_string())
+    }
+
     pub fn say(&mut self, control: &Value) {
         self.socket.send(Message::text(control.to_string())).unwrap();
     }
@@ -217,6 +215,16 @@ impl Client {
     pub fn joined(&self, kind: &str, field: &str) -> String {
         self.events.iter().filter(|event| event["type"] == kind).map(|event| event[field].as_str().unwrap()).collect()
     }
+}
+
+/// The whole response to `request`, in which `PORT` stands for the port.
+pub fn http(port: u16, request: &str) -> String {
+    let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+    let request = request.replace("PORT", &port.to_string()).replace('\n', "\r\n");
+    stream.write_all(format!("{request}\r\nConnection: close\r\n\r\n").as_bytes()).unwrap();
+    let mut response = String::new();
+    stream.read_to_string(&mut response).unwrap();
+    response
 }
 
 fn balanced(ledger: Value) -> Value {

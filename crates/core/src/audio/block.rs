@@ -49,6 +49,8 @@ pub(crate) struct Assembler {
     half_sample: Option<u8>,
     open: Vec<i16>,
     start: Samples,
+    /// Lost within the open block. It is put after the block, which then needs no padding.
+    gap: Samples,
     pauses: PauseDetector,
 }
 
@@ -78,7 +80,7 @@ impl Assembler {
             return None;
         }
         let span = Span { start: self.start, end: self.start + self.pending() };
-        self.start = span.end;
+        self.start = span.end + std::mem::take(&mut self.gap);
         let mut pcm = std::mem::take(&mut self.open);
         let rms = rms(&pcm);
         pcm.resize(BLOCK_LEN, 0);
@@ -95,8 +97,8 @@ impl Assembler {
         &self.open
     }
 
-    /// Every byte taken so far.
-    pub fn bytes(&self) -> u64 {
-        (self.start + self.pending()).0 * 2 + u64::from(self.half_sample.is_some())
+    /// The audio that comes next is this much later.
+    pub fn skip(&mut self, length: Samples) {
+        *(if self.open.is_empty() { &mut self.start } else { &mut self.gap }) += length;
     }
 }

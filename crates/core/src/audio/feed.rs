@@ -53,8 +53,8 @@ impl Item {
 /// A block for the child's stdin.
 pub(crate) struct Outgoing {
     pub pcm: Vec<i16>,
-    /// How many of its first samples are the client's, and reach an engine for the first time.
-    pub new: usize,
+    /// The audio at its start that is the session's, and reaches an engine for the first time.
+    pub new: Span,
 }
 
 /// The audio that one turn answered.
@@ -74,6 +74,7 @@ pub(crate) struct Acknowledged {
 #[derive(Debug, Default)]
 pub(crate) struct Feed {
     pub totals: Totals,
+    client_bytes: u64,
     assembler: Assembler,
     waiting: VecDeque<Item>,
     held: VecDeque<Block>,
@@ -100,13 +101,26 @@ impl Feed {
     /// Takes a frame from the client, and returns the samples in it.
     pub fn accept(&mut self, bytes: &[u8]) -> Vec<i16> {
         let pcm = self.assembler.decode(bytes);
-        self.totals.accepted += Samples::of(&pcm);
-        self.waiting.extend(self.assembler.push(&pcm).into_iter().map(Item::Block));
+        self.client_bytes += bytes.len() as u64;
+        self.accept_samples(&pcm);
         pcm
     }
 
-    pub fn accepted_bytes(&self) -> u64 {
-        self.assembler.bytes()
+    pub fn accept_samples(&mut self, pcm: &[i16]) {
+        self.totals.accepted += Samples::of(pcm);
+        self.waiting.extend(self.assembler.push(pcm).into_iter().map(Item::Block));
+    }
+
+    /// Audio that was lost before it came here still takes its time, and counts as dropped.
+    pub fn lose(&mut self, length: Samples) {
+        self.totals.accepted += length;
+        self.totals.dropped += length;
+        self.assembler.skip(length);
+    }
+
+    /// Every byte taken from the client, which is where it goes on from after a resume.
+    pub fn client_bytes(&self) -> u64 {
+        self.client_bytes
     }
 
     pub fn pending(&self) -> Samples {
@@ -208,9 +222,9 @@ impl Feed {
     }
 
     fn hand_over(&mut self, mut block: Block) -> Outgoing {
-        let mut outgoing = Outgoing { pcm: block.pcm.clone(), new: 0 };
+        let mut outgoing = Outgoing { pcm: block.pcm.clone(), new: Span::default() };
         if !std::mem::replace(&mut block.sent, true) {
-            outgoing.new = block.real().0 as usize;
+            outgoing.new = block.span;
             self.totals.padded += block.padding();
         }
         (self.last_sent_silent, self.previewed) = (block.silent, 0);

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Interpreter;
 use crate::session::Session;
 use crate::supervisor::Phase;
+use crate::wire::Source;
 use crate::{Pace, Samples};
 
 /// After a restart or a resume, the audio that piled up meanwhile is worth waiting for.
@@ -13,6 +14,14 @@ const CATCH_UP_BACKLOG: Samples = Samples::from_ms(15_000);
 const CATCH_UP_AT_LEAST: Duration = Duration::from_secs(2);
 /// `falling_behind` ends this long after the last drop, so that it does not flicker.
 const BEHIND_LASTS: Duration = Duration::from_secs(5);
+/// A refused permission on macOS looks exactly like silence.
+const NOTHING_PLAYS: &str = if cfg!(target_os = "macos") {
+    "Nothing has been heard from the computer yet. If something is playing, allow your terminal in System Settings > \
+     Privacy & Security > Screen & System Audio Recording, then start booth again."
+} else {
+    "Nothing has been heard from the computer yet. Play something, and check that it is not muted and that it plays \
+     on the default output."
+};
 
 impl Interpreter {
     pub(super) fn allow_catching_up(&mut self) {
@@ -23,6 +32,9 @@ impl Interpreter {
 
     pub(super) fn enforce_backlog(&mut self) {
         let (Pace::Live { max_backlog }, Some(session)) = (self.config.pace, &mut self.session) else { return };
+        if session.unhurried {
+            return;
+        }
         let ready = self.engine.phase() == Phase::Ready && self.engine.is_working();
         session.catching_up.take_if(|earliest| self.now >= *earliest && ready && !self.feed.has_waiting_audio());
         let lenient = session.catching_up.is_some() || !ready;
@@ -38,27 +50,17 @@ impl Interpreter {
     pub(super) fn update_notices(&mut self) {
         let Some(session) = &self.session else { return };
         let own = self.conditions(session).into_iter().filter_map(|(code, message)| Some((code.to_owned(), message?)));
-        let holding: Vec<_> = session.engine_notices.0.clone().into_iter().chain(own).collect();
+        let raised = session.engine_notices.0.iter().chain(&self.sound.notices.0);
+        let holding: Vec<_> = raised.map(|(code, message)| (code.clone(), message.clone())).chain(own).collect();
+        let away = session.client().is_none() && !self.captures_system();
+        self.explain_to_audience(holding.iter().map(|(code, _)| code.as_str()).chain(away.then_some("speaker_away")));
         let events = self.session.as_mut().map(|session| session.notices.update(holding.into_iter()));
         self.tell_speaker(events.into_iter().flatten());
     }
 
     /// Every code, with its message if it holds.
     fn conditions(&self, session: &Session) -> Vec<(&'static str, Option<String>)> {
-        let listening = session.is_listening() && self.config.pace != Pace::Unhurried;
-        let microphone = || session.device.as_ref().map_or("The microphone".to_owned(), |label| format!("“{label}”"));
         let (engine, direction) = (&self.config.engine, session.settings.direction);
-
-        let silent = (listening && session.input.is_silent()).then(|| {
-            format!(
-                "{} gives only silence. Check that it is not muted, that it is the right one, and that the system \
-                 lets the browser use it.",
-                microphone()
-            )
-        });
-        let stalled = (listening && self.now >= session.input.stalls_at()).then(|| {
-            format!("{} has sent no audio for 3 s. Check that it is plugged in, or stop and start again.", microphone())
-        });
         let down = match (self.engine.phase(), self.engine.fault()) {
             _ if self.engine.is_working() => None,
             (_, Some(reason)) if self.engine.is_up() => Some(format!(
@@ -94,12 +96,13 @@ impl Interpreter {
         let dump = session.dump_fault.as_ref().map(|reason| {
             format!("The dump of this session has ended: {reason}. Interpreting goes on; --no-dump turns dumps off.")
         });
-        let voice_down = self.voice_trouble().filter(|_| session.tts.is_on() && engine.translates(direction));
+        let voice_down = self.voice_trouble().filter(|_| self.voice_is_wanted() && engine.translates(direction));
         let voice_behind = (self.now < self.voice.skipped_until && voice_down.is_none())
             .then(|| "The voice cannot keep up, so it has skipped a phrase. The captions have all of it.".to_owned());
-        vec![
-            ("input_silent", silent),
-            ("capture_stalled", stalled),
+        let history = self.history_fault.as_ref().map(|reason| {
+            format!("This session is not being saved: {reason}. Interpreting goes on; --no-history turns saving off.")
+        });
+        let mut conditions = vec![
             ("engine_down", down),
             ("engine_mute", mute),
             ("falling_behind", behind),
@@ -108,7 +111,41 @@ impl Interpreter {
             ("voice_down", voice_down.map(|trouble| format!("The captions go on, but the voice {trouble}"))),
             ("voice_behind", voice_behind),
             ("dump_failed", dump),
-        ]
+            ("history_failed", history),
+        ];
+        if session.is_listening() && !session.unhurried && self.config.pace != Pace::Unhurried {
+            conditions.extend(self.input_conditions(session));
+        }
+        conditions
+    }
+
+    fn input_conditions(&self, session: &Session) -> [(&'static str, Option<String>); 3] {
+        let input = &session.input;
+        let name = || match (&session.device, session.source) {
+            (_, Source::Tab) => "The shared tab".to_owned(),
+            (Some(label), _) => format!("“{label}”"),
+            (None, _) => "The microphone".to_owned(),
+        };
+        let silent = match session.source {
+            _ if !input.is_silent() => None,
+            Source::Mic => Some(format!(
+                "{} gives only silence. Check that it is not muted, that it is the right one, and that the system \
+                 lets the browser use it.",
+                name()
+            )),
+            // A video that has been heard and is now silent has only been paused.
+            _ if input.has_sounded() || self.sound.notices.0.contains_key("capture_failed") => None,
+            Source::Tab => Some("Nothing has been heard from the shared tab yet. Play something in it.".to_owned()),
+            Source::System => Some(NOTHING_PLAYS.to_owned()),
+        };
+        // The capture of the computer's sound reports its own failures.
+        let stalled = (session.source != Source::System && self.now >= input.stalls_at()).then(|| {
+            format!("{} has sent no audio for 3 s. Check that it is still there, or stop and start again.", name())
+        });
+        let overrun = (self.now < self.sound.lossy_until).then(|| {
+            "Some of the computer's sound was lost before booth could read it. Close other busy programs.".to_owned()
+        });
+        [("input_silent", silent), ("capture_stalled", stalled), ("capture_overrun", overrun)]
     }
 
     fn voice_trouble(&self) -> Option<String> {

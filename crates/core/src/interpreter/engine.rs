@@ -119,7 +119,7 @@ impl Interpreter {
         let increment = Increment { src: &turn.src, tgt: &turn.tgt, span, gen_ms: turn.gen_ms, pause };
         let events = session.transcript.commit(&increment, cutting);
         let in_sentence = session.transcript.is_open();
-        self.tell_speaker(events);
+        self.publish(events);
 
         let (has_src, has_tgt) = (!turn.src.trim().is_empty(), !turn.tgt.trim().is_empty());
         if has_tgt || (has_src && !translating) {
@@ -162,7 +162,7 @@ impl Interpreter {
 
     fn close_sentence(&mut self, corrected: Option<String>, heard: Option<Span>) {
         let segment = self.session.as_mut().and_then(|session| session.transcript.close(corrected, heard));
-        self.tell_speaker(segment);
+        self.publish(segment);
     }
 
     /// The engine's context is gone, by a reset or with its process.
@@ -198,7 +198,7 @@ impl Interpreter {
             Some(Barrier::Change(settings)) => {
                 let Settings { direction, .. } = settings;
                 if std::mem::replace(&mut self.engine_settings, settings).direction != direction {
-                    self.tell_speaker([Event::Direction { direction }]);
+                    self.publish([Event::Direction { direction }]);
                 }
             }
             Some(Barrier::Reset | Barrier::Restart) | None => {}
@@ -307,12 +307,14 @@ impl Interpreter {
     }
 
     fn send_block(&mut self, Outgoing { pcm, new }: Outgoing) {
-        if let Some(session) = &self.session
+        if let Some(session) = &mut self.session
             && self.config.dump.is_some()
             && session.dump_fault.is_none()
-            && new > 0
+            && new.start < new.end
         {
-            self.actions.push_back(Action::Dump { session: session.id.clone(), pcm: pcm[..new].to_vec() });
+            session.dump.push(new);
+            let pcm = pcm[..(new.end - new.start).0 as usize].to_vec();
+            self.actions.push_back(Action::Dump { session: session.id.clone(), pcm });
         }
         self.order(EngineAction::Audio(pcm));
     }

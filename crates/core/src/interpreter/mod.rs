@@ -4,93 +4,36 @@
 //! [`Interpreter::poll_action`] until it is empty and carry the actions out in order. If nothing else happens before
 //! [`Interpreter::deadline`], call [`Interpreter::handle_timeout`].
 
+mod actions;
+mod audience;
 mod conditions;
 mod engine;
 mod requests;
+mod sound;
+mod telling;
 mod voice;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
+pub use self::actions::{Action, ClientId, Delivery, EngineAction, VoiceAction};
+use self::audience::Audience;
+pub use self::audience::Place;
 use self::engine::ChildFacts;
+use self::sound::{Sound, SoundCounts};
 use self::voice::Voice;
 use crate::audio::{Barrier, Feed};
-use crate::child::Control;
 use crate::glossary::Glossary;
 use crate::session::{Link, Session};
 use crate::supervisor::Supervisor;
-use crate::voice::Job;
-use crate::wire::{Counts, Event, Models, Progress, Refusal, State, Status, VoiceStatus};
-use crate::{Config, Language, Ledger, Pace, Settings, Time};
+use crate::wire::{Counts, Event, Models, Progress, Refusal, Source, State, Status, VoiceStatus};
+use crate::{Config, Ledger, Pace, Settings, Time};
 
 /// A recording is read no further while this many phrases wait for the voice.
 const PHRASES_AHEAD: usize = 8;
 
 /// How long a `stop` waits for an engine that is downloading or loading.
 const STOP_PATIENCE: Duration = Duration::from_secs(30);
-
-/// Names one connection.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ClientId(pub u64);
-
-/// Something for the world outside to do.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Action {
-    /// Talk to clients.
-    Deliver(Delivery),
-    /// Act on the engine's process.
-    Engine(EngineAction),
-    /// Act on the voice's process.
-    Voice(VoiceAction),
-    /// Append to the dump of a session.
-    Dump {
-        /// The session's id.
-        session: String,
-        /// Audio that has reached the engine for the first time.
-        pcm: Vec<i16>,
-    },
-}
-
-/// Something to do for clients.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Delivery {
-    /// Tell one client.
-    Send(ClientId, Event),
-    /// Tell one client, and follow that at once with this WAV.
-    Speak(ClientId, Event, Vec<u8>),
-    /// Tell every client.
-    Broadcast(Event),
-    /// Close this connection: another has taken its session over.
-    Close(ClientId),
-}
-
-/// Something to do to the engine's process.
-#[derive(Debug, Clone, PartialEq)]
-pub enum EngineAction {
-    /// Fetch its model if need be, and start it.
-    Spawn(Settings),
-    /// Write one block to it.
-    Audio(Vec<i16>),
-    /// Write the start of the next block to it. Only an engine that has asked for these gets them.
-    Preview(Vec<i16>),
-    /// Write a control to it. Only framed engines get these.
-    Control(Control),
-    /// Close its stdin, after what has been written.
-    CloseInput,
-    /// Kill it.
-    Kill,
-}
-
-/// Something to do to the voice's process.
-#[derive(Debug, Clone, PartialEq)]
-pub enum VoiceAction {
-    /// Fetch a voice for this language if need be, and start it.
-    Spawn(Language),
-    /// Give it a phrase.
-    Say(Job),
-    /// Kill it.
-    Kill,
-}
 
 /// A `start` that waits for the engine, or for the last session to finish.
 #[derive(Debug)]
@@ -99,6 +42,7 @@ struct Applicant {
     settings: Settings,
     glossary: Glossary,
     tts: bool,
+    source: Source,
     device: Option<String>,
     rejected_bytes: u64,
 }
@@ -116,7 +60,12 @@ pub struct Interpreter {
     child: ChildFacts,
     feed: Feed,
     voice: Voice,
+    sound: Sound,
+    audience: Audience,
     counts: Counts,
+    sound_counts: SoundCounts,
+    /// Why the history cannot be stored, until it can.
+    history_fault: Option<String>,
     applicant: Option<Applicant>,
     session: Option<Session>,
     /// The speaker whose ledger `feed` holds, also after their session has ended.
@@ -127,7 +76,7 @@ pub struct Interpreter {
 }
 
 /// The parts of [`Status`] that change.
-type Announced = (State, Option<Progress>, Vec<String>, Option<String>, Option<VoiceStatus>);
+type Announced = (State, Option<Progress>, Vec<String>, Option<String>, Option<VoiceStatus>, usize);
 
 impl Interpreter {
     /// Its first action is to start the engine. `missing` names the engine's files that are still to be fetched.
@@ -144,7 +93,11 @@ impl Interpreter {
             child: ChildFacts::default(),
             feed: Feed::default(),
             voice: Voice::new(live),
+            sound: Sound::default(),
+            audience: Audience::default(),
             counts: Counts::default(),
+            sound_counts: SoundCounts::default(),
+            history_fault: None,
             applicant: None,
             session: None,
             account_holder: None,
@@ -172,7 +125,7 @@ impl Interpreter {
             [Some(link), Some(session.behind_until), session.stop_by, session.partial.deadline()]
         });
         let children = self.voice.deadlines().into_iter().chain([self.engine.deadline()]);
-        session.chain(children).flatten().filter(|&deadline| deadline > self.now).min()
+        session.chain(children).chain(self.sound.deadlines()).flatten().filter(|&deadline| deadline > self.now).min()
     }
 
     /// Only time has passed.
@@ -186,6 +139,12 @@ impl Interpreter {
         if let Some(session) = self.session.as_mut().filter(|running| running.id == session) {
             session.dump_fault = Some(reason);
         }
+        self.handle_timeout(now);
+    }
+
+    /// The history cannot be stored for this reason, or with `None`, can be again.
+    pub fn handle_history_fault(&mut self, now: Time, reason: Option<String>) {
+        self.history_fault = reason;
         self.handle_timeout(now);
     }
 
@@ -209,6 +168,21 @@ impl Interpreter {
             && self.voice.queue.len() < PHRASES_AHEAD
     }
 
+    /// Whether audio that `client` could hold back would only pile up if it were sent now.
+    pub fn should_wait(&self, client: ClientId) -> bool {
+        self.speaker() == Some(client) && (self.applicant.is_some() || !self.wants_audio())
+    }
+
+    /// The id of the running session.
+    pub fn session_id(&self) -> Option<&str> {
+        self.session.as_ref().map(|session| session.id.as_str())
+    }
+
+    fn counts(&self) -> Counts {
+        let SoundCounts { lost, gaps } = self.sound_counts;
+        Counts { capture_lost_ms: lost.ms(), capture_gap_ms: gaps.ms(), ..self.counts }
+    }
+
     /// The account of the running session, or of the last one.
     pub fn ledger(&self) -> Ledger {
         self.feed.ledger()
@@ -216,7 +190,7 @@ impl Interpreter {
 
     /// The `status` event as of now.
     pub fn status(&self) -> Status {
-        let (state, download, missing, message, voice) = self.announcement();
+        let (state, download, missing, message, voice, listeners) = self.announcement();
         Status {
             state,
             engine: self.config.engine.name.clone(),
@@ -230,20 +204,26 @@ impl Interpreter {
             message,
             voice,
             dump: self.config.dump.clone(),
+            history: self.config.history.is_some(),
+            listeners,
+        }
+    }
+
+    fn state(&self) -> State {
+        match self.engine.state() {
+            State::Ready if self.session.is_some() => State::Running,
+            state => state,
         }
     }
 
     fn announcement(&self) -> Announced {
-        let state = match self.engine.state() {
-            State::Ready if self.session.is_some() => State::Running,
-            state => state,
-        };
         (
-            state,
+            self.state(),
             self.engine.download,
             self.engine.missing.clone(),
             self.engine.fault().map(str::to_owned),
             self.voice.status(),
+            self.audience.len(),
         )
     }
 
@@ -254,14 +234,17 @@ impl Interpreter {
         {
             self.stop_session();
         }
+        self.drive_sound();
+        self.withhold_voice();
         self.drive_engine();
         self.drive_voice();
         self.end_finished_session();
         self.admit_applicant();
         self.enforce_backlog();
         let partial = self.session.as_mut().and_then(|session| session.partial.poll(self.now));
-        self.tell_speaker(partial);
+        self.publish(partial);
         self.announce();
+        self.announce_to_audience();
         self.update_notices();
     }
 
@@ -283,39 +266,24 @@ impl Interpreter {
 
     /// Ends the session once all that it received is interpreted, and spoken if anyone is there to hear it.
     fn end_finished_session(&mut self) {
-        let spoken = |session: &Session| self.voice.queue.len() == 0 || session.client().is_none();
-        if !self.session.as_ref().is_some_and(|session| session.interpreted && spoken(session)) {
-            return;
-        }
-        let ended = self.session.as_mut().map(|session| session.notices.update(std::iter::empty()));
-        self.tell_speaker(ended.into_iter().flatten());
-        self.tell_speaker([Event::Stopped { ledger: self.ledger(), counts: self.counts }]);
+        let spoken = (self.voice.queue.len() == 0 || !self.has_hearers()) && !self.sound.is_playing();
+        let Some(session) = self.session.as_mut().filter(|session| session.interpreted && spoken) else { return };
+        let ended = session.notices.update(std::iter::empty());
+        self.tell_speaker(ended);
+        self.explain_to_audience(std::iter::empty());
+        self.publish([Event::Stopped { ledger: self.ledger(), counts: self.counts() }]);
         self.session = None;
         self.voice.silence();
+        self.voice.queue.set_live(self.config.pace != Pace::Unhurried);
         self.voice.skipped_until = self.now;
+        self.drive_sound();
+        self.withhold_voice();
     }
 
     fn refuse_applicant(&mut self, refusal: Refusal) {
         if let Some(applicant) = self.applicant.take() {
             self.send(applicant.client, Event::Error(refusal));
         }
-    }
-
-    fn tell_speaker(&mut self, events: impl IntoIterator<Item = Event>) {
-        for event in events {
-            self.overhear(&event);
-            let Some(session) = &mut self.session else { return };
-            session.remember(&event);
-            self.actions.extend(session.client().map(|client| Action::Deliver(Delivery::Send(client, event))));
-        }
-    }
-
-    fn send(&mut self, client: ClientId, event: Event) {
-        self.deliver(Delivery::Send(client, event));
-    }
-
-    fn deliver(&mut self, delivery: Delivery) {
-        self.actions.push_back(Action::Deliver(delivery));
     }
 }
 

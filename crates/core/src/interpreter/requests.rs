@@ -1,5 +1,6 @@
 //! What clients do: connect, start, speak, change things, stop, vanish.
 
+use super::audience::read_only;
 use super::{Applicant, ClientId, Delivery, Interpreter, shutting_down};
 use crate::audio::{Barrier, Totals};
 use crate::glossary::Glossary;
@@ -20,6 +21,7 @@ impl Interpreter {
 
     /// A client has gone. Its session waits a while to be resumed.
     pub fn handle_disconnect(&mut self, now: Time, client: ClientId) {
+        self.audience.remove(client);
         self.applicant.take_if(|applicant| applicant.client == client);
         if let Ok(session) = self.session_of(client) {
             session.lose_link(now);
@@ -29,10 +31,13 @@ impl Interpreter {
 
     /// A client has sent PCM, of any length.
     pub fn handle_audio(&mut self, now: Time, client: ClientId, bytes: &[u8]) {
-        if let Some(applicant) = self.applicant_of(client) {
+        if self.audience.has(client) {
+            self.send(client, Event::Error(read_only()));
+        } else if let Some(applicant) = self.applicant_of(client) {
             applicant.rejected_bytes += bytes.len() as u64;
         } else if let Some(session) = &mut self.session
             && session.client() == Some(client)
+            && session.source != Source::System
             && !session.stopping
         {
             session.input.handle_audio(now, &self.feed.accept(bytes));
@@ -43,6 +48,17 @@ impl Interpreter {
             if let Err(refusal) = self.session_of(client) {
                 self.send(client, Event::Error(refusal));
             }
+        }
+        self.handle_timeout(now);
+    }
+
+    /// A client's audio has turned out to be a recording. For the rest of its session nothing is dropped or skipped,
+    /// and the client keeps to [`Self::should_wait`].
+    pub fn handle_unhurry(&mut self, now: Time, client: ClientId) {
+        if let Ok(session) = self.session_of(client)
+            && !std::mem::replace(&mut session.unhurried, true)
+        {
+            self.voice.queue.set_live(false);
         }
         self.handle_timeout(now);
     }
@@ -59,6 +75,7 @@ impl Interpreter {
     fn try_request(&mut self, client: ClientId, request: Request) -> Result<(), Refusal> {
         let now = self.now;
         match request {
+            _ if self.audience.has(client) => self.try_listener_request(client, &request)?,
             Request::Start(start) if start.resume.is_some() => self.resume(client, &start)?,
             Request::Start(start) => self.start(client, &start)?,
             Request::Stop => self.stop(client)?,
@@ -74,13 +91,17 @@ impl Interpreter {
                 // Speech outlasts its session on the client, so this is never refused.
                 if self.session_of(client).is_ok() {
                     self.voice.silence();
+                    self.silence_player();
+                    self.tell_audience(Event::Interrupted);
                 }
                 self.send(client, Event::Interrupted);
             }
-            Request::Source { source } => check_source(source)?,
+            Request::Source { source } => self.change_source(client, source)?,
             // A page reports these two whether or not it has a session, so they are never refused.
             Request::Level { rms } => {
-                if let Ok(session) = self.session_of(client) {
+                if let Ok(session) = self.session_of(client)
+                    && session.source != Source::System
+                {
                     session.input.handle_level(now, rms);
                 }
             }
@@ -105,7 +126,6 @@ impl Interpreter {
             latency: start.latency.unwrap_or(self.config.defaults.latency),
         };
         self.check_direction(settings.direction)?;
-        check_source(start.source.unwrap_or(Source::Mic))?;
         if self.shutting_down {
             return Err(shutting_down());
         }
@@ -121,8 +141,21 @@ impl Interpreter {
             self.engine.try_again(self.now);
         }
         let glossary = start.glossary.as_ref().unwrap_or(&self.config.glossary).clone();
-        self.applicant = Some(Applicant { client, settings, glossary, tts: false, device: None, rejected_bytes: 0 });
+        let source = start.source.unwrap_or_default();
+        self.applicant =
+            Some(Applicant { client, settings, glossary, tts: false, source, device: None, rejected_bytes: 0 });
         self.set_tts(client, start.tts.unwrap_or(false))
+    }
+
+    fn change_source(&mut self, client: ClientId, source: Source) -> Result<(), Refusal> {
+        if let Some(applicant) = self.applicant_of(client) {
+            applicant.source = source;
+        } else if self.session_of(client)?.stopping {
+            return Err(no_session());
+        } else {
+            self.set_source(source);
+        }
+        Ok(())
     }
 
     /// With no session this only checks the terms, which lets an editor show their faults.
@@ -175,13 +208,17 @@ impl Interpreter {
         }
         let Some(applicant) = self.applicant.take_if(|_| self.engine.phase() == Phase::Ready) else { return };
         self.feed.begin(applicant.rejected_bytes);
-        self.counts = Counts::default();
+        (self.counts, self.sound_counts) = Default::default();
         let mut session = Session::new(self.now, (self.new_session_id)(), applicant.client, settings);
         self.feed.push_glossary(applicant.glossary.clone());
-        (session.glossary, session.device) = (applicant.glossary, applicant.device);
+        (session.glossary, session.device, session.source) = (applicant.glossary, applicant.device, applicant.source);
         session.tts.set(0, applicant.tts);
         self.session = Some(session);
-        self.greet(applicant.client);
+        self.account_holder = Some(applicant.client);
+        self.publish(self.started(settings.direction));
+        self.tell_source();
+        self.drive_sound();
+        self.withhold_voice();
         self.drive_engine();
         self.drive_voice();
     }
@@ -191,25 +228,23 @@ impl Interpreter {
         let session = self.session.as_mut().filter(|session| Some(&session.id) == start.resume.as_ref());
         let session = session.filter(|_| self.applicant.is_none()).ok_or_else(ended)?;
         let half_open = session.client().filter(|&old| old != client);
+        let direction = session.settings.direction;
         let missed = session.resume(self.now, client, start);
         self.allow_catching_up();
         if let Some(old) = half_open {
             self.deliver(Delivery::Close(old));
         }
-        self.greet(client);
-        missed.into_iter().for_each(|event| self.send(client, event));
+        self.account_holder = Some(client);
+        self.tell_speaker(self.started(direction));
+        self.tell_source();
+        self.tell_speaker(missed);
         Ok(())
     }
 
-    fn greet(&mut self, client: ClientId) {
-        self.account_holder = Some(client);
-        let started = self.session.as_ref().map(|session| Event::Started {
-            session: session.id.clone(),
-            direction: session.settings.direction,
-            engine: self.config.engine.name.clone(),
-            received_bytes: self.feed.accepted_bytes(),
-        });
-        self.tell_speaker(started);
+    /// A client that knows only the microphone is not troubled with this.
+    fn tell_source(&mut self) {
+        let source = self.session.as_ref().map(|session| session.source).filter(|&source| source != Source::Mic);
+        self.tell_speaker(source.map(|source| Event::Source { source }));
     }
 
     fn stop(&mut self, client: ClientId) -> Result<(), Refusal> {
@@ -231,7 +266,7 @@ impl Interpreter {
             totals.captured_ms = captured_ms.map_or(totals.captured_ms, |ms| ms as u64);
             totals.sent_ms = sent_ms.map_or(totals.sent_ms, |ms| ms as u64);
         }
-        self.send(client, Event::Pong { ledger: self.ledger(), counts: self.counts });
+        self.send(client, Event::Pong { ledger: self.ledger(), counts: self.counts() });
     }
 
     fn change(&mut self, client: ClientId, edit: impl FnOnce(&mut Settings)) -> Result<(), Refusal> {
@@ -280,7 +315,7 @@ impl Interpreter {
     }
 
     /// Who has the floor, or is about to.
-    fn speaker(&self) -> Option<ClientId> {
+    pub(super) fn speaker(&self) -> Option<ClientId> {
         let running = self.session.as_ref().filter(|session| session.is_listening()).and_then(Session::client);
         self.applicant.as_ref().map(|applicant| applicant.client).or(running)
     }
@@ -297,13 +332,6 @@ impl Interpreter {
 impl Applicant {
     fn ledger(&self) -> crate::Ledger {
         Totals { rejected_bytes: self.rejected_bytes, ..Totals::default() }.ledger(Samples::ZERO)
-    }
-}
-
-fn check_source(source: Source) -> Result<(), Refusal> {
-    match source {
-        Source::Mic => Ok(()),
-        Source::System => Err(Refusal::new("unsupported", "booth cannot capture the computer's sound: use mic")),
     }
 }
 

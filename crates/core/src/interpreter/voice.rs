@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Action, Delivery, Interpreter, VoiceAction};
+use super::{Action, Interpreter, VoiceAction};
+use crate::session::Session;
 use crate::speech::{Outcome, Phrase, Phraser, SpeechQueue};
 use crate::supervisor::{Duty, Phase, Supervisor};
 use crate::voice::Line;
@@ -108,10 +109,15 @@ impl Interpreter {
     pub(super) fn overhear(&mut self, event: &Event) {
         let Some(language) = self.spoken_language(self.engine_settings.direction) else { return };
         match event {
-            Event::Turn(turn)
-                if self.session.as_ref().is_some_and(|session| session.tts.was_on_before(turn.end_ms)) =>
-            {
-                self.voice.phraser.push(self.now, turn, language, self.voice.queue.backlog(self.now) > BUSY);
+            Event::Turn(turn) => {
+                let Some(session) = &mut self.session else { return };
+                let for_speaker = session.tts.was_on_before(turn.end_ms);
+                if for_speaker {
+                    session.last_voiced_turn = Some(turn.i);
+                }
+                if for_speaker || self.audience.wants_voice() {
+                    self.voice.phraser.push(self.now, turn, language, self.voice.queue.backlog(self.now) > BUSY);
+                }
             }
             Event::Segment(segment) => {
                 // A recording's phrases have waited for this, to learn where their source began.
@@ -131,11 +137,10 @@ impl Interpreter {
             self.queue_phrases(None);
         }
         self.keep_voice_child();
-        let (now, voice) = (self.now, &mut self.voice);
+        let (now, listening, voice) = (self.now, self.has_hearers(), &mut self.voice);
         if let (Phase::Failed, Some(language)) = (voice.child.phase(), voice.language) {
             voice.queue.fail_all(language);
         }
-        let listening = self.session.as_ref().is_some_and(|session| session.client().is_some());
         for outcome in if listening { voice.queue.poll(now) } else { voice.queue.shed(now) } {
             self.pass_on(outcome);
         }
@@ -148,10 +153,21 @@ impl Interpreter {
         }
     }
 
+    /// Whether the session or any of its listeners asks for the voice.
+    pub(super) fn voice_is_wanted(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.tts.is_on() || self.audience.wants_voice())
+    }
+
+    /// Whether speech has anywhere to go.
+    pub(super) fn has_hearers(&self) -> bool {
+        self.session
+            .as_ref()
+            .is_some_and(|session| session.client().is_some() || self.captures_system() || self.audience.wants_voice())
+    }
+
     /// Keeps a child for the next phrase, or else for the session, or at first for the default direction.
     fn keep_voice_child(&mut self) {
-        let for_session =
-            self.session.as_ref().filter(|session| session.tts.is_on()).map(|_| self.engine_settings.direction);
+        let for_session = self.voice_is_wanted().then_some(self.engine_settings.direction);
         let wanted = (self.voice.queue.language())
             .or(for_session.and_then(|direction| self.spoken_language(direction)))
             .or(self.voice.language)
@@ -174,16 +190,26 @@ impl Interpreter {
 
     fn pass_on(&mut self, outcome: Outcome) {
         match outcome {
-            Outcome::Spoken { phrase: Phrase { turns, text, start_ms, .. }, ms, wav } => {
-                if let Some(client) = self.session.as_ref().and_then(|session| session.client()) {
-                    self.deliver(Delivery::Speak(client, Event::Speech { turns, text, ms, start_ms }, wav));
-                }
-            }
-            Outcome::Skipped(Phrase { turns, text, .. }, reason) => {
+            Outcome::Spoken { phrase, ms, wav } => self.speak(phrase, ms, wav),
+            Outcome::Skipped(phrase, reason) if self.withdraw(&phrase) => {
                 self.counts.skipped_phrases += 1;
                 self.voice.skipped_until = self.now + SKIP_SHOWN_FOR;
-                self.tell_speaker([Event::Skipped { turns, text, reason }]);
+                self.publish([Event::Skipped { turns: phrase.turns, text: phrase.text, reason }]);
             }
+            Outcome::Skipped(..) => {}
         }
+    }
+
+    fn speak(&mut self, phrase: Phrase, ms: u64, wav: Vec<u8>) {
+        // It may have been made for the listeners alone.
+        let asked = self.session.as_ref().filter(|session| phrase.turns.first().copied() <= session.last_voiced_turn);
+        let mut speaker = asked.and_then(Session::client);
+        if asked.is_some() && self.captures_system() {
+            speaker = None;
+            self.play(phrase.clone(), ms, wav.clone());
+        }
+        let Phrase { turns, text, start_ms, .. } = phrase;
+        let hearers = speaker.into_iter().chain(self.audience.hearers()).collect();
+        self.send_to(hearers, Event::Speech { turns, text, ms, start_ms }, Some(wav));
     }
 }

@@ -21,7 +21,7 @@ const WAIT_FOR_MORE: Duration = Duration::from_millis(1_100);
 const LONGEST_WAIT: Duration = Duration::from_millis(2_000);
 const CLAUSE_MARKS: &[char] = &[',', ';', ':', '.', '!', '?', '…', '，', '、', '；', '：', '。', '！', '？'];
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Phrase {
     pub turns: Vec<u64>,
     pub text: String,

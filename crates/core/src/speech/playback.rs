@@ -28,6 +28,14 @@ impl Playback {
         self.queued.retain(|&(start, _)| start > now);
     }
 
+    /// Moves all that is queued, so that it ends at `end`.
+    pub fn correct(&mut self, end: Time) {
+        for (start, _) in &mut self.queued {
+            *start = Time(end.0.saturating_sub(self.end - *start));
+        }
+        self.end = end;
+    }
+
     pub fn backlog(&self, now: Time) -> Duration {
         self.end - now
     }

@@ -61,6 +61,10 @@ impl SpeechQueue {
         Self { live, ..Self::default() }
     }
 
+    pub fn set_live(&mut self, live: bool) {
+        (self.live, self.playback) = (live, Playback::default());
+    }
+
     pub fn push(&mut self, now: Time, phrase: Phrase) {
         if self.entries.is_empty() {
             self.turn_came = now;
@@ -86,6 +90,11 @@ impl SpeechQueue {
     /// How long until a phrase pushed now would be heard.
     pub fn backlog(&self, now: Time) -> Duration {
         self.playback.backlog(now) + USUAL_LENGTH * self.entries.len() as u32
+    }
+
+    /// All that has left will have been heard at `end`.
+    pub fn correct_playback(&mut self, end: Time) {
+        self.playback.correct(end);
     }
 
     /// Work for a child that speaks `language`, if it has a worker free.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::Source;
 use crate::{Direction, Latency, Ledger};
 
 /// Something that a client is told.
@@ -13,6 +14,9 @@ use crate::{Direction, Latency, Ledger};
 pub enum Event {
     /// Sent on connecting, and on each change.
     Status(Box<Status>),
+    /// What a listener gets of the status.
+    #[serde(rename = "status")]
+    BriefStatus { state: State, direction: Direction },
     /// The session takes audio from now on.
     Started { session: String, direction: Direction, engine: String, received_bytes: u64 },
     /// Committed text.
@@ -23,10 +27,16 @@ pub enum Event {
     Segment(Segment),
     /// A change of direction has reached the engine: the text that follows is in these languages.
     Direction { direction: Direction },
+    /// The audio comes from here now.
+    Source { source: Source },
     /// Answers a `glossary` that is in order, with how many terms it has.
     Glossary { terms: usize },
     /// The next binary frame is this text as a WAV.
     Speech { turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
+    /// booth's own player has begun a phrase.
+    Playing { turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
+    /// It has finished that phrase.
+    Played { turns: Vec<u64> },
     /// A phrase is not to be heard.
     Skipped { turns: Vec<u64>, text: String, reason: SkipReason },
     /// No speech from before the `interrupt` follows.
@@ -70,6 +80,10 @@ pub struct Status {
     pub voice: Option<VoiceStatus>,
     /// The folder of the dumps, unless they are off.
     pub dump: Option<String>,
+    /// Whether sessions are saved.
+    pub history: bool,
+    /// How many are following.
+    pub listeners: usize,
 }
 
 /// What the voice is doing.
@@ -97,7 +111,7 @@ pub enum SkipReason {
     Late,
     /// Too much was queued.
     Behind,
-    /// No voice could say it.
+    /// No voice could say it, or no device could play it.
     Failed,
 }
 
@@ -212,4 +226,8 @@ pub struct Counts {
     pub junk_lines: u64,
     /// Phrases that were not spoken.
     pub skipped_phrases: u64,
+    /// The part of the ledger's `dropped_ms` that the capture of the computer's sound lost.
+    pub capture_lost_ms: u64,
+    /// The part of its `received_ms` that is silence in place of sound that the system did not give.
+    pub capture_gap_ms: u64,
 }

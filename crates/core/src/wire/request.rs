@@ -1,6 +1,6 @@
 //! Text frames from a client.
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
 use super::Refusal;
@@ -70,11 +70,14 @@ pub struct Start {
 }
 
 /// Where a session's audio comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     /// The client's binary frames.
+    #[default]
     Mic,
+    /// The client's binary frames too, but of something that can be paused.
+    Tab,
     /// What the computer is playing.
     System,
 }

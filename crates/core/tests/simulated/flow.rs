@@ -195,3 +195,19 @@ fn sentences_that_come_late_and_together_share_the_time_of_their_sound() {
     let times = Vec::from_iter(sim.segments().iter().map(|segment| (segment.start_ms, segment.end_ms)));
     assert_eq!(times, [(1_600, 3_076), (3_076, 4_800)]);
 }
+
+#[test]
+fn a_client_whose_audio_can_wait_loses_nothing_to_a_slow_engine_or_voice() {
+    let mut sim = Sim::framed();
+    (sim.engine.turn_ms, sim.voice.work_ms) = (3_000, 5_000);
+    sim.request(r#"{"type":"tts","on":true}"#);
+    sim.core.handle_unhurry(sim.now, sim.client);
+    for name in 1..=30 {
+        while sim.core.should_wait(sim.client) {
+            sim.wait(100);
+        }
+        sim.send(&block(name));
+    }
+    assert_eq!((sim.stop().dropped_ms, sim.tgt()), (0, translation(1..=30)));
+    assert!(!sim.ever_noticed("voice_behind"));
+}

@@ -1,6 +1,7 @@
 //! Random frames, stalls, crashes, controls and stops. [`Sim`] checks the ledger at every instant.
 
 use booth_core::wire::{Event, State};
+use booth_core::{Place, Samples, SoundEvent};
 use fastrand::Rng;
 
 use crate::sim::{LIVE, Sim, translation};
@@ -22,6 +23,8 @@ const CONTROLS: &[&str] = &[
     r#"{"type":"tts","on":true}"#,
     r#"{"type":"tts","on":false}"#,
     r#"{"type":"interrupt"}"#,
+    r#"{"type":"source","source":"system"}"#,
+    r#"{"type":"source","source":"tab"}"#,
     r#"{"type":"glossary","terms":["a"]}"#,
     r#"{"type":"glossary","terms":["b"]}"#,
     r#"{"type":"direction","direction":"en-zh"}"#,
@@ -40,7 +43,14 @@ fn disturb(sim: &mut Sim, random: &mut Rng) {
         8..14 => sim.request(random.choice(CONTROLS).unwrap()),
         14 => sim.voice.crash(),
         15 => (sim.voice.work_ms, sim.voice.speech_ms) = (random.u64(..5_000), random.u64(..5_000)),
-        16..26 => sim.wait(random.u64(..1_000)),
+        16 => (sim.player.stuck, sim.player.absent) = (random.u8(..4) == 0, random.u8(..4) == 0),
+        17 => sim.capture(SoundEvent::Lost(Samples(random.u64(..50_000)))),
+        18 => sim.capture(SoundEvent::Audio(vec![900; random.usize(..30_000)])),
+        19 => {
+            let listener = sim.join(if random.bool() { Place::Here } else { Place::Away });
+            sim.request_as(listener, random.choice(CONTROLS).unwrap());
+        }
+        20..28 => sim.wait(random.u64(..1_000)),
         _ => {
             let length = if random.u8(..20) == 0 { random.usize(..300_000) } else { random.usize(..30_000) };
             sim.send(&vec![random.choice([0, 1, 9]).unwrap(); length]);
@@ -84,6 +94,7 @@ fn the_ledger_always_balances_and_a_session_recovers_once_the_engine_does() {
         sim.wait(120_000);
         // A session that is still running carries on as it is, and refuses this.
         sim.request(r#"{"type":"start"}"#);
+        sim.request(r#"{"type":"source","source":"mic"}"#);
         sim.wait(10_000);
         assert_eq!(sim.state(), State::Running);
 
@@ -95,6 +106,7 @@ fn the_ledger_always_balances_and_a_session_recovers_once_the_engine_does() {
         }
         assert_eq!(sim.stop().dropped_ms, before.0);
         assert!(sim.tgt()[before.1..].contains(&translation([0x0707; 11])), "{}", sim.tgt());
+        assert!(!sim.player.open);
         check_events(&sim);
     }
 }

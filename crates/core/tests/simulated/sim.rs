@@ -1,15 +1,17 @@
 //! Plays the world outside the core. It checks the ledger after every step.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use booth_core::wire::{Event, Request, Segment, State, Turn};
 use booth_core::{
     Action, BLOCK_LEN, ClientId, Config, Delivery, Direction, EngineProfile, Interpreter, Latency, Ledger,
-    OtherDirections, Pace, Samples, Settings, Time, pcm_to_bytes,
+    OtherDirections, Pace, Place, Record, Samples, Settings, SoundEvent, Time, pcm_from_bytes, pcm_to_bytes,
 };
 
 use crate::engine::Engine;
+use crate::player::Player;
 use crate::voice::Voice;
 
 pub const LIVE: Pace = Pace::Live { max_backlog: Samples::from_ms(4_000) };
@@ -18,12 +20,16 @@ pub struct Sim {
     pub core: Interpreter,
     pub engine: Engine,
     pub voice: Voice,
+    pub player: Player,
     pub now: Time,
     /// Who acts in `request` and `send`.
     pub client: ClientId,
     pub events: Vec<(Time, Event)>,
     pub closed: Vec<ClientId>,
     pub dumped: Vec<i16>,
+    pub records: Vec<Record>,
+    /// What each has been told, which is not among `events`.
+    pub listeners: HashMap<ClientId, Vec<Event>>,
 }
 
 /// A loud block that the engine calls `name`, or for 0 a silent one.
@@ -56,21 +62,25 @@ impl Sim {
             pace,
             voice: true,
             dump: Some("dumps".into()),
+            history: Some("history".into()),
         };
         let mut ids = (1..).map(|n: u32| format!("session{n}"));
         let core = Interpreter::new(config, Vec::new(), Box::new(move || ids.next().unwrap()));
         let mut engine = Engine::default();
         (engine.framed, engine.load_ms, engine.turn_ms) = (framed, 1_000, 100);
-        let (events, closed, dumped) = Default::default();
+        let (events, closed, dumped, records, listeners) = Default::default();
         Self {
             core,
             engine,
             voice: Voice::default(),
+            player: Player::default(),
             now: Time::default(),
             client: ClientId(1),
             events,
             closed,
             dumped,
+            records,
+            listeners,
         }
     }
 
@@ -96,11 +106,17 @@ impl Sim {
             assert!(self.ledger().balances(), "{:?}", self.ledger());
             while let Some(action) = self.core.poll_action() {
                 match action {
-                    Action::Deliver(
-                        Delivery::Send(_, event) | Delivery::Broadcast(event) | Delivery::Speak(_, event, _),
-                    ) => {
-                        self.events.push((self.now, event));
+                    Action::Deliver(Delivery::Broadcast(event)) => self.events.push((self.now, event)),
+                    Action::Deliver(Delivery::Send(clients, event, _)) => {
+                        for client in clients {
+                            match self.listeners.get_mut(&client) {
+                                Some(events) => events.push(event.clone()),
+                                None => self.events.push((self.now, event.clone())),
+                            }
+                        }
                     }
+                    Action::Sound(action) => self.player.act(action),
+                    Action::Record(record) => self.records.push(record),
                     Action::Deliver(Delivery::Close(client)) => self.closed.push(client),
                     Action::Engine(action) => self.engine.act(self.now, action),
                     Action::Voice(action) => self.voice.act(self.now, action),
@@ -111,6 +127,8 @@ impl Sim {
                 self.core.handle_engine(self.now, event);
             } else if let Some(event) = self.voice.poll(self.now) {
                 self.core.handle_voice(self.now, event);
+            } else if let Some(event) = self.player.poll(self.now) {
+                self.core.handle_sound(self.now, event);
             } else {
                 return;
             }
@@ -123,7 +141,10 @@ impl Sim {
         loop {
             self.settle();
             let alarm = self.core.deadline();
-            let next = [alarm, self.engine.deadline(), self.voice.deadline()].into_iter().flatten().min();
+            let next = [alarm, self.engine.deadline(), self.voice.deadline(), self.player.deadline()]
+                .into_iter()
+                .flatten()
+                .min();
             let Some(next) = next.filter(|&next| next <= end) else { break };
             self.now = self.now.max(next);
             if alarm == Some(next) {
@@ -134,8 +155,7 @@ impl Sim {
     }
 
     pub fn request(&mut self, text: &str) {
-        self.core.handle_request(self.now, self.client, Request::parse(text).unwrap());
-        self.settle();
+        self.request_as(self.client, text);
     }
 
     pub fn send(&mut self, bytes: &[u8]) {
@@ -149,6 +169,32 @@ impl Sim {
             self.send(&block(name));
             self.wait(800);
         }
+    }
+
+    pub fn capture(&mut self, event: SoundEvent) {
+        self.core.handle_sound(self.now, event);
+        self.settle();
+    }
+
+    /// The computer plays these, in real time.
+    pub fn play(&mut self, names: impl IntoIterator<Item = i16>) {
+        for name in names {
+            self.capture(SoundEvent::Audio(pcm_from_bytes(&block(name))));
+            self.wait(800);
+        }
+    }
+
+    pub fn join(&mut self, place: Place) -> ClientId {
+        let listener = ClientId(1_000_000 + self.listeners.len() as u64);
+        self.listeners.insert(listener, Vec::new());
+        self.core.handle_listener(self.now, listener, place);
+        self.settle();
+        listener
+    }
+
+    pub fn request_as(&mut self, client: ClientId, text: &str) {
+        self.core.handle_request(self.now, client, Request::parse(text).unwrap());
+        self.settle();
     }
 
     pub fn pause(&mut self, blocks: usize) {

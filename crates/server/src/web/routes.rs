@@ -1,96 +1,62 @@
-//! What each HTTP request gets.
+//! What each HTTP request to the main port gets.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
-use http_body_util::Full;
-use hyper::body::{Bytes, Incoming};
-use hyper::header::{self, HeaderValue};
-use hyper::{Method, Request, Response, StatusCode};
+use booth_core::Place;
+use hyper::body::Incoming;
+use hyper::{Request, StatusCode};
 use tokio::sync::{Semaphore, mpsc, oneshot};
-use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use super::hub::Input;
-use super::{MAX_SOCKETS, guard, socket};
+use super::reply::{HISTORY_PAGE, LISTEN_PAGE, LIVE_PAGE, Reply, json, page, refuse, unless_reading};
+use super::seat::Role;
+use super::share::Invitation;
+use super::{guard, history, openai, socket};
 
-const PAGE: &str = include_str!("../../../../static/live.html");
-/// The page asks for nothing outside itself, and no other site may frame it to borrow its microphone.
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data:; \
-                      media-src blob:; worker-src blob:; connect-src 'self' ws://127.0.0.1:* ws://localhost:*; \
-                      frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
-
-type Reply = Response<Full<Bytes>>;
-
-#[derive(Clone)]
 pub struct Routes {
     pub port: u16,
     pub hub: mpsc::Sender<Input>,
     pub sockets: Arc<Semaphore>,
+    pub invitation: Option<Invitation>,
+    pub history: history::Context,
 }
 
 impl Routes {
-    pub async fn answer(&self, request: Request<Incoming>) -> Result<Reply, Infallible> {
+    pub async fn answer(&self, request: Request<Incoming>) -> Reply {
         if !guard::is_local(request.headers(), self.port) {
             let message = format!("Host and Origin must be this server: open http://127.0.0.1:{}/", self.port);
-            return Ok(refuse(StatusCode::FORBIDDEN, message));
+            return refuse(StatusCode::FORBIDDEN, message);
         }
-        if !matches!(*request.method(), Method::GET | Method::HEAD) {
-            let mut reply = refuse(StatusCode::METHOD_NOT_ALLOWED, "booth answers only GET");
-            reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static("GET, HEAD"));
-            return Ok(reply);
+        if matches!(request.uri().path().split('/').collect::<Vec<_>>()[..], ["", "api", "sessions" | "search", ..]) {
+            return history::answer(request, &self.history).await;
         }
-        Ok(match request.uri().path() {
-            "/" | "/live.html" => reply("text/html; charset=utf-8", PAGE),
+        if request.uri().path().starts_with("/v1/") {
+            return openai::answer(request, &self.sockets, &self.hub);
+        }
+        if let Some(refusal) = unless_reading(request.method()) {
+            return refusal;
+        }
+        match request.uri().path() {
+            "/" | "/live.html" => page(LIVE_PAGE),
+            "/history" => page(&HISTORY_PAGE),
+            "/listen" | "/overlay" => page(&LISTEN_PAGE),
             "/api/status" => self.status().await,
-            "/ws" => self.upgrade(request),
-            _ => refuse(StatusCode::NOT_FOUND, "booth serves /, /ws and /api/status"),
-        })
+            "/api/share" => match &self.invitation {
+                Some(invitation) => json(StatusCode::OK, invitation),
+                None => refuse(StatusCode::NOT_FOUND, "sharing is off: start booth with --share"),
+            },
+            "/ws" => socket::admit(request, &self.sockets, self.hub.clone(), Role::Speaker),
+            "/ws/listen" => socket::admit(request, &self.sockets, self.hub.clone(), Role::Listener(Place::Here)),
+            _ => refuse(StatusCode::NOT_FOUND, "there is nothing at this address: booth's page is at /"),
+        }
     }
 
     async fn status(&self) -> Reply {
         let (answer, answered) = oneshot::channel();
         let _ = self.hub.send(Input::Status(answer)).await;
         match answered.await {
-            Ok(status) => reply("application/json", crate::json(&status)),
+            Ok(status) => json(StatusCode::OK, &status),
             Err(_) => refuse(StatusCode::SERVICE_UNAVAILABLE, "booth is shutting down"),
         }
     }
-
-    fn upgrade(&self, request: Request<Incoming>) -> Reply {
-        let accepted = match create_response_with_body(&request, Full::default) {
-            Ok(accepted) => accepted,
-            Err(error) => return refuse(StatusCode::BAD_REQUEST, format!("/ws is a WebSocket: {error}")),
-        };
-        let Ok(slot) = self.sockets.clone().try_acquire_owned() else {
-            let message = format!("too_many_sockets: booth serves at most {MAX_SOCKETS} sockets. Close some first");
-            return refuse(StatusCode::SERVICE_UNAVAILABLE, message);
-        };
-        let hub = self.hub.clone();
-        tokio::spawn(async move {
-            if let Ok(stream) = hyper::upgrade::on(request).await {
-                socket::serve(stream, hub).await;
-            }
-            drop(slot);
-        });
-        accepted
-    }
-}
-
-fn reply(content_type: &'static str, body: impl Into<Bytes>) -> Reply {
-    let mut reply = Response::new(Full::new(body.into()));
-    for (name, value) in [
-        (header::CONTENT_TYPE, content_type),
-        (header::CACHE_CONTROL, "no-store"),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ] {
-        reply.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
-    reply
-}
-
-fn refuse(status: StatusCode, message: impl Into<String>) -> Reply {
-    let mut reply = reply("text/plain; charset=utf-8", message.into() + "\n");
-    *reply.status_mut() = status;
-    reply
 }

@@ -1,81 +1,138 @@
-//! Carries one WebSocket's frames to and from the hub.
+//! Opens WebSockets, and carries the frames of booth's own protocol to and from the hub.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 use std::time::Duration;
 
-use booth_core::ClientId;
 use booth_core::wire::{Event, Refusal, Request};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use http_body_util::Full;
+use hyper::StatusCode;
+use hyper::body::Incoming;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
-use tokio::sync::mpsc;
-use tokio::time::timeout;
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{sleep, timeout};
 use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
-use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::protocol::{self, CloseFrame, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::hub::Input;
+use super::reply::{Reply, refuse};
+use super::seat::{Mailbox, Role, Seat};
 
+pub const MAX_SOCKETS: u32 = 256;
 const MAX_FRAME_BYTES: usize = 1 << 20;
-/// A client is cut off when this many events wait for it, or when one has waited this long.
-const OUTBOX: usize = 2_048;
+/// A listener has next to nothing to say, and may be anyone, so it cannot crowd out the speaker's audio.
+const MAX_LISTENER_FRAME_BYTES: usize = 1 << 10;
+const LISTENER_FRAME_GAP: Duration = Duration::from_millis(50);
+/// A client is cut off when an event has waited this long for it.
 const WRITE_PATIENCE: Duration = Duration::from_secs(10);
 const CLOSE_PATIENCE: Duration = Duration::from_millis(800);
 
-type Socket = WebSocketStream<TokioIo<Upgraded>>;
+pub type Socket = WebSocketStream<TokioIo<Upgraded>>;
 
-pub async fn serve(stream: Upgraded, hub: mpsc::Sender<Input>) {
-    static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
-    let client = ClientId(CONNECTIONS.fetch_add(1, Ordering::Relaxed));
-    let limits = WebSocketConfig::default()
-        .read_buffer_size(32 << 10)
-        .max_frame_size(Some(MAX_FRAME_BYTES))
-        .max_message_size(Some(MAX_FRAME_BYTES));
-    let socket = WebSocketStream::from_raw_socket(TokioIo::new(stream), Role::Server, Some(limits)).await;
-    let (mut sink, mut frames) = socket.split();
-    let (outbox, queued) = mpsc::channel(OUTBOX);
-    let _ = hub.send(Input::Connected(client, outbox)).await;
-    let too_large = tokio::select! {
-        ending = read(&mut frames, client, &hub) => matches!(ending, Some(Error::Capacity(_))),
-        () = write(&mut sink, queued) => false,
+/// Answers a request for a WebSocket, and runs `serve` on it if one of the `slots` is free.
+pub fn upgrade<Served: Future<Output = ()> + Send>(
+    request: hyper::Request<Incoming>,
+    slots: &Arc<Semaphore>,
+    max_frame_bytes: usize,
+    serve: impl FnOnce(Socket) -> Served + Send + 'static,
+) -> Reply {
+    let accepted = match create_response_with_body(&request, Full::default) {
+        Ok(accepted) => accepted,
+        Err(error) => return refuse(StatusCode::BAD_REQUEST, format!("this address is a WebSocket: {error}")),
     };
-    let _ = hub.send(Input::Gone(client)).await;
-    if let Ok(socket) = sink.reunite(frames) {
-        let _ = timeout(CLOSE_PATIENCE, close(socket, too_large)).await;
-    }
+    let Ok(slot) = slots.clone().try_acquire_owned() else {
+        let message = format!("too_many_sockets: booth serves at most {MAX_SOCKETS} sockets. Close some first");
+        return refuse(StatusCode::SERVICE_UNAVAILABLE, message);
+    };
+    let limits = WebSocketConfig::default()
+        .read_buffer_size(max_frame_bytes.min(32 << 10))
+        .max_frame_size(Some(max_frame_bytes))
+        .max_message_size(Some(max_frame_bytes));
+    tokio::spawn(async move {
+        if let Ok(stream) = hyper::upgrade::on(request).await {
+            serve(WebSocketStream::from_raw_socket(TokioIo::new(stream), protocol::Role::Server, Some(limits)).await)
+                .await;
+        }
+        drop(slot);
+    });
+    accepted
 }
 
-async fn read(frames: &mut SplitStream<Socket>, client: ClientId, hub: &mpsc::Sender<Input>) -> Option<Error> {
-    loop {
-        let input = match frames.next().await? {
-            Ok(Message::Binary(bytes)) => Input::Audio(client, bytes),
-            Ok(Message::Text(text)) => Input::Request(client, Request::parse(&text)),
-            Ok(_) => continue,
-            Err(error) => return Some(error),
-        };
-        // Once the hub has gone, the writer still has its last events to deliver.
-        let _ = hub.send(input).await;
-    }
+/// Answers a request for a socket of booth's own protocol.
+pub fn admit(request: hyper::Request<Incoming>, slots: &Arc<Semaphore>, hub: mpsc::Sender<Input>, role: Role) -> Reply {
+    let limit = if role == Role::Speaker { MAX_FRAME_BYTES } else { MAX_LISTENER_FRAME_BYTES };
+    upgrade(request, slots, limit, move |socket| serve(socket, hub, role))
 }
 
-async fn write(sink: &mut SplitSink<Socket, Message>, mut queued: mpsc::Receiver<Message>) {
-    while let Some(message) = queued.recv().await
-        && let Ok(Ok(())) = timeout(WRITE_PATIENCE, sink.send(message)).await
-    {}
-}
-
-async fn close(mut socket: Socket, too_large: bool) -> Result<(), Error> {
+async fn serve(socket: Socket, hub: mpsc::Sender<Input>, role: Role) {
+    let (mut sink, mut frames) = socket.split();
+    let (seat, mailbox) = Seat::take(hub, role).await;
+    let too_large = tokio::select! {
+        ending = read(&mut frames, &seat, role) => matches!(ending, Some(Error::Capacity(_))),
+        _ = deliver(&mut sink, mailbox) => false,
+    };
+    seat.leave().await;
     let mut farewell = CloseFrame { code: CloseCode::Away, reason: "".into() };
+    let mut last_word = None;
     if too_large {
-        let message = "a frame may be at most 1 MiB: send the audio in smaller frames";
-        socket.send(Message::text(crate::json(&Event::Error(Refusal::new("frame_too_large", message))))).await?;
+        let message = match role {
+            Role::Speaker => "a frame may be at most 1 MiB: send the audio in smaller frames",
+            Role::Listener(_) => "a listener's frame may be at most 1 KiB: it can send only tts and ping",
+        };
+        last_word = Some(Message::text(crate::json(&Event::Error(Refusal::new("frame_too_large", message)))));
         farewell = CloseFrame { code: CloseCode::Size, reason: message.into() };
     }
-    socket.close(Some(farewell)).await?;
-    // Closing with input unread would reset the connection, and the client would lose what it was last told.
-    tokio::io::AsyncWriteExt::shutdown(socket.get_mut()).await?;
-    tokio::io::copy(socket.get_mut(), &mut tokio::io::sink()).await?;
-    Ok(())
+    if let Ok(socket) = sink.reunite(frames) {
+        close(socket, last_word, farewell).await;
+    }
+}
+
+async fn read(frames: &mut SplitStream<Socket>, seat: &Seat, role: Role) -> Option<Error> {
+    loop {
+        match frames.next().await? {
+            Ok(Message::Binary(bytes)) => seat.audio(bytes).await,
+            Ok(Message::Text(text)) => seat.request(Request::parse(&text)).await,
+            Ok(_) => {}
+            Err(error) => return Some(error),
+        }
+        if role != Role::Speaker {
+            sleep(LISTENER_FRAME_GAP).await;
+        }
+    }
+}
+
+async fn deliver(sink: &mut SplitSink<Socket, Message>, mut mailbox: Mailbox) -> Option<()> {
+    loop {
+        let mail = mailbox.recv().await?;
+        write(sink, Message::Text(mail.json.clone())).await?;
+        if let Some(wav) = &mail.wav {
+            write(sink, Message::Binary(wav.clone())).await?;
+        }
+    }
+}
+
+/// `None` if the client has gone, or is to be cut off.
+pub async fn write(sink: &mut SplitSink<Socket, Message>, message: Message) -> Option<()> {
+    let written = timeout(WRITE_PATIENCE, sink.send(message)).await;
+    written.inspect_err(|_| tracing::warn!("cutting off a client that does not read")).ok()?.ok()
+}
+
+/// Closes politely, but does not wait long.
+pub async fn close(mut socket: Socket, last_word: Option<Message>, farewell: CloseFrame) {
+    let closing = async {
+        if let Some(message) = last_word {
+            socket.send(message).await?;
+        }
+        socket.close(Some(farewell)).await?;
+        // Closing with input unread would reset the connection, and the client would lose what it was last told.
+        tokio::io::AsyncWriteExt::shutdown(socket.get_mut()).await?;
+        tokio::io::copy(socket.get_mut(), &mut tokio::io::sink()).await?;
+        Ok::<(), Error>(())
+    };
+    let _ = timeout(CLOSE_PATIENCE, closing).await;
 }

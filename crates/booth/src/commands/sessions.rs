@@ -1,0 +1,119 @@
+//! `booth sessions`.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+use booth_core::export::{Format, Sentence};
+use booth_history::{Error, History, Hits, Session, State, Transcript};
+use serde::Serialize;
+use serde_json::json;
+
+use super::output;
+use crate::cli::{Options, Sessions, SessionsAction, bad_usage};
+use crate::places;
+use crate::terminal::{note, plain, print};
+
+const NAME_CHARS: usize = 50;
+
+pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Result<()> {
+    // Also with --no-history, which only stops the storing.
+    let history = History::open(&places::history(options)?)?;
+    match action {
+        SessionsAction::List { limit } => {
+            let page = history.sessions(limit.unwrap_or(usize::MAX), None)?;
+            if page.sessions.is_empty() && !json {
+                note("There are no sessions yet.");
+            }
+            show(*json, &page, page.sessions.iter().map(summary))
+        }
+        SessionsAction::Show { id } => {
+            let transcript = history.transcript(&history.find(id)?.id)?;
+            show(*json, &transcript, in_full(&transcript))
+        }
+        SessionsAction::Search { words, limit } => {
+            let found = history.search(&words.join(" "), *limit)?;
+            show(*json, &found, found.hits.iter().map(|hit| format!("{}\n{}\n", hit.session, timed(&hit.segment))))?;
+            match found {
+                Hits { more: true, .. } if !json => note("There are older ones: raise --limit to see them."),
+                Hits { hits, .. } if hits.is_empty() && !json => note("No sentence has all of those words."),
+                _ => {}
+            }
+            Ok(())
+        }
+        SessionsAction::Export { id, format, text, output } => {
+            let output = output.as_deref().filter(|path| *path != Path::new("-"));
+            let format = choose_format(*format, output, *json)?;
+            let file = history.transcript(&history.find(id)?.id)?.export(format, text.unwrap_or(format.usual_text()));
+            match (output, file.strip_suffix('\n')) {
+                (Some(path), _) => output::write_whole(path, &file),
+                (None, lines) => Ok(lines.map_or(Ok(()), print)?),
+            }
+        }
+        SessionsAction::Rename { id, title } => {
+            let session = history.rename(&history.find(id)?.id, title)?;
+            show(*json, &session, [summary(&session)])
+        }
+        SessionsAction::Delete { ids } => {
+            // All are found first: a mistyped or running one then deletes nothing, and `last` does not move on.
+            let ids = ids.iter().map(|id| match history.find(id)? {
+                Session { id, state: State::Running, .. } => Err(Error::Running(id)),
+                session => Ok(session.id),
+            });
+            let ids = ids.collect::<Result<BTreeSet<_>, _>>()?;
+            ids.iter().try_for_each(|id| history.delete(id))?;
+            show(*json, &json!({"deleted": ids}), ids.iter().map(|id| format!("{id} is deleted")))
+        }
+    }
+}
+
+fn show(json: bool, value: &impl Serialize, lines: impl IntoIterator<Item = String>) -> Result<()> {
+    Ok(if json { print(&booth_server::json(value)) } else { lines.into_iter().try_for_each(|line| print(&line)) }?)
+}
+
+fn choose_format(named: Option<Format>, output: Option<&Path>, json: bool) -> Result<Format, clap::Error> {
+    match (named, output) {
+        (Some(format), _) => Ok(format),
+        (None, _) if json => Ok(Format::Json),
+        (None, None) => Ok(Format::Text),
+        (None, Some(path)) => path.extension().unwrap_or_default().to_string_lossy().parse().map_err(|_| {
+            bad_usage(format!("{} must end in .srt, .vtt, .txt or .json, unless you give --format", path.display()))
+        }),
+    }
+}
+
+fn summary(session: &Session) -> String {
+    let Session { id, direction, sentences, state, .. } = session;
+    let mut name = plain(session.title.as_ref().unwrap_or(&session.preview));
+    if let Some((cut, _)) = name.char_indices().nth(NAME_CHARS) {
+        name.replace_range(cut.., "…");
+    }
+    let state = if *state == State::Finished { String::new() } else { format!("({state}) ") };
+    let unit = if *sentences == 1 { "sentence " } else { "sentences" };
+    format!("{id}  {direction:<7} {}  {sentences:>4} {unit}  {state}{name}", clock(session.duration_ms))
+}
+
+fn in_full(Transcript { session, segments }: &Transcript) -> impl Iterator<Item = String> {
+    let Session { id, started_at, direction, engine, state, .. } = session;
+    let title = session.title.as_deref().map(|title| plain(title) + "\n").unwrap_or_default();
+    let [received, processed, dropped] = ["received_ms", "processed_ms", "dropped_ms"]
+        .map(|part| session.ledger[part].as_u64().unwrap_or(0) as f64 / 1000.0);
+    let head = format!(
+        "{title}{id}: {direction} by {engine}, begun {started_at}, {state}\n\
+         Received {received:.1} s, processed {processed:.1} s, dropped {dropped:.1} s"
+    );
+    std::iter::once(head).chain(segments.iter().map(|sentence| format!("\n{}", timed(sentence))))
+}
+
+/// The time and the source, and under it the translation.
+fn timed(Sentence { segment, .. }: &Sentence) -> String {
+    let mut sides = vec![plain(&segment.src), plain(&segment.tgt)];
+    sides.dedup();
+    sides.retain(|side| !side.is_empty());
+    let time = clock(segment.start_ms);
+    format!("{time}  {}", sides.join(&format!("\n{:1$}  ", "", time.len())))
+}
+
+fn clock(ms: u64) -> String {
+    format!("{}:{:02}:{:02}", ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60)
+}

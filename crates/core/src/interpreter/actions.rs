@@ -1,0 +1,71 @@
+//! What the core asks of the world outside.
+
+use crate::child::Control;
+use crate::voice::Job;
+use crate::wire::Event;
+use crate::{Language, Record, Settings, SoundAction};
+
+/// Names one connection.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(pub u64);
+
+/// Something for the world outside to do.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    /// Talk to clients.
+    Deliver(Delivery),
+    /// Act on the engine's process.
+    Engine(EngineAction),
+    /// Act on the voice's process.
+    Voice(VoiceAction),
+    /// Act on the computer's sound.
+    Sound(SoundAction),
+    /// Add to the history.
+    Record(Record),
+    /// Append to the dump of a session.
+    Dump {
+        /// The session's id.
+        session: String,
+        /// Audio that has reached the engine for the first time.
+        pcm: Vec<i16>,
+    },
+}
+
+/// Something to do for clients.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delivery {
+    /// Tell these clients, in this order. A WAV follows its event at once.
+    Send(Vec<ClientId>, Event, Option<Vec<u8>>),
+    /// Tell every client that is not a listener.
+    Broadcast(Event),
+    /// Close this connection: another has taken its session over.
+    Close(ClientId),
+}
+
+/// Something to do to the engine's process.
+#[derive(Debug, Clone, PartialEq)]
+pub enum EngineAction {
+    /// Fetch its model if need be, and start it.
+    Spawn(Settings),
+    /// Write one block to it.
+    Audio(Vec<i16>),
+    /// Write the start of the next block to it. Only an engine that has asked for these gets them.
+    Preview(Vec<i16>),
+    /// Write a control to it. Only framed engines get these.
+    Control(Control),
+    /// Close its stdin, after what has been written.
+    CloseInput,
+    /// Kill it.
+    Kill,
+}
+
+/// Something to do to the voice's process.
+#[derive(Debug, Clone, PartialEq)]
+pub enum VoiceAction {
+    /// Fetch a voice for this language if need be, and start it.
+    Spawn(Language),
+    /// Give it a phrase.
+    Say(Job),
+    /// Kill it.
+    Kill,
+}

@@ -1,0 +1,109 @@
+//! Listeners.
+
+use booth_core::wire::Event;
+use booth_core::{ClientId, Place};
+
+use crate::sim::{LIVE, Sim, block, translation};
+
+const VOICE_ON: &str = r#"{"type":"tts","on":true}"#;
+
+fn told<T>(sim: &Sim, listener: ClientId, choose: impl Fn(&Event) -> Option<T>) -> Vec<T> {
+    sim.listeners[&listener].iter().filter_map(choose).collect()
+}
+
+fn text(sim: &Sim, listener: ClientId) -> String {
+    told(sim, listener, |event| if let Event::Turn(turn) = event { Some(turn.tgt.clone()) } else { None }).concat()
+}
+
+fn speech(event: &Event) -> Option<String> {
+    if let Event::Speech { text, .. } = event { Some(text.clone()) } else { None }
+}
+
+fn notices(sim: &Sim, listener: ClientId) -> Vec<String> {
+    told(sim, listener, |event| match event {
+        Event::Notice(notice) => Some(format!("{}{}", if notice.active { '+' } else { '-' }, notice.code)),
+        _ => None,
+    })
+}
+
+#[test]
+fn a_listener_follows_one_session_after_another_and_a_late_one_gets_the_recent_lines() {
+    let mut sim = Sim::new(false, LIVE);
+    let early = sim.join(Place::Away);
+    sim.request(r#"{"type":"start"}"#);
+    sim.wait(1_000);
+    sim.speak(1..=30);
+    let late = sim.join(Place::Away);
+    assert_eq!(sim.core.status().listeners, 2);
+    sim.stop();
+    sim.request(r#"{"type":"start"}"#);
+    sim.speak(31..=32);
+    sim.stop();
+
+    assert_eq!(text(&sim, early), translation(1..=32));
+    assert_eq!(text(&sim, late), translation(11..=32));
+    let sessions =
+        |event: &Event| if let Event::Started { session, .. } = event { Some(session.clone()) } else { None };
+    assert_eq!(told(&sim, late, sessions), ["session1", "session2"]);
+    assert_eq!(told(&sim, early, |event| matches!(event, Event::Status(_)).then_some(())), []);
+}
+
+#[test]
+fn nothing_that_a_listener_sends_reaches_the_session() {
+    let mut sim = Sim::framed();
+    let listener = sim.join(Place::Away);
+    let controls = [
+        r#"{"type":"start"}"#,
+        r#"{"type":"start","resume":"session1"}"#,
+        r#"{"type":"stop"}"#,
+        r#"{"type":"rebuild"}"#,
+        r#"{"type":"interrupt"}"#,
+        r#"{"type":"source","source":"system"}"#,
+        r#"{"type":"direction","direction":"de-en"}"#,
+    ];
+    sim.events.clear();
+    controls.iter().for_each(|control| sim.request_as(listener, control));
+    sim.core.handle_audio(sim.now, listener, &block(7));
+    sim.wait(1_000);
+
+    let refusals = told(&sim, listener, |event| if let Event::Error(error) = event { Some(error.code) } else { None });
+    assert_eq!(refusals, ["read_only"; 8]);
+    assert_eq!((sim.events.len(), sim.ledger().received_ms), (0, 0));
+}
+
+#[test]
+fn the_voice_goes_to_those_who_asked_for_it_alone() {
+    let mut sim = Sim::framed();
+    let (hearer, reader) = (sim.join(Place::Here), sim.join(Place::Away));
+    sim.request_as(hearer, VOICE_ON);
+    sim.speak(1..=4);
+    sim.stop();
+    assert_eq!(told(&sim, hearer, speech).join(" "), translation(1..=4).trim());
+    assert_eq!((told(&sim, reader, speech), sim.pick(speech)), (vec![], vec![]));
+}
+
+#[test]
+fn a_listener_on_this_computer_cannot_play_the_voice_into_its_capture() {
+    let mut sim = Sim::framed();
+    let (here, away) = (sim.join(Place::Here), sim.join(Place::Away));
+    sim.request_as(here, VOICE_ON);
+    sim.request_as(away, VOICE_ON);
+    sim.request(r#"{"type":"source","source":"system"}"#);
+    sim.play(1..=4);
+    sim.stop();
+    assert!(told(&sim, here, speech).is_empty() && !told(&sim, away, speech).is_empty());
+    assert_eq!(notices(&sim, here), ["+voice_withheld", "-voice_withheld"]);
+}
+
+#[test]
+fn listeners_learn_why_it_is_quiet_but_nothing_of_the_speakers_machine() {
+    let mut sim = Sim::framed();
+    let listener = sim.join(Place::Away);
+    sim.core.handle_dump_fault(sim.now, "session1", "cannot write to /home/secret".into());
+    sim.request(r#"{"type":"device","label":"secret microphone"}"#);
+    sim.wait(4_000);
+    sim.disconnect();
+    sim.request(r#"{"type":"start","resume":"session1"}"#);
+    assert_eq!(notices(&sim, listener), ["+capture_stalled", "-capture_stalled", "+speaker_away", "-speaker_away"]);
+    assert!(!format!("{:?}", sim.listeners[&listener]).contains("secret"));
+}

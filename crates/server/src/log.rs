@@ -1,0 +1,34 @@
+//! What the person at the terminal should know of a live session. Never what was said.
+
+use booth_core::wire::{Event, State};
+
+#[derive(Default)]
+pub struct Log {
+    engine: Option<State>,
+    voice: Option<State>,
+}
+
+impl Log {
+    pub fn write(&mut self, event: &Event) {
+        match event {
+            Event::Status(status) => {
+                log_state(&mut self.engine, "engine", &status.engine, status.state, status.message.as_deref());
+                if let Some(voice) = &status.voice {
+                    log_state(&mut self.voice, "voice", &voice.name, voice.state, voice.message.as_deref());
+                }
+            }
+            Event::Started { session, direction, .. } => tracing::info!("session {session}: {direction}"),
+            Event::Notice(notice) if notice.active => tracing::warn!("{}: {}", notice.code, notice.message),
+            Event::Stopped { ledger, .. } => tracing::info!("session over: {}", crate::json(ledger)),
+            _ => {}
+        }
+    }
+}
+
+fn log_state(logged: &mut Option<State>, role: &str, name: &str, state: State, cause: Option<&str>) {
+    match cause {
+        _ if logged.replace(state) == Some(state) => {}
+        Some(cause) => tracing::warn!("{role} {name}: {state}: {cause}"),
+        None => tracing::info!("{role} {name}: {state}"),
+    }
+}

@@ -1,0 +1,64 @@
+//! HTTP replies, each with the headers that keep it to itself, and the pages.
+
+use std::sync::LazyLock;
+
+use http_body_util::Full;
+use hyper::body::Bytes;
+use hyper::header::{self, HeaderValue};
+use hyper::{Response, StatusCode};
+
+/// A page asks for nothing outside this server, and no other site may frame it to borrow its microphone.
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data:; \
+                      media-src blob:; worker-src blob:; connect-src 'self' ws://127.0.0.1:* ws://localhost:*; \
+                      frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
+
+pub const LIVE_PAGE: &str = include_str!("../../../../static/live.html");
+pub static LISTEN_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../../static/listen.html")));
+pub static HISTORY_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../../static/history.html")));
+
+pub type Reply = Response<Full<Bytes>>;
+
+fn compose(page: &str) -> String {
+    page.replace("/* common.css */", include_str!("../../../../static/common.css"))
+        .replace("/* common.js */", include_str!("../../../../static/common.js"))
+}
+
+pub fn reply(content_type: &'static str, body: impl Into<Bytes>) -> Reply {
+    let mut reply = Response::new(Full::new(body.into()));
+    for (name, value) in [
+        (header::CONTENT_TYPE, content_type),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // A shared page's address is its key.
+        (header::REFERRER_POLICY, "same-origin"),
+    ] {
+        reply.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    reply
+}
+
+pub fn page(html: &'static str) -> Reply {
+    reply("text/html; charset=utf-8", html)
+}
+
+pub fn json(status: StatusCode, body: &impl serde::Serialize) -> Reply {
+    let mut reply = reply("application/json", crate::json(body));
+    *reply.status_mut() = status;
+    reply
+}
+
+pub fn refuse(status: StatusCode, message: impl Into<String>) -> Reply {
+    let mut reply = reply("text/plain; charset=utf-8", message.into() + "\n");
+    *reply.status_mut() = status;
+    reply
+}
+
+/// The refusal of any method that could change something.
+pub fn unless_reading(method: &hyper::Method) -> Option<Reply> {
+    (!matches!(*method, hyper::Method::GET | hyper::Method::HEAD)).then(|| {
+        let mut reply = refuse(StatusCode::METHOD_NOT_ALLOWED, "this address answers only GET");
+        reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static("GET, HEAD"));
+        reply
+    })
+}

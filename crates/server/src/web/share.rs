@@ -1,0 +1,131 @@
+//! The second port, for listeners on the local network. It has routes of its own, so nothing else is within its reach.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use booth_core::Place;
+use hyper::body::Incoming;
+use hyper::{Request, StatusCode};
+use qrcode::QrCode;
+use qrcode::render::{svg, unicode};
+use serde::Serialize;
+use subtle::ConstantTimeEq;
+use tokio::net::TcpListener;
+use tokio::sync::{Semaphore, mpsc};
+
+use super::hub::Input;
+use super::reply::{LISTEN_PAGE, Reply, page, refuse, unless_reading};
+use super::seat::Role;
+use super::socket;
+
+/// Strangers cannot take the last sockets, which the speaker needs to come back after a cut.
+const SOCKETS_KEPT_BACK: usize = 4;
+
+/// A port for listeners that listens, and does not serve yet.
+pub struct Share {
+    pub(super) listener: TcpListener,
+    token: String,
+    url: String,
+    code: QrCode,
+}
+
+/// How to join, for the speaker's page.
+#[derive(Serialize)]
+pub struct Invitation {
+    url: String,
+    qr: String,
+}
+
+impl Share {
+    /// Listens on `host`, or else on this computer's address in the local network. Port 0 takes any free one.
+    pub async fn bind(host: Option<IpAddr>, port: u16) -> io::Result<Self> {
+        let shown = match host.filter(|host| !host.is_unspecified()) {
+            Some(host) => host,
+            None => local_address()?.into(),
+        };
+        let listener = TcpListener::bind((host.unwrap_or(shown), port)).await?;
+        let mut key = [0; 16];
+        getrandom::fill(&mut key).map_err(io::Error::other)?;
+        let token = format!("{:032x}", u128::from_le_bytes(key));
+        let url = format!("http://{}/{token}/listen", SocketAddr::new(shown, listener.local_addr()?.port()));
+        Ok(Self { code: QrCode::new(&url).map_err(io::Error::other)?, listener, token, url })
+    }
+
+    /// The link. Whoever has it can listen.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The link as a QR code, for a terminal with a dark background.
+    pub fn qr_text(&self) -> String {
+        self.code.render().dark_color(unicode::Dense1x2::Light).light_color(unicode::Dense1x2::Dark).build()
+    }
+
+    pub(super) fn invitation(&self) -> Invitation {
+        Invitation { url: self.url.clone(), qr: self.code.render::<svg::Color>().build() }
+    }
+
+    pub(super) fn routes(&self, hub: mpsc::Sender<Input>, sockets: Arc<Semaphore>) -> SharedRoutes {
+        SharedRoutes { token: self.token.clone(), hub, sockets }
+    }
+}
+
+pub(super) struct SharedRoutes {
+    token: String,
+    hub: mpsc::Sender<Input>,
+    sockets: Arc<Semaphore>,
+}
+
+impl SharedRoutes {
+    pub fn answer(&self, request: Request<Incoming>, place: Place) -> Reply {
+        if let Some(refusal) = unless_reading(request.method()) {
+            return refusal;
+        }
+        let keyed = request.uri().path().strip_prefix('/').and_then(|path| path.split_once('/'));
+        match keyed.filter(|(token, _)| token.as_bytes().ct_eq(self.token.as_bytes()).into()) {
+            Some((_, "listen" | "overlay")) => page(&LISTEN_PAGE),
+            Some((_, "ws/listen")) if self.sockets.available_permits() <= SOCKETS_KEPT_BACK => refuse(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "too_many_sockets: booth has all the listeners that it can take",
+            ),
+            Some((_, "ws/listen")) => socket::admit(request, &self.sockets, self.hub.clone(), Role::Listener(place)),
+            _ => refuse(
+                StatusCode::NOT_FOUND,
+                "This link is wrong or out of date: ask the speaker for today's.\n链接有误或已失效，请向讲者索取新的链接。",
+            ),
+        }
+    }
+}
+
+fn local_address() -> io::Result<Ipv4Addr> {
+    let interfaces = if_addrs::get_if_addrs()?.into_iter().filter(if_addrs::Interface::is_oper_up);
+    likeliest(interfaces.map(|interface| (interface.is_p2p(), interface.ip())))
+        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "this computer is on no local network"))
+}
+
+/// Of addresses, each with whether it is a tunnel's. A public one is never taken unasked. Homes use 192.168, offices 10,
+/// and containers 172.
+fn likeliest(addresses: impl Iterator<Item = (bool, IpAddr)>) -> Option<Ipv4Addr> {
+    let private = addresses.filter_map(|(tunnel, address)| match address {
+        IpAddr::V4(address) if address.is_private() => Some((tunnel, address)),
+        _ => None,
+    });
+    let rank = |address: Ipv4Addr| [192, 10, 172].iter().position(|&first| first == address.octets()[0]);
+    private.min_by_key(|&(tunnel, address)| (tunnel, rank(address))).map(|(_, address)| address)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_link_names_the_local_network_and_never_a_public_address() {
+        let pick = |addresses: &[(bool, &str)]| {
+            let parsed = addresses.iter().map(|&(tunnel, address)| (tunnel, address.parse().unwrap()));
+            likeliest(parsed).map(|address| address.to_string())
+        };
+        assert_eq!(pick(&[(false, "172.17.0.1"), (true, "192.168.9.9"), (false, "10.1.2.3")]).unwrap(), "10.1.2.3");
+        assert_eq!(pick(&[(false, "127.0.0.1"), (false, "203.0.113.5"), (false, "::1")]), None);
+    }
+}
