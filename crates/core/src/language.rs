@@ -65,6 +65,15 @@ impl Language {
     pub fn is_spaced(self) -> bool {
         !matches!(self.code, "zh" | "yue" | "ja" | "th" | "lo" | "km" | "my" | "bo")
     }
+
+    /// Chinese in this language's script, a character for a character, as models write either. Others are left alone.
+    pub fn in_script(self, text: &str) -> String {
+        match self {
+            Self::ZH => hanconv::t2s(text),
+            Self::ZH_TW => hanconv::s2tw(hanconv::t2s(text)),
+            _ => text.to_owned(),
+        }
+    }
 }
 
 impl fmt::Display for Language {

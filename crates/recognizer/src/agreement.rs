@@ -3,7 +3,6 @@
 use booth_core::Language;
 use booth_core::glossary::Glossary;
 
-use crate::in_script;
 use crate::words::{distances, words};
 
 /// One word in this many may differ. More is a sign that one pass heard something else altogether.
@@ -47,7 +46,7 @@ fn keeps_terms(first: &str, second: &str, glossary: &Glossary) -> bool {
         let kept = glossary.words_in(second);
         glossary.words_in(first).iter().all(|term| kept.contains(term) && times(second, term) >= times(first, term))
     };
-    let keeps_in = |script| keeps(&in_script(first, script), &in_script(second, script));
+    let keeps_in = |script: Language| keeps(&script.in_script(first), &script.in_script(second));
     glossary.terms().is_empty() || (keeps(first, second) && keeps_in(Language::ZH) && keeps_in(Language::ZH_TW))
 }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use booth_core::Language;
 use booth_core::glossary::{Glossary, Term};
 
-use crate::in_script;
 use crate::vocabulary::{Vocabulary, WORD_START};
 use crate::words::is_unspaced;
 
@@ -32,7 +31,7 @@ pub(crate) fn hotwords(glossary: &Glossary, vocabulary: &Vocabulary) -> String {
 /// All of a term or none, as the rest of one would boost the wrong words. Only letters pass, so nothing can be read
 /// as sherpa-onnx's own syntax, in which `/` parts phrases and a stray `:` or `#` ends the process.
 fn spell(term: &str, vocabulary: &Vocabulary) -> Option<String> {
-    let term = if term.contains(is_unspaced) { in_script(term, Language::ZH) } else { term.to_owned() };
+    let term = if term.contains(is_unspaced) { Language::ZH.in_script(term) } else { term.to_owned() };
     let term = if vocabulary.is_upper_case() { term.to_uppercase() } else { term };
     let mut spaced = String::new();
     for c in term.chars() {

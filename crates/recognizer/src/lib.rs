@@ -21,4 +21,3 @@ pub use error::Error;
 pub use folder::stream_languages;
 pub use recognizer::{Event, Heard, Options, Recognizer};
 pub use sense_voice::RESCORER_LANGUAGES;
-pub use writing::in_script;

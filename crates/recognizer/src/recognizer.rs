@@ -17,7 +17,7 @@ use crate::folder::StreamFiles;
 use crate::sense_voice::SenseVoice;
 use crate::sentence::{DECODING, Sentence};
 use crate::stream::Stream;
-use crate::writing::{in_script, respell, sentence_case, tidy, with_full_stop};
+use crate::writing::{respell, sentence_case, tidy, with_full_stop};
 
 /// The most threads that SenseVoice takes unasked.
 const MAX_THREADS: usize = 4;
@@ -245,7 +245,7 @@ impl Recognizer {
 
     fn written(&self, raw: &str) -> String {
         let text = tidy(raw);
-        self.source.map(|source| in_script(&text, source)).unwrap_or(text)
+        self.source.map(|source| source.in_script(&text)).unwrap_or(text)
     }
 
     fn commit(&mut self, text: String) {

@@ -1,17 +1,6 @@
-//! Makes a model's output readable: its spaces, its capitals, its script and its full stop.
-
-use booth_core::Language;
+//! Makes a model's output readable: its spaces, its capitals and its full stop.
 
 use crate::words::{is_spaced_letter, is_unspaced};
-
-/// Chinese in the script that `language` names, a character for a character. Other languages are left as they are.
-pub fn in_script(text: &str, language: Language) -> String {
-    match language {
-        Language::ZH => hanconv::t2s(text),
-        Language::ZH_TW => hanconv::s2tw(hanconv::t2s(text)),
-        _ => text.to_owned(),
-    }
-}
 
 /// Leaves spaces only between spaced words, and no mark of the last sentence before the first word.
 pub(crate) fn tidy(raw: &str) -> String {

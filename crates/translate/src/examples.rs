@@ -2,8 +2,6 @@
 
 use booth_core::{Direction, Language};
 
-use crate::words;
-
 #[rustfmt::skip]
 const SENTENCES: [(&str, [&str; 3]); 8] = [
     ("en", ["The new bridge will open in May, although the work began two years late.",
@@ -51,7 +49,7 @@ pub(crate) fn examples(direction: Direction) -> Vec<Example> {
     let target = or_else(Some(direction.target), Some(source));
     let direction = Direction { source: direction.source.and(Some(source)), target };
     let [sources, translations] = [source, target].map(|language| {
-        sentences(language).into_iter().flat_map(|(_, texts)| texts).map(move |text| words::in_script(text, language))
+        sentences(language).into_iter().flat_map(|(_, texts)| texts).map(move |text| language.in_script(text))
     });
     sources.zip(translations).map(|(source, translation)| Example { direction, source, translation }).collect()
 }

@@ -1,9 +1,8 @@
 //! Keeps loops, chatter and the wrong language from the audience.
 
-use booth_core::Language;
-
+use crate::Request;
 use crate::prompt::JOINER;
-use crate::{Request, words};
+use crate::script::{is_wrong_language, weight};
 
 /// A phrase of up to this many characters that comes this often in a row, to fill this many, is a loop.
 const LONGEST_LOOP: usize = 80;
@@ -21,7 +20,7 @@ pub(crate) fn judge(written: &str, request: &Request) -> Option<String> {
     let (line, _) = answer(written, request);
     let line = &line[..loop_start(line, &request.source).unwrap_or(line.len())];
     let line = line.replace([JOINER, char::REPLACEMENT_CHARACTER], "").replace(char::is_control, " ");
-    let text = words::in_script(&line.split_whitespace().collect::<Vec<_>>().join(" "), target);
+    let text = target.in_script(&line.split_whitespace().collect::<Vec<_>>().join(" "));
     let terms: usize = request.terms.iter().map(|(_, translation)| weight(translation)).sum();
     let rambles = weight(&text) > 3 * weight(&request.source) + terms + weight(&request.committed) + 20;
     let is_text = text.contains(char::is_alphanumeric);
@@ -98,62 +97,6 @@ fn find_loop(text: &str, least_chars: usize) -> Option<usize> {
         })
     };
     (1..=LONGEST_LOOP).filter_map(with_period).min()
-}
-
-/// Roughly how much a text says, in Latin letters.
-fn weight(text: &str) -> usize {
-    text.chars().map(|c| if matches!(script(c), Some(Script::Han | Script::Hangul)) { 3 } else { 1 }).sum()
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Script {
-    Latin,
-    Han,
-    Hangul,
-    Other,
-}
-
-/// Kana go with Han, as Japanese mixes them.
-fn script(c: char) -> Option<Script> {
-    c.is_alphabetic().then_some(match c {
-        ..='\u{2ff}' | '\u{1e00}'..='\u{1eff}' => Script::Latin,
-        '\u{3000}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{20000}'.. => Script::Han,
-        '\u{ac00}'..='\u{d7af}' => Script::Hangul,
-        _ => Script::Other,
-    })
-}
-
-fn scripts_of(language: Language) -> &'static [Script] {
-    const OTHERS: &str = "am ar as ba be bg bn bo el fa gu he hi hy ka kk km kn lo mk ml mn mr my ne pa ps ru sa sd si ta te tg th tt uk ur yi";
-    match language.code() {
-        "zh" | "yue" | "ja" => &[Script::Han],
-        "ko" => &[Script::Hangul],
-        "sr" | "uz" => &[Script::Latin, Script::Other],
-        code if OTHERS.split(' ').any(|other| other == code) => &[Script::Other],
-        _ => &[Script::Latin],
-    }
-}
-
-/// Whether it is mostly in a script that the target is not written in, or just the source again.
-fn is_wrong_language(text: &str, request: &Request) -> bool {
-    let scripts = scripts_of(request.direction.target);
-    let bare = request.terms.iter().fold(text.to_owned(), |text, (_, translation)| text.replace(translation, " "));
-    // Names stay in Latin letters in any language.
-    let is_name = |word: &&str| word.contains(char::is_uppercase);
-    let latin = bare.split(|c| script(c) != Some(Script::Latin)).filter(|word| !word.is_empty());
-    let count = |wanted| bare.chars().filter(|&c| script(c) == Some(wanted)).count();
-    let amounts = [
-        (Script::Latin, latin.filter(|word| scripts.contains(&Script::Latin) || !is_name(word)).count()),
-        (Script::Han, count(Script::Han)),
-        (Script::Hangul, count(Script::Hangul)),
-        (Script::Other, count(Script::Other).div_ceil(5)),
-    ];
-    let total = |native: bool| -> usize {
-        amounts.iter().filter(|(script, _)| scripts.contains(script) == native).map(|(_, amount)| amount).sum()
-    };
-    let same_script = request.direction.source.is_some_and(|source| scripts_of(source) == scripts);
-    let is_echo = same_script && weight(text) > 24 && text == request.source;
-    total(false) > total(true) || is_echo
 }
 
 #[cfg(test)]

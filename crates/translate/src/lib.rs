@@ -10,11 +10,14 @@ mod guard;
 mod model;
 mod policy;
 mod prompt;
+mod script;
 mod server;
+mod url;
 mod words;
 
 pub use chat::Chat;
 pub use gguf::{Gguf, LoadError};
 pub use model::{Model, Pair, Request, translate};
 pub use policy::Policy;
-pub use server::{Failure, RemoteUrl, RemoteUrlError, Server, ServerOptions};
+pub use server::{Failure, Server, ServerOptions};
+pub use url::{RemoteUrl, RemoteUrlError};

@@ -73,12 +73,3 @@ pub(crate) fn missing_clauses<'a>(text: &'a str, shown: &str, language: Language
     };
     text.split(['，', '；', '。', ';']).flat_map(|part| part.split(", ")).map(str::trim).filter(is_missing).collect()
 }
-
-/// Models write either Chinese script, whichever was asked for.
-pub(crate) fn in_script(text: &str, language: Language) -> String {
-    match language {
-        Language::ZH => hanconv::t2s(text),
-        Language::ZH_TW => hanconv::s2tw(hanconv::t2s(text)),
-        _ => text.to_owned(),
-    }
-}

@@ -26,7 +26,7 @@ pub(crate) struct UserCommand {
 
 impl UserCommand {
     pub fn new(program: String, args: Vec<String>, language: Language) -> Result<Self, Error> {
-        if !process::exists(&program) {
+        if which::which(&program).is_err() {
             return Err(Error::NoProgram { program });
         }
         Ok(Self { program, args, language, limits: LIMITS })

@@ -16,7 +16,7 @@ pub(crate) struct Espeak {
 impl Espeak {
     /// `accent` is one of espeak-ng's voices, such as `en-us`.
     pub fn new(accent: &str) -> Result<Self, Error> {
-        process::exists(PROGRAM).then(|| Self { accent: accent.to_owned() }).ok_or(Error::NoEspeak)
+        which::which(PROGRAM).map(|_| Self { accent: accent.to_owned() }).map_err(|_| Error::NoEspeak)
     }
 
     /// The IPA of one clause, with a space between words. Punctuation is lost.

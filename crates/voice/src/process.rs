@@ -3,12 +3,11 @@
 //! It stays in our process group, so that whatever it starts ends when the server ends the voice.
 
 use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use crate::Error;
 
@@ -22,15 +21,6 @@ const LAST_WORDS: Duration = Duration::from_millis(200);
 pub(crate) struct Limits {
     pub time: Duration,
     pub bytes: u64,
-}
-
-/// Whether `program` is the path of an executable file, or the name of one on `PATH`.
-pub(crate) fn exists(program: &str) -> bool {
-    let runs = |path: &Path| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    if program.contains('/') {
-        return runs(Path::new(program));
-    }
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| runs(&folder.join(program)))
 }
 
 /// Runs `command` on a line of `input`, and gives `parse` its output: the file `out` if there is one, else its stdout.

@@ -1,7 +1,6 @@
 //! Tokens into text: whole characters, word boundaries, and one script for Chinese.
 
 use booth_core::Language;
-use booth_recognizer::in_script;
 use booth_whisper::{Piece, Token};
 use icu_segmenter::WordSegmenter;
 
@@ -62,7 +61,7 @@ pub(super) fn units<'a>(pieces: &[Piece], bytes_of: impl Fn(Token) -> &'a [u8], 
 /// Converts the script and finds the words, both of which need the characters around.
 fn tidy_unspaced(units: &mut [Unit], language: Language) {
     let written: String = units.iter().map(|unit| unit.text.as_str()).collect();
-    let text = in_script(&written, language);
+    let text = language.in_script(&written);
     let words = WordSegmenter::new_dictionary(Default::default());
     let boundaries: Vec<usize> = words.segment_str(&text).collect();
     // The conversions give one character for each.

@@ -1,5 +1,6 @@
 //! The files that sherpa-onnx wants beyond the download, which has to keep its hash.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,16 +16,8 @@ const FOLDER: &str = "sherpa-v1";
 /// The part of ONNX's `ModelProto` that holds metadata. Protobuf messages merge when they are joined end to end.
 #[derive(Message)]
 struct Metadata {
-    #[prost(message, repeated, tag = "14")]
-    entries: Vec<Entry>,
-}
-
-#[derive(Message)]
-struct Entry {
-    #[prost(string, tag = "1")]
-    key: String,
-    #[prost(string, tag = "2")]
-    value: String,
+    #[prost(btree_map = "string, string", tag = "14")]
+    entries: BTreeMap<String, String>,
 }
 
 /// A subfolder of the model's, or a temporary folder if that cannot be written. Keep it until the voice has loaded.
@@ -45,7 +38,7 @@ impl Prepared {
 
     /// A copy of the ONNX model at `source`, with `metadata` added.
     pub fn model(&mut self, source: &Path, metadata: &[(&str, &str)]) -> Result<PathBuf, Error> {
-        let entries = metadata.iter().map(|&(key, value)| Entry { key: key.into(), value: value.into() }).collect();
+        let entries = metadata.iter().map(|&(key, value)| (key.into(), value.into())).collect();
         let added = Metadata { entries }.encode_to_vec();
         let len = source.metadata().map_err(Error::at(source))?.len() + added.len() as u64;
         self.file("model.onnx", len, || Ok(File::open(source)?.chain(&added[..])))
