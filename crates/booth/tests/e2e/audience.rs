@@ -63,13 +63,15 @@ fn a_listener_who_does_not_read_is_cut_off_and_the_rest_miss_nothing() {
     let server = Server::scripted("--fault wordy", &["--no-dump", "--no-history"]);
     let (_deaf, mut attentive, mut speaker) = (listener(&server), listener(&server), server.speaker());
     speaker.send(&blocks([1]));
-    let cut_off_at = (2..10_000).find(|&name| {
+    // Some 10 MB, which is more than the system buffers for a socket.
+    for name in 2..=250 {
         speaker.send(&blocks([name]));
-        speaker.until("turn");
-        attentive.until("turn");
-        name % 50 == 0 && server.status()["listeners"] == 1
-    });
-    assert_eq!(attentive.joined("turn", "tgt"), translation(1..=cut_off_at.unwrap()));
+        for client in [&mut speaker, &mut attentive] {
+            client.wait_for(|event| event["tgt"].as_str().is_some_and(|text| text.ends_with(&translation([name]))));
+        }
+    }
+    eventually(|| server.status()["listeners"] == 1);
+    assert_eq!(attentive.joined("turn", "tgt"), translation(1..=250));
     assert_eq!(speaker.stop()["dropped_ms"], 0);
 }
 

@@ -48,7 +48,7 @@ while pcm := sys.stdin.buffer.read(BLOCK_BYTES * (1 if turn else 2)):
     names = [name for name in names if name and fault != "mute"]
     src, tgt = "".join(f" s{name}" for name in names), "".join(f" t{name}." for name in names)
     if fault == "wordy":
-        src *= 500
+        src *= 4_000
     say(type="turn", i=turn, ms=len(pcm) // 32, src=src, tgt=tgt, n_gen=1, gen_ms=1.0, pos=turn)
     turn += 1
 say(type="done", turns=turn)

@@ -41,7 +41,7 @@ fn a_listener_follows_one_session_after_another_and_a_late_one_gets_the_recent_l
     sim.stop();
 
     assert_eq!(text(&sim, early), translation(1..=32));
-    assert_eq!(text(&sim, late), translation(11..=32));
+    assert_eq!(text(&sim, late), translation(10..=32), "twenty whole sentences, and the one that was open");
     let sessions =
         |event: &Event| if let Event::Started { session, .. } = event { Some(session.clone()) } else { None };
     assert_eq!(told(&sim, late, sessions), ["session1", "session2"]);
