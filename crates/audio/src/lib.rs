@@ -11,5 +11,6 @@ mod resampler;
 mod wav;
 
 pub use error::Error;
+pub use mixer::Mixer;
 pub use recording::Recording;
 pub use resampler::{RateError, Resampler};

@@ -21,7 +21,8 @@ struct Channel {
     weight: Option<f32>,
 }
 
-pub(crate) struct Mixer {
+/// Mixes a stream's channels to one.
+pub struct Mixer {
     channels: Vec<Channel>,
     block_len: usize,
     /// Less than a block, interleaved.
@@ -30,7 +31,7 @@ pub(crate) struct Mixer {
 
 impl Mixer {
     /// `channels` is at least 1.
-    pub(crate) fn new(rate: u32, channels: usize) -> Self {
+    pub fn new(rate: u32, channels: usize) -> Self {
         Self {
             channels: vec![Channel { energy: 0.0, agreement: 0.0, sign: 1.0, weight: None }; channels],
             block_len: rate.div_ceil(BLOCKS_PER_SECOND) as usize * channels,
@@ -39,7 +40,7 @@ impl Mixer {
     }
 
     /// Takes interleaved samples, split anywhere.
-    pub(crate) fn push(&mut self, samples: Vec<f32>) -> Vec<f32> {
+    pub fn push(&mut self, samples: Vec<f32>) -> Vec<f32> {
         if self.channels.len() == 1 {
             return samples;
         }

@@ -29,12 +29,24 @@ pub enum Command {
     Serve,
     /// Interpret a recording, as fast as the engine goes
     Interpret(Interpret),
+    /// Interpret whatever this computer is playing, and speak it. A key interrupts the voice
+    Dub {
+        /// Print the socket protocol's events, one a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the outputs that the voice can use
+    Devices {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// List, read, search, export or delete past sessions
     Sessions(Sessions),
     /// Show, download or delete models
     #[command(subcommand)]
     Models(Models),
-    /// Check the models, the engine and its speed, the voice, the port and the disk, and say how to mend each fault
+    /// Check the models, the engine and its speed, the voice, the sound, the port and the disk, and say how to mend each fault
     Doctor,
     /// Print the script that completes booth's commands in a shell
     Completions {
@@ -46,6 +58,9 @@ pub enum Command {
     /// Run the voice on stdin and stdout. Only booth itself does this
     #[command(hide = true)]
     Voice,
+    /// Wait for the end of stdin, then undo a killed booth's changes to the sound. Only booth itself does this
+    #[command(hide = true)]
+    RestoreSound { folder: PathBuf },
 }
 
 #[derive(Debug, Args)]
@@ -168,6 +183,13 @@ pub enum BuiltIn {
     Remote,
 }
 
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Original {
+    Mute,
+    Duck,
+    Keep,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum RecognizerName {
     Zipformer,
@@ -256,6 +278,16 @@ pub struct Options {
     /// Serve captions alone, and neither download nor load a voice
     #[arg(long, global = true, env = "BOOTH_NO_VOICE", value_parser = FalseyValueParser::new())]
     pub no_voice: bool,
+    /// What you hear of the computer's own sound while it is interpreted: nothing, a little, or all of it
+    #[arg(long, global = true, env = "BOOTH_ORIGINAL", value_name = "HOW", value_enum, ignore_case = true)]
+    #[arg(default_value = "mute")]
+    pub original: Original,
+    /// Take the computer's sound from this program: 16 kHz mono PCM16LE on stdout, in real time
+    #[arg(long, global = true, env = "BOOTH_CAPTURE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
+    pub capture_cmd: Option<CommandLine>,
+    /// Where booth plays the voice: an id or a part of a name from `booth devices` [default: the system's output]
+    #[arg(long, global = true, env = "BOOTH_OUTPUT_DEVICE", value_name = "NAME")]
+    pub output_device: Option<String>,
     /// The port to serve on; 0 takes any free one
     #[arg(long, global = true, env = "BOOTH_PORT", default_value_t = 8765)]
     pub port: u16,

@@ -5,6 +5,7 @@ mod commands;
 mod config_file;
 mod engine;
 mod glossary;
+mod keys;
 mod places;
 mod setup;
 mod signals;
@@ -23,6 +24,9 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Serve => commands::serve(&options),
         Command::Interpret(arguments) => commands::interpret(&options, &arguments),
+        Command::Dub { json } => commands::dub(&options, json),
+        Command::Devices { json } => commands::devices(&options, json),
+        Command::RestoreSound { folder } => commands::restore_sound(&folder),
         Command::Sessions(arguments) => commands::sessions(&options, &arguments),
         Command::Models(action) => commands::models(&options, &action),
         Command::Doctor => commands::doctor(&options),

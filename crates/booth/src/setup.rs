@@ -1,10 +1,12 @@
 //! Turns the options into what a session runs on.
 
+use std::iter::once;
+
 use anyhow::Result;
 use booth_core::{Config, Latency, MIN_BACKLOG, Pace, Settings};
 use booth_server::{Launch, Setup};
 
-use crate::cli::{EngineName, Options, bad_usage};
+use crate::cli::{CommandLine, EngineName, Options, Original, bad_usage};
 use crate::engine::{Effort, Engine, Engines};
 use crate::{glossary, places, store, voice};
 
@@ -44,7 +46,24 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
     };
     let missing = store::missing(&store::open(options)?, &models);
     let engine = Box::new(move |direction| engines.launch(direction));
-    Ok(Setup { config, engine, missing, voice: voice::launcher(options)?, sound: Default::default() })
+    Ok(Setup { config, engine, missing, voice: voice::launcher(options)?, sound: sound(options)? })
+}
+
+pub fn sound(options: &Options) -> Result<booth_sound::Options> {
+    let guard = own_child(options, "restore-sound")?;
+    let words = |command: CommandLine| once(command.program).chain(command.args).map(Into::into).collect();
+    Ok(booth_sound::Options {
+        original: match options.original {
+            Original::Mute => booth_sound::Original::Mute,
+            Original::Duck => booth_sound::Original::Duck,
+            Original::Keep => booth_sound::Original::Keep,
+        },
+        capture_cmd: options.capture_cmd.clone().map(words),
+        output_device: options.output_device.clone().filter(|name| !name.is_empty()),
+        // With no home there is no data folder, which only ducking on Windows would miss.
+        state_folder: places::data(options).unwrap_or_else(|_| std::env::temp_dir()).join("sound"),
+        guard_cmd: once(guard.program).chain(guard.args).collect(),
+    })
 }
 
 /// This program as a child that runs `command`, and finds the same files.

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
+use booth_core::wire::Segment;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
@@ -26,6 +27,13 @@ pub fn note(line: &str) {
 /// Recognised text as one line that cannot steer the terminal.
 pub fn plain(text: &str) -> String {
     text.trim().replace(char::is_control, " ")
+}
+
+/// A sentence and its translation, or the one of them that there is.
+pub fn caption(segment: &Segment) -> String {
+    let (src, tgt) = (plain(&segment.src), plain(&segment.tgt));
+    let both = !src.is_empty() && !tgt.is_empty() && src != tgt;
+    if both { format!("{src}\n{tgt}\n") } else { src.max(tgt) }
 }
 
 struct Stderr;

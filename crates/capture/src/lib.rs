@@ -28,6 +28,8 @@ pub use windows::System;
 pub const TEND_EVERY: Duration = Duration::from_millis(200);
 /// The amplitude of a ducked original: 14 dB down, still there but under the voice.
 pub const DUCKED: f32 = 0.2;
+/// On Linux, the id of the output whose sound is captured. The voice must never play there.
+pub const CAPTURED_OUTPUT: &str = "booth_capture";
 
 /// What the user hears of the original.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

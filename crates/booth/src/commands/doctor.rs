@@ -10,7 +10,7 @@ use indicatif::DecimalBytes;
 
 use crate::cli::Options;
 use crate::engine::{Effort, Engine, Engines, self_check};
-use crate::setup::LIVE;
+use crate::setup::{self, LIVE};
 use crate::terminal::print;
 use crate::voice::{self, Voices};
 use crate::{glossary, places, store};
@@ -19,6 +19,13 @@ use crate::{glossary, places, store};
 const ENOUGH_DISK: u64 = 2_000_000_000;
 /// The check waits for the whole sentence, and live interpretation takes about twice that work.
 const SLOWEST_PACE: f64 = 0.5;
+const HEARD: &str = "booth hears what this computer plays";
+const UNHEARD: &str = if cfg!(target_os = "macos") {
+    "it opens, but is silent. If something is playing, allow your terminal in System Settings > Privacy & Security > \
+     Screen & System Audio Recording"
+} else {
+    "it opens, and nothing is playing"
+};
 
 pub fn doctor(options: &Options) -> Result<()> {
     let engines = Engines::new(options, LIVE)?;
@@ -50,6 +57,21 @@ pub fn doctor(options: &Options) -> Result<()> {
     show("disk", disk(&places::models(options)?, "--models-dir"))?;
     if let Some(dumps) = places::dumps(options)? {
         show("dumps", disk(&dumps, "--data-dir").and_then(|room| writable(&dumps).map(|()| room)))?;
+    }
+    let sound = booth_sound::check(&setup::sound(options)?);
+    for (topic, outcome, is_asked_for) in [
+        (
+            "capture",
+            sound.capture.map(|heard| if heard { HEARD } else { UNHEARD }.into()),
+            options.capture_cmd.is_some(),
+        ),
+        ("playback", sound.playback.map(|name| format!("{name} takes sound")), options.output_device.is_some()),
+    ] {
+        match outcome {
+            // A server with no sound of its own is in good health.
+            Err(why) if !is_asked_for => print(&format!("{:<6}{topic:<11}only dubbing needs it, but {why}", "warn"))?,
+            outcome => show(topic, outcome.map_err(Into::into))?,
+        }
     }
     ensure!(faults == 0, "{faults} of the checks found a fault");
     Ok(())

@@ -14,7 +14,7 @@ use super::output::Output;
 use crate::cli::{Interpret, Options, bad_usage};
 use crate::setup::setup;
 use crate::signals;
-use crate::terminal::{self, Meter, plain};
+use crate::terminal::{self, Meter};
 
 /// Chunks of at most a block, decoded ahead of the engine.
 const READ_AHEAD: usize = 16;
@@ -98,11 +98,7 @@ fn read(recording: Recording, chunks: &mpsc::Sender<Vec<i16>>) -> Result<(), boo
 fn show(event: &Event, json: bool) -> std::io::Result<()> {
     match event {
         Event::Notice(notice) if notice.active => tracing::warn!("{}", notice.message),
-        Event::Segment(segment) if !json => {
-            let (src, tgt) = (plain(&segment.src), plain(&segment.tgt));
-            let both = !src.is_empty() && !tgt.is_empty() && src != tgt;
-            terminal::print(&if both { format!("{src}\n{tgt}\n") } else { src.max(tgt) })?;
-        }
+        Event::Segment(segment) if !json => terminal::print(&terminal::caption(segment))?,
         _ => {}
     }
     if json { terminal::print(&booth_server::json(event)) } else { Ok(()) }

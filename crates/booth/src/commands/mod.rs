@@ -1,17 +1,23 @@
 //! One file for each command.
 
 mod completions;
+mod devices;
 mod doctor;
+mod dub;
 mod dubbed_track;
 mod interpret;
 mod models;
 mod output;
+mod restore_sound;
 mod serve;
 mod sessions;
 
 pub use completions::completions;
+pub use devices::devices;
 pub use doctor::doctor;
+pub use dub::dub;
 pub use interpret::interpret;
 pub use models::models;
+pub use restore_sound::restore_sound;
 pub use serve::serve;
 pub use sessions::sessions;

@@ -1,0 +1,52 @@
+//! `booth dub`.
+
+use anyhow::Result;
+use booth_core::wire::Event;
+use booth_core::{Pace, Samples};
+use booth_sound::Devices;
+
+use crate::cli::{Options, bad_usage};
+use crate::keys::Keys;
+use crate::setup::setup;
+use crate::{signals, terminal};
+
+pub fn dub(options: &Options, json: bool) -> Result<()> {
+    let pace = Pace::Live { max_backlog: Samples::from_ms(options.max_backlog_ms) };
+    let setup = setup(options, pace, !options.no_voice)?;
+    booth_sound::clear_leftovers(&setup.sound);
+    check_output(&setup.sound)?;
+    if let Some(folder) = &setup.config.dump {
+        tracing::info!("what the engine hears is kept in {folder}; --no-dump turns that off");
+    }
+    let (keys, interrupts) = Keys::listen();
+    let hint = keys.hint();
+    let report = |event: &Event| -> Result<()> {
+        match event {
+            _ if json => terminal::print(&booth_server::json(event))?,
+            Event::Started { .. } => terminal::note(&format!("Play something. {hint}")),
+            Event::Segment(segment) => terminal::print(&terminal::caption(segment))?,
+            _ => {}
+        }
+        Ok(())
+    };
+    crate::block_on(async {
+        let interrupt = signals::first_interrupt()?;
+        let stop = async {
+            interrupt.await;
+            // Now, as a second Ctrl-C leaves no time to put the terminal right.
+            drop(keys);
+        };
+        booth_server::dub(setup, interrupts, stop, report).await
+    })
+}
+
+/// A mistyped name is refused before anything is muted. An output that goes later is only a notice.
+fn check_output(sound: &booth_sound::Options) -> Result<()> {
+    if let Some(wanted) = &sound.output_device
+        && let Ok(devices) = Devices::default().list(sound)
+        && !devices.iter().any(|device| device.answers_to(wanted))
+    {
+        return Err(bad_usage(format!("no output is called {wanted:?}: `booth devices` lists them")).into());
+    }
+    Ok(())
+}
