@@ -19,7 +19,7 @@ describe("the controls", () => {
     const [tab, server] = await visitStandIn(t, visit, { status: { direction: "de-en", latency: "low" } });
     await tab.page.press("#start", "Enter");
     await tab.until(({ sentMs }) => sentMs > 0);
-    assert.deepEqual(server.requests.find(({ type }) => type === "start"), { type: "start", direction: "de-en", latency: "low", tts: true });
+    assert.deepEqual(server.requests.find(({ type }) => type === "start"), { type: "start", direction: "de-en", latency: "low", tts: true, source: "mic" });
     await until(() => server.requests.some(({ type, rms }) => type === "level" && rms > 0));
     assert(server.requests.some(({ type, label }) => type === "device" && label));
     await until(async () => (await tab.page.getAttribute("#meter", "aria-valuenow")) > 0);

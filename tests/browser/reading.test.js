@@ -5,13 +5,9 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import axe from "axe-core";
-
 import { serveScripted } from "./support/booth.js";
-import { sharedBrowser, until } from "./support/browser.js";
+import { checkAccess, MARKUP, sharedBrowser, until } from "./support/browser.js";
 import { visitStandIn } from "./support/stand-in.js";
-
-const MARKUP = `<img src=x onerror="window.ran = true">`;
 
 const tails = (tab) => tab.page.locator(".row:last-child .tail").allTextContents();
 const frames = (tab) => tab.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
@@ -26,7 +22,7 @@ describe("reading", () => {
     await tab.until(({ rows }) => rows > 0);
     await tab.stop();
     assert((await tab.texts("src")).join("").includes(MARKUP) && (await tab.texts("tgt")).join("").includes(MARKUP));
-    assert.deepEqual(await tab.page.evaluate(() => [document.images.length, window.ran]), [0, undefined]);
+    assert.deepEqual(await tab.page.evaluate(() => [document.querySelectorAll("img:not(#qr)").length, window.ran]), [0, undefined]);
   });
 
   test("the tail looks different, and settles without moving or doubling a word", async (t) => {
@@ -120,22 +116,17 @@ describe("reading", () => {
   for (const [colorScheme, locale, width] of [["light", "en", 1200], ["dark", "zh", 375]]) {
     test(`axe finds nothing in a screen reader's way: ${colorScheme}, ${locale}, ${width} px`, async (t) => {
       const [tab, server] = await visitStandIn(t, visit, { colorScheme, locale, viewport: { width, height: 900 }, reducedMotion: "reduce" });
-      await tab.page.evaluate(axe.source);
       server.setStatus({ choices: ["Using whisper-small"] });
-      const check = async () => {
-        const { violations } = await tab.page.evaluate(() => window.axe.run());
-        assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`), []);
-      };
-      await check();
+      await checkAccess(tab.page);
       await tab.start();
       server.sentence("早上好。", "Good morning.", 30_000);
       server.send({ type: "partial", src: "大家", tgt: "Everyone" });
       for (const code of ["input_silent", "wrong_language"]) server.send({ type: "notice", code, message: "Why.", active: true });
       await tab.raised("wrong_language");
-      await check();
-      for (const panel of ["settings", "diagnostics", "glossary"]) {
+      await checkAccess(tab.page);
+      for (const panel of ["settings", "diagnostics", "glossary", "audience", "sources"]) {
         await tab.page.press(`#open-${panel}`, "Enter");
-        await check();
+        await checkAccess(tab.page);
         await tab.page.keyboard.press("Escape");
         await tab.page.locator(`#${panel}`).waitFor({ state: "hidden" });
       }

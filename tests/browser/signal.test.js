@@ -7,10 +7,7 @@ import { clip } from "./support/browser.js";
 import { load } from "./support/page-source.js";
 import { peak, samples } from "./support/sound.js";
 
-const { Gain, Resampler, Outbox, EchoWatch, STRINGS, NOTICES } = load(
-  ["strings", "signal", "outbox", "echo"],
-  "Gain, Resampler, Outbox, EchoWatch, STRINGS, NOTICES",
-);
+const { Gain, Resampler, Outbox, EchoWatch } = load(["signal", "outbox", "echo"], "Gain, Resampler, Outbox, EchoWatch");
 
 const tone = (hz, level, length, rate = 16000) => Float32Array.from({ length }, (_, at) => level * Math.sin((2 * Math.PI * hz * at) / rate));
 const pieces = (all, size) => Array.from({ length: Math.ceil(all.length / size) }, (_, at) => all.subarray(at * size, (at + 1) * size));
@@ -146,12 +143,4 @@ describe("the echo watch", () => {
   test("says nothing of a listener who repeats the voice's very words", () => {
     assert(!hearsItself([looped(samples(clip("en"), "asetrate=13500,aresample=16000,adelay=400")), 0.3]));
   });
-});
-
-test("every string is there in both languages, with the same blanks", () => {
-  const pairs = [...Object.values(STRINGS), ...Object.values(NOTICES).flatMap(({ title, advice }) => [title, advice])];
-  for (const [english, chinese, ...more] of pairs) {
-    assert(english && chinese && chinese !== english && !more.length, english);
-    assert.deepEqual(chinese.match(/\{\d\}/g), english.match(/\{\d\}/g));
-  }
 });

@@ -36,12 +36,12 @@ describe("a page that has gone quiet", { concurrency: 3 }, () => {
 
   test("input_silent: the microphone is muted", async (t) => {
     const [tab] = await running(t);
-    await tab.page.evaluate(() => (app.microphone.capture.track.enabled = false));
+    await tab.page.evaluate(() => (app.input.capture.track.enabled = false));
     assert.match(await tab.raised("input_silent"), /only silence.*not muted/s);
     assert.match((await tab.diag()).warn, /input_silent/);
     await tab.page.getByRole("button", { name: "Choose microphone" }).click();
     assert.equal(await tab.page.evaluate(() => document.activeElement.id), "microphone");
-    await tab.page.evaluate(() => (app.microphone.capture.track.enabled = true));
+    await tab.page.evaluate(() => (app.input.capture.track.enabled = true));
     await recovers(tab, "input_silent");
   });
 
@@ -52,7 +52,7 @@ describe("a page that has gone quiet", { concurrency: 3 }, () => {
       const allowed = new Promise((resolve) => (window.allow = resolve));
       const open = mediaDevices.getUserMedia.bind(mediaDevices);
       mediaDevices.getUserMedia = (wishes) => allowed.then(() => open(wishes));
-      await app.microphone.capture.context.suspend();
+      await app.input.capture.context.suspend();
     });
     assert.match(await tab.raised("capture_stalled"), /stopped sending audio.*plugged in/s);
     assert.equal((await tab.diag()).audioCtx, "suspended");
@@ -123,7 +123,7 @@ describe("a page that has gone quiet", { concurrency: 3 }, () => {
     const [tab] = await running(t);
     const { session } = await tab.diag();
     await tab.page.evaluate(() => {
-      const { track } = app.microphone.capture;
+      const { track } = app.input.capture;
       track.stop();
       track.dispatchEvent(new Event("ended"));
     });

@@ -23,7 +23,7 @@ export function scratch() {
 export const ESPEAK = ["--voice-cmd", "espeak-ng --stdout"];
 
 /** Serves with support/engine.js. `direct` tells that engine how to behave from then on. */
-export async function serveScripted(t, { script = {}, voice = ["--no-voice"], args = [], port } = {}) {
+export async function serveScripted(t, { script = {}, voice = ["--no-voice"], args = [], port, data } = {}) {
   const file = join(scratch(), "script.json");
   const direct = (script) => {
     writeFileSync(`${file}.new`, JSON.stringify(script));
@@ -31,11 +31,10 @@ export async function serveScripted(t, { script = {}, voice = ["--no-voice"], ar
   };
   direct(script);
   const engine = [process.execPath, join(ROOT, "tests/browser/support/engine.js"), file].map((word) => JSON.stringify(word));
-  return { ...(await serve(t, ["--engine-cmd", engine.join(" "), ...voice, ...args], port)), direct };
+  return { ...(await serve(t, ["--engine-cmd", engine.join(" "), ...voice, ...args], { port, data })), direct };
 }
 
-export async function serve(t, args, port = 0) {
-  const data = scratch();
+export async function serve(t, args, { port = 0, data = scratch() } = {}) {
   // An empty file, so that the developer's own settings play no part.
   writeFileSync(join(data, "config.toml"), "");
   const options = ["--port", String(port), "--data-dir", data, "--config", join(data, "config.toml"), ...args];
@@ -48,7 +47,7 @@ export async function serve(t, args, port = 0) {
 
   for await (const line of createInterface(child.stdout)) {
     const [url, bound] = line.match(/http:\/\/127\.0\.0\.1:(\d+)/) ?? [];
-    if (url) return { url, port: Number(bound), kill };
+    if (url) return { url, port: Number(bound), data, kill };
   }
   await exited;
   throw new Error(`booth did not start: ${log}`);

@@ -1,4 +1,4 @@
-// Chromium, with a file for a microphone, and the few things that every test does with the page.
+// Chromium, with a file for a microphone, and the few things that every test does with a page.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -6,12 +6,19 @@ import { delimiter, join } from "node:path";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-import { PAGE, ROOT } from "./page-source.js";
+import { composed, ROOT } from "./page-source.js";
 
 /** Only a failing test waits this long. */
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
+
+/** A name for loopback that Chromium trusts no more than an address on a network. */
+export const LAN_HOST = "booth.test";
+/** When a page asks for a tab, the one with this title is chosen. */
+export const SHARED_TAB = "A shared video";
+export const MARKUP = `<img src=x onerror="window.ran = true">`;
 
 export const clip = (name) => join(ROOT, "testdata", `${name}.wav`);
 
@@ -34,16 +41,21 @@ export function launch(microphone = clip("zh")) {
       "--disable-audio-output",
       "--disable-gpu",
       "--disable-quic",
+      "--no-proxy-server",
+      `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1`,
+      `--auto-select-tab-capture-source-by-title=${SHARED_TAB}`,
     ],
   });
 }
 
-/** One Chromium for all the tests of a suite. Returns their `visit`. */
+/** One Chromium for all the tests of a suite. Returns their `visit`, with their `open` as `visit.address`. */
 export function sharedBrowser() {
   let browser;
   before(async () => (browser = await launch()));
   after(() => browser.close());
-  return (t, server, options) => visit(t, browser, server, options);
+  return Object.assign((t, server, options) => visit(t, browser, server, options), {
+    address: (t, address, options) => open(t, browser, address, options),
+  });
 }
 
 /** Polls until `check` gives something true, and returns that. */
@@ -55,30 +67,53 @@ export async function until(check, describe = () => "") {
   assert.fail(`never came true: ${check}\n${await describe()}`);
 }
 
-/** Opens the page in a profile of its own. `prepare` gets the page before it loads. */
-export async function visit(t, browser, { url }, { settings, prepare, ...options } = {}) {
-  const context = await browser.newContext({ permissions: ["microphone"], locale: "en-GB", ...options });
+/** Opens an address in a profile of its own. `prepare` gets the page before it loads. */
+export async function open(t, browser, address, { settings, prepare, ...options } = {}) {
+  const context = await browser.newContext({ locale: "en-GB", ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const faults = [];
+  const { origin } = new URL(address);
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-  page.on("request", (request) => /^(blob|data):/.test(request.url()) || request.url() === `${url}/` || faults.push(request.url()));
+  page.on("request", (request) => request.url().startsWith("data:") || new URL(request.url()).origin === origin || faults.push(request.url()));
   t.after(async () => {
     await context.close();
-    assert.deepEqual(faults, [], "the page threw, or asked for something outside itself");
+    assert.deepEqual(faults, [], "the page threw, or asked for something outside booth");
   });
-  // For work on the page, without building booth after each change.
+  // For work on the pages, without building booth after each change.
   if (process.env.TEST_PAGE_FROM_DISK) {
     await context.grantPermissions(["local-network-access"]);
-    await context.route(`${url}/`, async (route) => route.fulfill({ response: await route.fetch(), body: PAGE }));
+    const pageAt = ({ pathname }) => ({ "": "live", listen: "listen", overlay: "listen", history: "history" })[pathname.split("/").at(-1)];
+    await context.route(
+      (url) => url.hostname === "127.0.0.1" && url.origin === origin && Boolean(pageAt(url)),
+      async (route) => route.fulfill({ response: await route.fetch(), body: composed(pageAt(new URL(route.request().url()))) }),
+    );
   }
   if (settings) await page.addInitScript((json) => (localStorage["booth.settings.v1"] ??= json), JSON.stringify(settings));
   await prepare?.(page);
-  await page.goto(url);
-  const tab = new Tab(page);
+  await page.goto(address);
+  return page;
+}
+
+/** Opens the speaker's page. */
+export async function visit(t, browser, { url }, options) {
+  const tab = new Tab(await open(t, browser, url, { permissions: ["microphone"], ...options }));
   await tab.until(({ ws }) => ws === "open");
   return tab;
+}
+
+/** Waits until the texts of what `selector` finds, joined by spaces, match. */
+export async function shows(page, selector, pattern) {
+  const all = async () => (await page.locator(selector).allInnerTexts()).join(" ");
+  await until(async () => pattern.test(await all()), async () => `${selector}: ${pattern}\n${await all()}`);
+}
+
+/** Fails if axe finds anything in a screen reader's way. */
+export async function checkAccess(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`), []);
 }
 
 class Tab {

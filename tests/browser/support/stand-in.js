@@ -48,11 +48,15 @@ export class StandIn {
 
   /** For `visit`. */
   prepare = (page) =>
-    page.routeWebSocket(/\/ws$/, (socket) => {
+    page.routeWebSocket(/\/ws(\/listen)?$/, (socket) => {
       this.#socket = socket;
       socket.onMessage((data) => (typeof data === "string" ? this.#answer(JSON.parse(data)) : (this.#bytes += data.length)));
       this.send(this.status);
     });
+
+  get isConnected() {
+    return this.#socket !== undefined;
+  }
 
   send(event) {
     this.#socket.send(JSON.stringify(event));
@@ -97,6 +101,7 @@ export class StandIn {
     const ledger = { received_ms: ms, processed_ms: ms, pending_ms: 0, dropped_ms: 0, rejected_ms: 0 };
     const counts = { restarts: 0, junk_lines: 0, skipped_phrases: this.skippedPhrases };
     if (request.type === "ping") this.send({ type: "pong", ledger, counts });
+    if (request.type === "source") this.send(request);
     if (request.type === "stop") this.send({ type: "stopped", ledger, counts });
     if (request.type === "start" && this.status.state === "ready") {
       this.#bytes = 0;

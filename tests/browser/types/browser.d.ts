@@ -1,7 +1,26 @@
-// What the page uses, and TypeScript's own description of the browser lacks.
+// What the pages use, and TypeScript's own description of the browser lacks.
 
 interface Window {
   __diag(): object;
+}
+
+interface Navigator {
+  audioSession?: { type: string };
+}
+
+interface DisplayMediaStreamOptions {
+  selfBrowserSurface?: "exclude";
+  systemAudio?: "exclude";
+  windowAudio?: "exclude";
+  monitorTypeSurfaces?: "exclude";
+}
+
+interface MediaTrackConstraintSet {
+  suppressLocalAudioPlayback?: boolean;
+}
+
+interface MediaTrackSettings {
+  suppressLocalAudioPlayback?: boolean;
 }
 
 interface AudioContext {
