@@ -8,44 +8,30 @@ mod actions;
 mod audience;
 mod conditions;
 mod engine;
+mod floor;
 mod requests;
 mod sound;
 mod telling;
 mod voice;
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 pub use self::actions::{Action, ClientId, Delivery, EngineAction, VoiceAction};
 use self::audience::Audience;
 pub use self::audience::Place;
 use self::engine::ChildFacts;
+use self::floor::Applicant;
 use self::sound::{Sound, SoundCounts};
 use self::voice::Voice;
-use crate::audio::{Barrier, Feed};
+use crate::audio::Feed;
 use crate::glossary::Glossary;
 use crate::session::{Link, Session};
 use crate::supervisor::Supervisor;
-use crate::wire::{Counts, Event, Models, Progress, Refusal, Source, State, Status, VoiceStatus};
+use crate::wire::{Counts, Event, Models, Progress, State, Status, VoiceStatus};
 use crate::{Config, Ledger, Pace, Settings, Time};
 
 /// A recording is read no further while this many phrases wait for the voice.
 const PHRASES_AHEAD: usize = 8;
-
-/// How long a `stop` waits for an engine that is downloading or loading.
-const STOP_PATIENCE: Duration = Duration::from_secs(30);
-
-/// A `start` that waits for the engine, or for the last session to finish.
-#[derive(Debug)]
-struct Applicant {
-    client: ClientId,
-    settings: Settings,
-    glossary: Glossary,
-    tts: bool,
-    source: Source,
-    device: Option<String>,
-    rejected_bytes: u64,
-}
 
 /// The engine, the voice, and the one session at a time that they serve.
 pub struct Interpreter {
@@ -148,14 +134,6 @@ impl Interpreter {
         self.handle_timeout(now);
     }
 
-    /// The program is to end: finishes the session, and takes no other. Wait for [`Self::is_idle`].
-    pub fn handle_shutdown(&mut self, now: Time) {
-        (self.now, self.shutting_down) = (now, true);
-        self.refuse_applicant(shutting_down());
-        self.stop_session();
-        self.handle_timeout(now);
-    }
-
     /// Whether there is no session, nor anyone waiting for one.
     pub fn is_idle(&self) -> bool {
         self.session.is_none() && self.applicant.is_none()
@@ -171,11 +149,6 @@ impl Interpreter {
     /// Whether audio that `client` could hold back would only pile up if it were sent now.
     pub fn should_wait(&self, client: ClientId) -> bool {
         self.speaker() == Some(client) && (self.applicant.is_some() || !self.wants_audio())
-    }
-
-    /// The id of the running session.
-    pub fn session_id(&self) -> Option<&str> {
-        self.session.as_ref().map(|session| session.id.as_str())
     }
 
     fn counts(&self) -> Counts {
@@ -255,38 +228,4 @@ impl Interpreter {
             self.deliver(Delivery::Broadcast(Event::Status(self.status().into())));
         }
     }
-
-    fn stop_session(&mut self) {
-        if let Some(session) = self.session.as_mut().filter(|session| !session.stopping) {
-            session.stopping = true;
-            session.stop_by = (self.config.pace != Pace::Unhurried).then_some(self.now + STOP_PATIENCE);
-            self.feed.push_barrier(Barrier::Stop);
-        }
-    }
-
-    /// Ends the session once all that it received is interpreted, and spoken if anyone is there to hear it.
-    fn end_finished_session(&mut self) {
-        let spoken = (self.voice.queue.len() == 0 || !self.has_hearers()) && !self.sound.is_playing();
-        let Some(session) = self.session.as_mut().filter(|session| session.interpreted && spoken) else { return };
-        let ended = session.notices.update(std::iter::empty());
-        self.tell_speaker(ended);
-        self.explain_to_audience(std::iter::empty());
-        self.publish([Event::Stopped { ledger: self.ledger(), counts: self.counts() }]);
-        self.session = None;
-        self.voice.silence();
-        self.voice.queue.set_live(self.config.pace != Pace::Unhurried);
-        self.voice.skipped_until = self.now;
-        self.drive_sound();
-        self.withhold_voice();
-    }
-
-    fn refuse_applicant(&mut self, refusal: Refusal) {
-        if let Some(applicant) = self.applicant.take() {
-            self.send(applicant.client, Event::Error(refusal));
-        }
-    }
-}
-
-fn shutting_down() -> Refusal {
-    Refusal::new("shutting_down", "booth is shutting down: start it again, then try again")
 }

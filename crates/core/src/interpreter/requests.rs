@@ -1,13 +1,14 @@
-//! What clients do: connect, start, speak, change things, stop, vanish.
+//! What clients do: connect, speak, change things, vanish.
 
 use super::audience::read_only;
-use super::{Applicant, ClientId, Delivery, Interpreter, shutting_down};
-use crate::audio::{Barrier, Totals};
+use super::floor::busy;
+use super::{ClientId, Interpreter};
+use crate::audio::Barrier;
 use crate::glossary::Glossary;
 use crate::session::Session;
 use crate::supervisor::Phase;
-use crate::wire::{Counts, Event, Refusal, Request, Source, Start};
-use crate::{Direction, Samples, Settings, Time};
+use crate::wire::{Counts, Event, Refusal, Request, Source};
+use crate::{Direction, Settings, Time};
 
 /// Each queued change holds a padded block, so their number needs a bound.
 const MOST_QUEUED_CHANGES: usize = 32;
@@ -120,33 +121,6 @@ impl Interpreter {
         Ok(())
     }
 
-    fn start(&mut self, client: ClientId, start: &Start) -> Result<(), Refusal> {
-        let settings = Settings {
-            direction: start.direction.unwrap_or(self.config.defaults.direction),
-            latency: start.latency.unwrap_or(self.config.defaults.latency),
-        };
-        self.check_direction(settings.direction)?;
-        if self.shutting_down {
-            return Err(shutting_down());
-        }
-        let failed = self.engine.phase() == Phase::Failed;
-        match self.speaker() {
-            Some(speaker) if speaker != client => return Err(busy()),
-            Some(_) if !failed => return Err(Refusal::new("busy", "this socket has a session: send stop first")),
-            _ => self.stop_session(),
-        }
-        if failed {
-            self.drive_engine();
-            self.engine_settings = settings;
-            self.engine.try_again(self.now);
-        }
-        let glossary = start.glossary.as_ref().unwrap_or(&self.config.glossary).clone();
-        let source = start.source.unwrap_or_default();
-        self.applicant =
-            Some(Applicant { client, settings, glossary, tts: false, source, device: None, rejected_bytes: 0 });
-        self.set_tts(client, start.tts.unwrap_or(false))
-    }
-
     fn change_source(&mut self, client: ClientId, source: Source) -> Result<(), Refusal> {
         if let Some(applicant) = self.applicant_of(client) {
             applicant.source = source;
@@ -180,7 +154,7 @@ impl Interpreter {
         Err(Refusal::new("too_many_changes", message))
     }
 
-    fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {
+    pub(super) fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {
         if let Some(applicant) = self.applicant_of(client) {
             applicant.tts = on;
         } else {
@@ -189,70 +163,6 @@ impl Interpreter {
         }
         if on {
             self.voice.revive(self.now);
-        }
-        Ok(())
-    }
-
-    /// Opens the applicant's session, once the last one is over and the engine works to the right settings.
-    pub(super) fn admit_applicant(&mut self) {
-        if self.engine.phase() == Phase::Failed {
-            self.refuse_applicant(Refusal::new("engine_failed", self.failure_message()));
-        }
-        let Some(settings) = self.applicant.as_ref().map(|applicant| applicant.settings) else { return };
-        if self.session.is_some() || self.feed.due_barrier().is_some() {
-            return;
-        }
-        if self.needs_change(self.engine_settings, settings) {
-            self.feed.push_barrier(Barrier::Change(settings));
-            return self.drive_engine();
-        }
-        let Some(applicant) = self.applicant.take_if(|_| self.engine.phase() == Phase::Ready) else { return };
-        self.feed.begin(applicant.rejected_bytes);
-        (self.counts, self.sound_counts) = Default::default();
-        let mut session = Session::new(self.now, (self.new_session_id)(), applicant.client, settings);
-        self.feed.push_glossary(applicant.glossary.clone());
-        (session.glossary, session.device, session.source) = (applicant.glossary, applicant.device, applicant.source);
-        session.tts.set(0, applicant.tts);
-        self.session = Some(session);
-        self.account_holder = Some(applicant.client);
-        self.publish(self.started(settings.direction));
-        self.tell_source();
-        self.drive_sound();
-        self.withhold_voice();
-        self.drive_engine();
-        self.drive_voice();
-    }
-
-    fn resume(&mut self, client: ClientId, start: &Start) -> Result<(), Refusal> {
-        let ended = || Refusal::new("unknown_session", "that session has ended: send start without resume");
-        let session = self.session.as_mut().filter(|session| Some(&session.id) == start.resume.as_ref());
-        let session = session.filter(|_| self.applicant.is_none()).ok_or_else(ended)?;
-        let half_open = session.client().filter(|&old| old != client);
-        let direction = session.settings.direction;
-        let missed = session.resume(self.now, client, start);
-        self.allow_catching_up();
-        if let Some(old) = half_open {
-            self.deliver(Delivery::Close(old));
-        }
-        self.account_holder = Some(client);
-        self.tell_speaker(self.started(direction));
-        self.tell_source();
-        self.tell_speaker(missed);
-        Ok(())
-    }
-
-    /// A client that knows only the microphone is not troubled with this.
-    fn tell_source(&mut self) {
-        let source = self.session.as_ref().map(|session| session.source).filter(|&source| source != Source::Mic);
-        self.tell_speaker(source.map(|source| Event::Source { source }));
-    }
-
-    fn stop(&mut self, client: ClientId) -> Result<(), Refusal> {
-        if let Some(applicant) = self.applicant.take_if(|applicant| applicant.client == client) {
-            self.send(client, Event::Stopped { ledger: applicant.ledger(), counts: Counts::default() });
-        } else {
-            self.session_of(client)?;
-            self.stop_session();
         }
         Ok(())
     }
@@ -289,7 +199,7 @@ impl Interpreter {
     }
 
     /// A raw child has no latency to set, and is not worth reloading for one.
-    fn needs_change(&self, from: Settings, to: Settings) -> bool {
+    pub(super) fn needs_change(&self, from: Settings, to: Settings) -> bool {
         if self.config.engine.framed { from != to } else { from.direction != to.direction }
     }
 
@@ -305,7 +215,7 @@ impl Interpreter {
         Ok(())
     }
 
-    fn check_direction(&self, direction: Direction) -> Result<(), Refusal> {
+    pub(super) fn check_direction(&self, direction: Direction) -> Result<(), Refusal> {
         if self.config.engine.hears(direction) {
             return Ok(());
         }
@@ -314,29 +224,9 @@ impl Interpreter {
         Err(Refusal::new("unknown_direction", message))
     }
 
-    /// Who has the floor, or is about to.
-    pub(super) fn speaker(&self) -> Option<ClientId> {
-        let running = self.session.as_ref().filter(|session| session.is_listening()).and_then(Session::client);
-        self.applicant.as_ref().map(|applicant| applicant.client).or(running)
-    }
-
-    fn applicant_of(&mut self, client: ClientId) -> Option<&mut Applicant> {
-        self.applicant.as_mut().filter(|applicant| applicant.client == client)
-    }
-
-    fn session_of(&mut self, client: ClientId) -> Result<&mut Session, Refusal> {
+    pub(super) fn session_of(&mut self, client: ClientId) -> Result<&mut Session, Refusal> {
         self.session.as_mut().filter(|session| session.client() == Some(client)).ok_or_else(no_session)
     }
-}
-
-impl Applicant {
-    fn ledger(&self) -> crate::Ledger {
-        Totals { rejected_bytes: self.rejected_bytes, ..Totals::default() }.ledger(Samples::ZERO)
-    }
-}
-
-fn busy() -> Refusal {
-    Refusal::new("busy", "another tab or program is speaking: stop it there first")
 }
 
 fn no_session() -> Refusal {
