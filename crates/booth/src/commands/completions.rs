@@ -1,7 +1,10 @@
 //! `booth completions`.
 
 use anyhow::Result;
-use clap::CommandFactory;
+use booth_models::Model;
+use booth_voice::Voice;
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Command, CommandFactory};
 use clap_complete::Shell;
 
 use crate::cli::Cli;
@@ -10,6 +13,27 @@ use crate::terminal;
 pub fn completions(shell: Shell) -> Result<()> {
     // Not straight to stdout, where it would panic if the reader had gone.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "booth", &mut script);
+    clap_complete::generate(shell, &mut offered(), "booth", &mut script);
     Ok(terminal::print(String::from_utf8(script)?.trim_end())?)
+}
+
+/// The command line without its hidden commands, which clap would offer too.
+fn offered() -> Command {
+    let all = Cli::command();
+    let shown = all.get_subcommands().filter(|command| !command.is_hide_set());
+    Command::new("booth")
+        .version(env!("BOOTH_VERSION"))
+        .args(all.get_arguments().cloned().map(with_names))
+        .subcommands(shown)
+        .mut_subcommand("models", |models| models.mut_subcommands(|action| action.mut_args(with_names)))
+}
+
+/// Adds the names in the catalogues, which clap does not know of, as their own parsers check them.
+fn with_names(arg: Arg) -> Arg {
+    let names = match arg.get_id().as_str() {
+        "models" => PossibleValuesParser::new(Model::all().iter().map(|model| model.id.as_str())),
+        "voice" => PossibleValuesParser::new(Voice::all().iter().map(|voice| voice.name)),
+        _ => return arg,
+    };
+    arg.value_parser(names)
 }
