@@ -57,7 +57,7 @@ fn a_session_is_listed_searched_renamed_exported_heard_and_deleted_over_http() {
     assert_eq!(call(&server, "PATCH", &path, r#"{"title": "周会"}"#).0, 200);
     let found = get(&server, "/api/search?q=T3+s3");
     let segment =
-        json!({"id": 1, "start_ms": 1_600, "end_ms": 2_400, "src": " s3", "tgt": " t3.", "direction": "zh-en"});
+        json!({"id": 2, "start_ms": 1_600, "end_ms": 2_400, "src": " s3", "tgt": " t3.", "direction": "zh-en"});
     let started_at = get(&server, &path)["session"]["started_at"].take();
     let hit = json!({"session": id, "title": "周会", "started_at": started_at, "segment": segment});
     assert_eq!(found, json!({"hits": [hit], "more": false}));
@@ -66,7 +66,7 @@ fn a_session_is_listed_searched_renamed_exported_heard_and_deleted_over_http() {
     assert!(head.contains(&format!("attachment; filename=\"booth-{id}.vtt\"")), "{head}");
     assert!(String::from_utf8(file).unwrap().contains("00:00:01.600 --> 00:00:02.400\ns3\nt3.\n"));
 
-    let audio = format!("{path}/segments/1/audio");
+    let audio = format!("{path}/segments/2/audio");
     eventually(|| call(&server, "GET", &audio, "").2.get(44..) == Some(&blocks([3])));
 
     assert_eq!(call(&server, "DELETE", &path, "").0, 204);
@@ -112,7 +112,7 @@ fn a_bad_request_is_refused_with_a_code() {
     }
     let foreign = server.http(&format!("DELETE {path} HTTP/1.1\nHost: localhost:PORT\nOrigin: http://example.com"));
     assert!(foreign.starts_with("HTTP/1.1 403"), "{foreign}");
-    assert_eq!(get(&server, &path)["session"]["sentences"], 1);
+    assert_eq!(get(&server, &path)["session"]["sentences"], 2);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn the_history_survives_a_kill_in_mid_session() {
     let mut server = Server::scripted("", &[]);
     let mut client = server.speaker();
     client.send(&blocks(1..=4));
-    eventually(|| get(&server, "/api/sessions")["sessions"][0]["sentences"].as_u64() >= Some(2));
+    eventually(|| get(&server, "/api/sessions")["sessions"][0]["sentences"].as_u64() >= Some(3));
     client.send(&blocks(5..=6));
     server.signal("KILL");
     server.process.wait().unwrap();

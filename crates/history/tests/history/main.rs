@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "the helpers are test code too")]
 
 mod faults;
+mod first_format;
 mod search;
 mod sessions;
 

@@ -128,27 +128,3 @@ fn the_database_and_its_journal_are_private() {
     let modes: Vec<_> = paths.filter(fs::Metadata::is_file).map(|file| file.permissions().mode() & 0o777).collect();
     assert_eq!(modes, [0o600; 2]);
 }
-
-/// Never change this test or its file: users have such files.
-#[test]
-fn a_database_of_the_first_format_is_read_searched_and_added_to() {
-    let folder = Folder::new();
-    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/history-1.sqlite"), folder.database()).unwrap();
-    folder.store("new", &[("图书馆关门了。", "The library is closed.")]);
-    let history = folder.open();
-    let [_, killed, finished] = history.sessions(9, None).unwrap().sessions.try_into().unwrap();
-    assert_eq!((killed.state, killed.title, killed.direction.as_str()), (State::Interrupted, None, "en-zh"));
-    assert_eq!((finished.state, finished.title.as_deref()), (State::Finished, Some("周会 Monday")));
-    assert_eq!(finished.ledger["processed_ms"], 3_200);
-
-    let sentences = history.transcript(&finished.id).unwrap().segments;
-    let second = &sentences[1].segment;
-    assert_eq!((sentences.len(), second.start_ms, second.end_ms), (3, 1_600, 2_400));
-    assert_eq!((second.src.trim(), second.tgt.trim()), ("我们一起去图书馆。", "We go to the library together."));
-    assert_eq!(history.audio(&finished.id, 1).unwrap().unwrap().1, 1_600..2_400);
-    for (query, count) in [("图书", 2), ("LIBRARY", 2), ("cafe", 1), ("铁路", 1)] {
-        assert_eq!(history.search(query, 9).unwrap().hits.len(), count, "{query}");
-    }
-    history.delete(&finished.id).unwrap();
-    assert_eq!(history.search("library", 9).unwrap().hits.len(), 1);
-}

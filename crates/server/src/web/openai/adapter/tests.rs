@@ -144,7 +144,7 @@ fn chunks_of_any_length_reach_the_session_as_the_same_sound_at_16_khz() {
     }
     rig.say(CLOSE);
     let [Step::Audio(audio), Step::Request(Request::Stop)] = &rig.steps[..] else { panic!("{:?}", rig.outline()) };
-    assert_is_tone(audio, 16_000, 1_001);
+    assert_is_tone(&audio[audio::LEAD_MS * 32..], 16_000, 1_001);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn audio_and_changes_wait_in_order_for_the_engine_and_go_a_block_at_a_time() {
     rig.give_room();
     assert_eq!(rig.outline(), ["start auto-en", "Unhurry", "800 ms"]);
     while rig.give_room() {}
-    assert_eq!(rig.outline()[2..], ["3000 ms", "en-zh", "500 ms", "Stop"]);
+    assert_eq!(rig.outline()[2..], ["3048 ms", "en-zh", "548 ms", "Stop"]);
     assert_eq!(rig.news(), ["session.created", "session.updated"]);
     assert_eq!(rig.told[1]["session"]["audio"]["output"]["language"], "zh-CN");
     rig.stopped();
@@ -185,11 +185,11 @@ fn audio_and_changes_wait_in_order_for_the_engine_and_go_a_block_at_a_time() {
 #[test]
 fn a_live_speaker_keeps_the_gates_and_one_who_runs_ahead_of_the_clock_is_waited_for() {
     let mut rig = Rig::running();
-    for _ in 0..50 {
+    for sent_ms in (200..=10_000).step_by(200) {
         rig.now = rig.now + Duration::from_millis(200);
         rig.append(&sound(200));
+        assert!(matches!(&rig.steps[..], [Step::Audio(audio)] if audio.len() >= sent_ms * 32), "a block would be late");
     }
-    assert!(matches!(&rig.steps[..], [Step::Audio(audio)] if audio.len() > 9_900 * 32));
     (0..10).for_each(|_| rig.append(&sound(200)));
     assert_eq!((rig.steps.last(), rig.room_asked), (Some(&Step::Unhurry), true));
 }
