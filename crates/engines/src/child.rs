@@ -14,6 +14,8 @@ use crate::input::{BLOCK_BYTES, Message, spawn_reader};
 
 /// The most blocks that one step takes when catching up.
 const MAX_STEP_BLOCKS: usize = 4;
+/// The server sends the blocks that it has held back once a turn makes room. They take a moment to come.
+const REFILL: Duration = Duration::from_millis(30);
 /// How often an engine that works between steps is asked for its text.
 const COLLECT_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -32,10 +34,8 @@ pub(crate) fn run<E: Engine>(
     mut output: impl Write,
 ) -> Result<(), Error> {
     let result = load().and_then(|engine| {
-        let (pending, partial) = Default::default();
-        let child =
-            Child { engine, mode, output: &mut output, pending, previewed: 0, heard: Samples::ZERO, turns: 0, partial };
-        child.serve(input)
+        let (pending, partial, previewed, heard, turns, slow) = Default::default();
+        Child { engine, mode, output: &mut output, pending, previewed, heard, turns, partial, slow }.serve(input)
     });
     if let Err(error) = &result {
         // The output itself may be the fault, and the caller reports the error too.
@@ -62,6 +62,8 @@ struct Child<E, W> {
     turns: u64,
     /// The last partial sent.
     partial: Text,
+    /// Whether the last step took longer than a block lasts.
+    slow: bool,
 }
 
 impl<E: Engine, W: Write> Child<E, W> {
@@ -74,7 +76,7 @@ impl<E: Engine, W: Write> Child<E, W> {
                 Message::Pcm(bytes) => {
                     self.pending.extend(bytes);
                     if self.mode.catch_up && self.pending.len() < MAX_STEP_BLOCKS * BLOCK_BYTES {
-                        waiting = messages.try_recv().ok();
+                        waiting = messages.recv_timeout(if self.slow { REFILL } else { Duration::ZERO }).ok();
                     }
                     if waiting.is_none() {
                         self.step_whole_blocks()?;
@@ -148,6 +150,7 @@ impl<E: Engine, W: Write> Child<E, W> {
         let previewed = self.previewed.min(pcm.len());
         self.previewed -= previewed;
         let Step { events, speech, tokens } = self.engine.step(&pcm[previewed..], flush)?;
+        self.slow = began.elapsed() > Duration::from_millis(BLOCK.ms());
         let before = self.heard;
         self.heard += Samples::of(&pcm);
         let turn = Turn {
@@ -222,5 +225,7 @@ fn append(turn: &mut Turn, text: &Text) {
     turn.tgt += &text.tgt;
 }
 
+#[cfg(test)]
+mod fuzz;
 #[cfg(test)]
 mod tests;
