@@ -83,6 +83,8 @@ pub(crate) struct Supervisor {
     failures: u32,
     /// The present child's own account of its fault.
     complaint: Option<String>,
+    /// It has printed junk since its last line.
+    babbling: bool,
     /// Why the last child ended, until another is ready; or what the present one waits for, until it answers.
     fault: Option<String>,
     pub download: Option<Progress>,
@@ -131,15 +133,16 @@ impl Supervisor {
             (Phase::Due, _) => {
                 self.enter(Phase::Fetching);
                 self.spawns += 1;
-                self.complaint = None;
+                (self.complaint, self.babbling) = (None, false);
                 return Some(Duty::Spawn);
             }
             (_, None) => return None,
             (Phase::Leaving, _) => self.deadline = None,
             (phase, _) => {
                 let fault = if phase == Phase::Loading { "it did not finish loading" } else { "it stopped answering" };
+                let junk = if self.babbling { ", and printed lines that booth cannot read" } else { "" };
                 let waited_for = self.fault.take().filter(|_| phase != Phase::Loading);
-                self.fault = Some(waited_for.unwrap_or(fault.to_owned()));
+                self.fault = Some(waited_for.unwrap_or([fault, junk].concat()));
                 self.enter(Phase::Killed);
             }
         }
@@ -164,7 +167,9 @@ impl Supervisor {
             }
             ChildEvent::Exited { .. } if self.phase == Phase::Leaving => self.enter(Phase::Due),
             ChildEvent::Exited { status, stderr, .. } => self.fail(now, status, stderr),
-            ChildEvent::Chosen(_) | ChildEvent::Line(_) | ChildEvent::Junk => {}
+            ChildEvent::Line(_) => self.babbling = false,
+            ChildEvent::Junk => self.babbling = true,
+            ChildEvent::Chosen(_) => {}
         }
     }
 

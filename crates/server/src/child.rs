@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use booth_core::wire::Progress;
 use booth_core::{ChildEvent, EngineProfile};
-use serde::de::DeserializeOwned;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use serde::de::{self, DeserializeOwned};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStderr, ChildStdin, Command};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
@@ -174,13 +174,21 @@ async fn write_input(mut stdin: ChildStdin, mut input: mpsc::Receiver<Vec<u8>>) 
     {}
 }
 
-async fn read_lines<L: Protocol>(stdout: ChildStdout, events: &mpsc::Sender<ChildEvent<L>>) {
+async fn read_lines<L: Protocol>(stdout: impl AsyncRead + Unpin, events: &mpsc::Sender<ChildEvent<L>>) {
     let mut reader = BufReader::new(stdout);
     let mut bytes = Vec::new();
-    let mut logged = 0;
-    while let Ok(1..) = (&mut reader).take(L::MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes).await {
+    let (mut logged, mut cut) = (0, false);
+    loop {
+        bytes.clear();
+        let piece = (&mut reader).take(L::MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes).await;
+        let Ok(length @ 1..) = piece else { return };
+        // The rest of a line that is too long is not another line.
+        if std::mem::replace(&mut cut, length > L::MAX_LINE_BYTES && !bytes.ends_with(b"\n")) {
+            continue;
+        }
         let text = String::from_utf8_lossy(&bytes);
-        let event = serde_json::from_str(&text).map(ChildEvent::Line).unwrap_or_else(|error| {
+        let line = if cut { Err(de::Error::custom("it is too long")) } else { serde_json::from_str(&text) };
+        let event = line.map(ChildEvent::Line).unwrap_or_else(|error| {
             if logged < JUNK_LINES_LOGGED {
                 logged += 1;
                 let start: String = text.trim_end().chars().take(120).collect();
@@ -189,9 +197,8 @@ async fn read_lines<L: Protocol>(stdout: ChildStdout, events: &mpsc::Sender<Chil
             ChildEvent::Junk
         });
         if events.send(event).await.is_err() {
-            break;
+            return;
         }
-        bytes.clear();
     }
 }
 
@@ -201,5 +208,24 @@ async fn read_tail(mut stderr: ChildStderr, tail: &mut VecDeque<u8>) {
         tracing::debug!("child: {}", String::from_utf8_lossy(&buffer[..length]).trim_end());
         tail.extend(&buffer[length.saturating_sub(STDERR_TAIL_BYTES)..length]);
         tail.drain(..tail.len().saturating_sub(STDERR_TAIL_BYTES));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use booth_core::child::{Line, MAX_MESSAGE_BYTES};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn no_part_of_a_line_that_is_too_long_is_obeyed_and_it_counts_once() {
+        let ack = r#"{"type":"ack"}"#;
+        let room = " ".repeat(MAX_MESSAGE_BYTES - ack.len());
+        let output = format!("{room}{ack}\n{ack}{room} \n{room}{room}{room}{ack}\n{ack}");
+        let (reports, mut events) = mpsc::channel(16);
+        read_lines(output.as_bytes(), &reports).await;
+        let ack = || ChildEvent::Line(Line::Ack);
+        let read = Vec::from_iter(std::iter::from_fn(|| events.try_recv().ok()));
+        assert_eq!(read, [ack(), ChildEvent::Junk, ChildEvent::Junk, ack()]);
     }
 }

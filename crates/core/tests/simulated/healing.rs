@@ -1,8 +1,8 @@
 //! An engine that crashes, hangs, goes mute or fills its context.
 
-use booth_core::Pace;
 use booth_core::child::{Control, Line, Turn};
 use booth_core::wire::State;
+use booth_core::{ChildEvent, Pace};
 
 use crate::sim::{LIVE, Sim, block, translation};
 
@@ -41,6 +41,21 @@ fn a_replay_is_30_s_at_most_and_the_backlog_meanwhile_15_s() {
 
     sim.send(&[1; 10].map(block).concat());
     assert_eq!(sim.ledger().pending_ms, 4_000, "once caught up, the usual limit holds again");
+}
+
+#[test]
+fn junk_in_place_of_an_answer_is_named_and_earlier_junk_is_not() {
+    for in_place_of_an_answer in [true, false] {
+        let mut sim = Sim::raw();
+        sim.engine.report(ChildEvent::Junk);
+        sim.speak(1..=2);
+        sim.engine.hung = true;
+        if in_place_of_an_answer {
+            sim.engine.report(ChildEvent::Junk);
+        }
+        sim.speak(3..=17);
+        assert_eq!(sim.notice("engine_down").unwrap().contains("cannot read"), in_place_of_an_answer);
+    }
 }
 
 #[test]
