@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::header::{self, Columns};
-use super::{Glossary, GlossaryError, Term};
+use super::{Glossary, GlossaryError, MAX_TERMS, Term};
 
 /// In the order of trust: a tab is never part of a term, and a comma often is.
 const SEPARATORS: [u8; 3] = *b"\t;,";
@@ -12,12 +12,21 @@ const SEPARATORS: [u8; 3] = *b"\t;,";
 /// Stands on a line after the text. It ends up inside a cell if a quote is still open there.
 const END_MARK: &str = "\u{1}end";
 
+/// Forty for each term. A cell costs far more memory than its text, so reading ends here.
+const MAX_CELLS: usize = 40 * MAX_TERMS;
+
 /// What is wrong with a glossary's text.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{}{problem}", line.map_or(String::new(), |line| format!("line {line}: ")))]
 pub struct TableError {
     line: Option<u64>,
     problem: String,
+}
+
+impl TableError {
+    fn too_large() -> Self {
+        Self { line: None, problem: GlossaryError::TooMany.to_string() }
+    }
 }
 
 pub(super) struct Row {
@@ -64,7 +73,7 @@ impl Glossary {
         }
         let terms = body.iter().map(|row| Term::new(row.cell(Some(columns.term)), row.cell(columns.translation)));
         Self::try_from(terms.collect::<Vec<_>>()).map_err(|error| match error {
-            GlossaryError::TooMany => TableError { line: None, problem: error.to_string() },
+            GlossaryError::TooMany => TableError::too_large(),
             GlossaryError::NoTerm(at, _) | GlossaryError::TooLong(at, _) | GlossaryError::Conflict(at, ..) => {
                 body[at].refuse(error.to_string())
             }
@@ -81,9 +90,10 @@ fn split(text: &str) -> Result<Vec<Row>, TableError> {
         _ => (text, &SEPARATORS[..]),
     };
     let text = &format!("{text}\n{END_MARK}");
-    let readings = separators.iter().map(|&separator| (char::from(separator), split_at(text, separator)));
+    let readings = separators.iter().map(|&separator| Ok((char::from(separator), split_at(text, separator)?)));
+    let readings = readings.collect::<Result<Vec<_>, TableError>>()?;
     let splits = |rows: &[Row]| Reverse(rows.iter().filter(|row| row.cells.len() > 1).count());
-    let (separator, mut rows) = readings.min_by_key(|(_, rows)| splits(rows)).unwrap_or_default();
+    let (separator, mut rows) = readings.into_iter().min_by_key(|(_, rows)| splits(rows)).unwrap_or_default();
     rows.pop_if(|row| row.cells == [END_MARK]);
     let runs_on = |cell: &String| cell.ends_with(END_MARK) || (cell.contains('\n') && cell.contains(separator));
     if let Some(row) = rows.iter().find(|row| row.cells.iter().any(runs_on)) {
@@ -107,11 +117,18 @@ fn split(text: &str) -> Result<Vec<Row>, TableError> {
     }
 }
 
-fn split_at(text: &str, separator: u8) -> Vec<Row> {
+fn split_at(text: &str, separator: u8) -> Result<Vec<Row>, TableError> {
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let (mut rows, mut line, mut counted) = (Vec::new(), 1, 0);
+    let (mut rows, mut line, mut counted, mut cells) = (Vec::new(), 1, 0, 0);
     for record in reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok) {
+        if record.as_slice().is_empty() {
+            continue;
+        }
+        cells += record.len();
+        if cells > MAX_CELLS {
+            return Err(TableError::too_large());
+        }
         // The reader's own line numbers pass over empty lines.
         let from = record.position().map_or(counted, |position| position.byte() as usize);
         let start = from + text.as_bytes()[from..].iter().take_while(|&&byte| byte == b'\n').count();
@@ -123,7 +140,7 @@ fn split_at(text: &str, separator: u8) -> Vec<Row> {
             rows.push(row);
         }
     }
-    rows
+    Ok(rows)
 }
 
 /// The reader sees quotes only right after a separator, and people type a space there.

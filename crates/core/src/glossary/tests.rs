@@ -52,6 +52,13 @@ fn what_is_ambiguous_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_table_of_too_many_cells_is_refused_before_its_terms_are_read() {
+    let wide = format!("a{}\n", ",".repeat(999));
+    assert_eq!(Glossary::from_table(&wide.repeat(100)).unwrap().terms().len(), 1);
+    assert!(Glossary::from_table(&wide.repeat(201)).unwrap_err().to_string().contains("at most 5,000"));
+}
+
+#[test]
 fn no_text_panics() {
     let mut random = fastrand::Rng::with_seed(1);
     let pieces = ["\n", "\r", ",", ";", "\t", "\"", " ", "，", "术语", "译文", "a", "sep=", "\u{feff}", "\0"];

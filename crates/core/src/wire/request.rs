@@ -9,6 +9,9 @@ use crate::{Direction, Latency};
 
 /// The longest text frame.
 pub const MAX_CONTROL_BYTES: usize = 64 << 10;
+/// A refusal may quote the control, and thousands can wait for a client that does not read. So of a long one, only this
+/// many bytes at each end are kept.
+const REFUSAL_END_BYTES: usize = 500;
 
 /// A control from a client.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -99,6 +102,10 @@ fn list_or_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glossary,
 impl Request {
     /// Reads one text frame.
     pub fn parse(text: &str) -> Result<Self, Refusal> {
+        Self::read(text).map_err(|refusal| Refusal::new(refusal.code, abridge(&refusal.message)))
+    }
+
+    fn read(text: &str) -> Result<Self, Refusal> {
         if text.len() > MAX_CONTROL_BYTES {
             let message = format!("a control may be at most 64 KiB, and this one is {} bytes", text.len());
             return Err(Refusal::new("control_too_large", message));
@@ -120,6 +127,12 @@ impl Request {
             Err(error) => Err(Refusal::new("bad_request", format!("bad {kind} control: {error}"))),
         }
     }
+}
+
+fn abridge(message: &str) -> String {
+    let head = message.floor_char_boundary(REFUSAL_END_BYTES);
+    let tail = message.ceil_char_boundary(message.len().saturating_sub(REFUSAL_END_BYTES));
+    if head < tail { format!("{}…{}", &message[..head], &message[tail..]) } else { message.to_owned() }
 }
 
 #[cfg(test)]
@@ -148,6 +161,17 @@ mod tests {
             let refusal = Request::parse(text).unwrap_err();
             assert_eq!(refusal.code, code);
             assert!(refusal.message.contains(words), "{refusal:?}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_does_not_repeat_a_long_control_and_keeps_its_end() {
+        let long = "长".repeat(20_000);
+        for (text, ending) in
+            [(format!(r#"{{"type":"{long}"}}"#), "长\""), (format!(r#"{{"type":"tts","on":"{long}"}}"#), "a boolean")]
+        {
+            let message = Request::parse(&text).unwrap_err().message;
+            assert!(message.len() < 1_100 && message.ends_with(ending), "{message}");
         }
     }
 
