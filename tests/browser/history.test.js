@@ -25,7 +25,8 @@ describe("the history", () => {
       await talker.stop();
     }
     const page = await visit.address(t, `${server.url}/history#session=${talker.session}`, options);
-    await until(async () => (await page.locator(".row").count()) === talks.at(-1).length && !(await page.locator(".badge").count()));
+    const isWhole = async () => (await page.locator(".row").count()) === talks.at(-1).length && !(await page.locator(".badge").count());
+    await until(isWhole, () => page.innerText("main"));
     return { server, page, dump: join(server.data, "dumps", `${talker.session}.wav`) };
   }
 

@@ -14,6 +14,8 @@ import { composed, ROOT } from "./page-source.js";
 /** Only a failing test waits this long. */
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
 
+const PAGE_AT = { "/": "live", "/listen": "listen", "/overlay": "listen", "/history": "history" };
+
 /** A name for loopback that Chromium trusts no more than an address on a network. */
 export const LAN_HOST = "booth.test";
 /** When a page asks for a tab, the one with this title is chosen. */
@@ -35,6 +37,8 @@ function findChromium() {
 export function launch(microphone = clip("zh")) {
   return chromium.launch({
     executablePath: findChromium(),
+    // It would mute a shared tab too. The output is a fake one anyway.
+    ignoreDefaultArgs: ["--mute-audio"],
     args: [
       "--use-fake-device-for-media-stream",
       `--use-file-for-fake-audio-capture=${microphone}`,
@@ -84,7 +88,7 @@ export async function open(t, browser, address, { settings, prepare, ...options 
   // For work on the pages, without building booth after each change.
   if (process.env.TEST_PAGE_FROM_DISK) {
     await context.grantPermissions(["local-network-access"]);
-    const pageAt = ({ pathname }) => ({ "": "live", listen: "listen", overlay: "listen", history: "history" })[pathname.split("/").at(-1)];
+    const pageAt = ({ pathname }) => PAGE_AT[pathname.replace(/^\/[0-9a-f]{32}/, "")];
     await context.route(
       (url) => url.hostname === "127.0.0.1" && url.origin === origin && Boolean(pageAt(url)),
       async (route) => route.fulfill({ response: await route.fetch(), body: composed(pageAt(new URL(route.request().url()))) }),

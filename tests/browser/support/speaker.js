@@ -23,12 +23,11 @@ export async function speaker(t, visit, server, start = {}) {
     await ask();
     return until(() => all(kind)[before], () => JSON.stringify(events.slice(-5)));
   };
-  let blocks;
+  // The engine's first turn takes two.
+  let blocks = 2;
 
   const self = {
-    send,
     async start() {
-      blocks = 2;
       self.session = (await answered("started", () => send({ type: "start", ...start }))).session;
     },
     /** Sends a block of a tone, which the engine answers with these words. */
@@ -39,7 +38,11 @@ export async function speaker(t, visit, server, start = {}) {
       assert.equal(turn.tgt.trim(), tgt.trim());
       blocks = 1;
     },
-    stop: () => answered("stopped", () => send({ type: "stop" })),
+    stop() {
+      // A stop feeds the engine some silence.
+      server.direct({ mute: true });
+      return answered("stopped", () => send({ type: "stop" }));
+    },
   };
   await self.start();
   return self;
