@@ -24,6 +24,7 @@ have() {
     # On macOS it comes with the command line tools.
     libclang) on_macos || [ -n "${LIBCLANG_PATH-}" ] || compgen -G '/usr/lib/llvm*/lib*/libclang.so*' ||
         compgen -G '/usr/lib*/libclang.so*' ;;
+    alsa) pkg-config --exists alsa ;;
     chromium) command -v chromium || command -v chromium-browser || command -v google-chrome ||
         [ -d '/Applications/Google Chrome.app' ] ;;
     *) command -v "$1" ;;
@@ -42,9 +43,12 @@ package_for() {
         case $1 in
         cc | c++ | make) echo build-essential ;;
         libclang) echo libclang-dev ;;
+        alsa) echo libasound2-dev ;;
+        pactl) echo pulseaudio-utils ;;
         pip | venv) echo "python3-$1" ;;
         node) echo nodejs ;;
         pgrep) echo procps ;;
+        qemu-x86_64) echo qemu-user ;;
         *) echo "$1" ;;
         esac
     fi

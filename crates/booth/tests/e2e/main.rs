@@ -5,6 +5,12 @@
 mod audience;
 mod auto;
 mod cli;
+#[cfg(target_os = "linux")]
+mod dub;
+#[cfg(target_os = "linux")]
+mod dub_faults;
+#[cfg(target_os = "linux")]
+mod dub_rig;
 mod faults;
 mod history;
 mod hy_simulmt;

@@ -1,0 +1,110 @@
+//! Dubbing when booth, the sound server, an output or the capture's program goes.
+
+use std::fs;
+
+use crate::dub_rig::{Rig, VOICE, eventually, holds, lacks, tone};
+
+#[test]
+fn the_sound_is_as_before_after_a_stop_a_sigterm_a_hangup_and_a_sigkill() {
+    let rig = Rig::new();
+    let (before, _video) = (rig.state(), rig.play_tone(440.0, ""));
+    for signal in ["INT", "TERM", "HUP", "KILL"] {
+        let mut dub = rig.capturing(&["--original", "duck"]);
+        assert_eq!(rig.state().1.len(), before.1.len() + 2);
+        if ["INT", "TERM"].contains(&signal) {
+            dub.stop(signal);
+            assert_eq!(rig.state(), before);
+        } else {
+            dub.process.signal(signal);
+            eventually(|| rig.state() == before);
+        }
+        rig.listen_to("speakers").wait_for(440.0);
+    }
+}
+
+#[test]
+fn leftovers_are_cleared_at_the_next_start_and_a_running_booth_is_left_alone() {
+    let rig = Rig::new();
+    let before = rig.state();
+    rig.pactl("load-module module-null-sink sink_name=booth_capture sink_properties=booth.speakers=speakers");
+    rig.pactl("set-default-sink booth_capture");
+    rig.dub(&["--capture-cmd", "sleep 600"]).stop("INT");
+    assert_eq!(rig.state(), before);
+
+    let (mut first, _video) = (rig.capturing(&[]), rig.play_tone(440.0, ""));
+    let during = rig.state();
+    let mut second = rig.dub(&[]);
+    assert!(second.wait_for_notice("capture_failed", true).contains("another booth"));
+    second.stop("INT");
+    assert_eq!(rig.state(), during);
+    first.stop("INT");
+    assert!(first.events("notice").iter().all(|notice| notice["code"] != "capture_failed"));
+}
+
+#[test]
+fn a_sound_server_that_dies_is_a_notice_and_all_goes_on_when_it_is_back() {
+    let mut rig = Rig::new();
+    let (before, mut dub) = (rig.state(), rig.capturing(&[]));
+    rig.kill_server();
+    assert!(dub.wait_for_notice("capture_failed", true).contains("sound server"));
+    dub.wait_for_notice("no_output", true);
+    // A real server has its devices by the time that it answers.
+    dub.process.signal("STOP");
+    rig.start_server();
+    dub.process.signal("CONT");
+    dub.wait_for_notice("capture_failed", false);
+    dub.wait_for_notice("no_output", false);
+
+    let (_video, speakers) = (rig.play_tone(440.0, ""), rig.listen_to("speakers"));
+    speakers.wait_for(VOICE);
+    dub.stop("INT");
+    assert!(holds(&dub.heard(), 440.0) && lacks(&dub.heard(), VOICE));
+    assert_eq!(rig.state(), before);
+}
+
+#[test]
+fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
+    let rig = Rig::new();
+    let (_video, mut dub) = (rig.play_tone(440.0, ""), rig.capturing(&[]));
+    // The first is what it was already, which takes the voice along into the capture.
+    for sink in ["speakers", "headset"] {
+        rig.pactl(&format!("set-default-sink {sink}"));
+        eventually(|| rig.default_sink() == "booth_capture");
+        rig.listen_to(sink).wait_for(VOICE);
+    }
+    rig.pull_out("headset");
+    rig.listen_to("speakers").wait_for(VOICE);
+    rig.pull_out("speakers");
+    assert!(dub.wait_for_notice("no_output", true).contains("no sound output"));
+    let turns = dub.events("turn").len();
+    eventually(|| dub.events("turn").len() > turns && !dub.events("skipped").is_empty());
+
+    rig.plug_in("earbuds");
+    dub.wait_for_notice("no_output", false);
+    rig.listen_to("earbuds").wait_for(VOICE);
+    dub.stop("INT");
+    assert_eq!(rig.default_sink(), "earbuds");
+}
+
+#[test]
+fn a_capture_program_is_heard_whole_or_counted_and_its_failure_is_named() {
+    let rig = Rig::new();
+    let before = rig.state();
+    // All at once, which is far more than the capture's buffer holds.
+    fs::write(rig.home.path("talk.raw"), tone(440.0, 1.0).repeat(60)).unwrap();
+    let mut dub = rig.dub(&["--capture-cmd", "cat talk.raw", "--no-voice"]);
+    assert!(dub.wait_for_notice("capture_failed", true).contains("has finished"));
+    eventually(|| dub.heard().ends_with(&[0; 1_000]));
+    assert_eq!(rig.state(), before);
+    dub.stop("INT");
+    let stopped = dub.events("stopped").remove(0);
+    let ms = |table: &str, name: &str| stopped[table][name].as_u64().unwrap();
+    assert!((ms("ledger", "received_ms") - ms("counts", "capture_gap_ms")).abs_diff(60_000) <= 1, "{stopped}");
+    assert_eq!(ms("ledger", "dropped_ms"), ms("counts", "capture_lost_ms"));
+    assert!(holds(&dub.heard(), 440.0));
+
+    for (program, words) in [("no-such-recorder", "no-such-recorder"), ("sh -c 'echo jammed >&2; exit 3'", "jammed")] {
+        let dub = rig.dub(&["--capture-cmd", program]);
+        dub.wait_for(|event| event["code"] == "capture_failed" && event["message"].to_string().contains(words));
+    }
+}

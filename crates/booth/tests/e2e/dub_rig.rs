@@ -1,0 +1,267 @@
+//! A private sound server with null sinks for speakers, and `booth dub` on it.
+//!
+//! It is PulseAudio, or PipeWire if `BOOTH_TEST_PIPEWIRE` is set.
+
+use std::f64::consts::TAU;
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use booth_core::{pcm_from_bytes, pcm_to_bytes};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::{Home, Ran};
+
+/// The pitch of the voice, which says anything as one tone.
+pub const VOICE: f64 = 3_000.0;
+/// The amplitude of every tone.
+const LEVEL: f64 = 8_000.0;
+/// 50 ms.
+const WINDOW: usize = 800;
+const RAW: [&str; 5] = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=100"];
+
+/// Killed when it is dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.process_group(0).spawn().unwrap())
+    }
+
+    /// To its whole process group, as a terminal sends Ctrl-C.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} -- -{}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and(self.0.wait());
+    }
+}
+
+pub struct Rig {
+    daemons: Vec<Process>,
+    /// Apart from the home, as a socket's path must be short.
+    runtime: TempDir,
+    pub home: Home,
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        let mut rig = Self { daemons: Vec::new(), runtime: TempDir::new().unwrap(), home: Home::new() };
+        rig.start_server();
+        rig.pactl("set-default-sink speakers");
+        eventually(|| rig.default_sink() == "speakers");
+        rig.voice_lasts(0.25);
+        rig
+    }
+
+    /// The first sink is not the one that the user has chosen, so that falling back on it does not pass for restoring.
+    pub fn start_server(&mut self) {
+        let pulseaudio = "pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no \
+                          -L module-native-protocol-unix";
+        let pipewire = ["pipewire", "dbus-run-session wireplumber", "pipewire-pulse"];
+        let on_pipewire = std::env::var_os("BOOTH_TEST_PIPEWIRE").is_some();
+        for line in if on_pipewire { pipewire.to_vec() } else { vec![pulseaudio] } {
+            self.daemons.push(Process::start(self.command(line).stderr(Stdio::null())));
+            eventually(|| fs::read_dir(self.runtime.path()).unwrap().next().is_some());
+        }
+        eventually(|| self.command("pactl info").output().unwrap().status.success());
+        self.plug_in("headset");
+        self.plug_in("speakers");
+    }
+
+    pub fn kill_server(&mut self) {
+        self.daemons.drain(..).for_each(|daemon| daemon.signal("KILL"));
+    }
+
+    /// Gives the module, with which it is pulled out.
+    pub fn plug_in(&self, sink: &str) -> String {
+        let description = format!("sink_properties=device.description=Desk-{sink}");
+        self.pactl(&format!("load-module module-null-sink sink_name={sink} norewinds=1 {description}"))
+    }
+
+    pub fn pull_out(&self, sink: &str) {
+        let modules = self.pactl("list short modules");
+        let module = modules.lines().find(|module| module.contains(&format!("sink_name={sink} "))).unwrap();
+        self.pactl(&format!("unload-module {}", module.split('\t').next().unwrap()));
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut words = line.split_whitespace();
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).env_clear().env("PATH", std::env::var_os("PATH").unwrap()).stdin(Stdio::null());
+        command.env("HOME", self.home.path("")).env("XDG_RUNTIME_DIR", self.runtime.path());
+        command
+    }
+
+    #[track_caller]
+    pub fn pactl(&self, args: &str) -> String {
+        Ran::from(self.command(&format!("pactl {args}")).output().unwrap()).assert_ok().trim().to_owned()
+    }
+
+    pub fn default_sink(&self) -> String {
+        self.pactl("get-default-sink")
+    }
+
+    /// The default sink, and the modules without their numbers.
+    pub fn state(&self) -> (String, Vec<String>) {
+        let modules = self.pactl("list short modules");
+        let modules = modules.lines().filter_map(|line| Some(line.split_once('\t')?.1.trim().to_owned()));
+        (self.default_sink(), modules.collect())
+    }
+
+    pub fn voice_lasts(&self, seconds: f64) {
+        self.home.write_wav("voice.wav", &tone(VOICE, seconds));
+    }
+
+    pub fn play_file(&self, file: &Path) -> Process {
+        Process::start(self.command("paplay --latency-msec=100").arg(file))
+    }
+
+    /// Returns once it is playing.
+    pub fn play_tone(&self, hz: f64, flags: &str) -> Process {
+        let file = self.home.path(&format!("{hz}.raw"));
+        fs::write(&file, tone(hz, 1.0).repeat(300)).unwrap();
+        let player =
+            Process::start(self.command(&format!("pacat --stream-name=tone-{hz} {flags}")).args(RAW).arg(file));
+        eventually(|| self.pactl("list sink-inputs").contains(&format!("tone-{hz}")));
+        player
+    }
+
+    pub fn listen_to(&self, sink: &str) -> Ear {
+        let file = tempfile::NamedTempFile::new_in(self.home.path("")).unwrap().keep().unwrap();
+        let recorder = Process::start(self.command(&format!("parec -d {sink}.monitor")).args(RAW).stdout(file.0));
+        let ear = Ear { file: file.1, _recorder: recorder };
+        eventually(|| !ear.pcm().is_empty());
+        ear
+    }
+
+    pub fn booth(&self, args: &[&str]) -> Command {
+        let mut command = self.home.booth(args);
+        command.env("XDG_RUNTIME_DIR", self.runtime.path()).env("BOOTH_VOICE_CMD", "cat voice.wav");
+        command.env("BOOTH_ENGINE_CMD", self.home.scripted("")).env("BOOTH_MAX_BACKLOG_MS", "600000");
+        command
+    }
+
+    /// Returns once the session has started.
+    pub fn dub(&self, flags: &[&str]) -> Dub {
+        let events = tempfile::NamedTempFile::new_in(self.home.path("")).unwrap().keep().unwrap();
+        let mut command = self.booth(&["dub", "--json", "--log", "warn"]);
+        let process = Process::start(command.args(flags).stdin(Stdio::piped()).stdout(events.0));
+        let mut dub = Dub { process, events: events.1, dump: PathBuf::new() };
+        let started = dub.wait_for(|event| event["type"] == "started");
+        dub.dump = self.home.path(&format!("data/dumps/{}.wav", started["session"].as_str().unwrap()));
+        dub
+    }
+
+    /// Returns once the capture is in place.
+    pub fn capturing(&self, flags: &[&str]) -> Dub {
+        let dub = self.dub(flags);
+        eventually(|| self.default_sink() == "booth_capture");
+        dub
+    }
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        self.kill_server();
+    }
+}
+
+/// What a sink has played.
+pub struct Ear {
+    file: PathBuf,
+    _recorder: Process,
+}
+
+impl Ear {
+    pub fn pcm(&self) -> Vec<i16> {
+        pcm_from_bytes(&fs::read(&self.file).unwrap())
+    }
+
+    pub fn wait_for(&self, hz: f64) {
+        eventually(|| holds(&self.pcm(), hz));
+    }
+}
+
+pub struct Dub {
+    pub process: Process,
+    events: PathBuf,
+    dump: PathBuf,
+}
+
+impl Dub {
+    pub fn events(&self, kind: &str) -> Vec<Value> {
+        self.all_events().into_iter().filter(|event| event["type"] == kind).collect()
+    }
+
+    fn all_events(&self) -> Vec<Value> {
+        // The last line may be half written.
+        let lines = fs::read(&self.events).unwrap();
+        lines.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, wanted: impl Fn(&Value) -> bool) -> Value {
+        eventually(|| self.all_events().iter().any(&wanted));
+        self.all_events().into_iter().find(wanted).unwrap()
+    }
+
+    /// Gives its message.
+    #[track_caller]
+    pub fn wait_for_notice(&self, code: &str, active: bool) -> String {
+        let notice = self.wait_for(|event| event["code"] == code && event["active"] == active);
+        notice["message"].as_str().unwrap().to_owned()
+    }
+
+    /// What has reached the engine.
+    pub fn heard(&self) -> Vec<i16> {
+        pcm_from_bytes(fs::read(&self.dump).unwrap_or_default().get(44..).unwrap_or_default())
+    }
+
+    pub fn stop(&mut self, signal: &str) {
+        self.process.signal(signal);
+        assert!(self.process.0.wait().unwrap().success());
+    }
+}
+
+/// Looks less often than its namesake, as each look is dear.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    crate::support::eventually(|| {
+        std::thread::sleep(std::time::Duration::from_millis(80));
+        holds()
+    });
+}
+
+pub fn tone(hz: f64, seconds: f64) -> Vec<u8> {
+    // A cosine, as the scripted engine takes a block that begins with zero for silence.
+    let sample = |at: usize| (LEVEL * (TAU * hz * at as f64 / 16_000.0).cos()) as i16;
+    pcm_to_bytes(&Vec::from_iter((0..(seconds * 16_000.0) as usize).map(sample)))
+}
+
+/// The level of that pitch in each 50 ms, where a tone at its full level is 1.
+pub fn levels(pcm: &[i16], hz: f64) -> Vec<f64> {
+    let waves: Vec<_> = (0..WINDOW).map(|at| (TAU * hz * at as f64 / 16_000.0).sin_cos()).collect();
+    let level = |window: &[i16]| {
+        let products = window.iter().zip(&waves).map(|(&x, (sin, cos))| (f64::from(x) * sin, f64::from(x) * cos));
+        let (a, b) = products.fold((0.0, 0.0), |(a, b), (sin, cos)| (a + sin, b + cos));
+        f64::hypot(a, b) * 2.0 / WINDOW as f64 / LEVEL
+    };
+    pcm.chunks_exact(WINDOW).map(level).collect()
+}
+
+/// Whether that pitch is there, at about its full level, for a fifth of a second in all.
+pub fn holds(pcm: &[i16], hz: f64) -> bool {
+    levels(pcm, hz).into_iter().filter(|level| (0.9..1.1).contains(level)).count() >= 4
+}
+
+/// Whether that pitch is never within 30 dB of its full level.
+pub fn lacks(pcm: &[i16], hz: f64) -> bool {
+    levels(pcm, hz).into_iter().all(|level| level < 0.03)
+}
