@@ -67,6 +67,8 @@ pub struct EngineProfile {
     pub chosen_for: Option<Vec<Direction>>,
     /// What was chosen, and why not the rest.
     pub choices: Vec<String>,
+    /// The flag that would make it faster, if there is one.
+    pub lighter: Option<String>,
 }
 
 /// What an engine does with a direction that it does not offer.
@@ -92,6 +94,7 @@ impl EngineProfile {
             other_directions: OtherDirections::Refused,
             chosen_for: None,
             choices: Vec::new(),
+            lighter: None,
         }
     }
 

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use booth_core::{Direction, EngineProfile, Language, OtherDirections, Pace};
 use booth_engines::WhisperOptions;
+use booth_models::Model;
 
 use super::Engine;
 use crate::cli::{self, Options};
@@ -23,10 +24,21 @@ pub fn directions() -> Vec<Direction> {
     into_english.chain(captions).filter(|&direction| serves(direction)).collect()
 }
 
+/// The flag for the next smaller Whisper.
+pub fn lighter(model: &Model) -> Option<String> {
+    let size = match model.id.as_str() {
+        "whisper-small" => "base",
+        "whisper-base" => "tiny",
+        _ => return None,
+    };
+    Some(format!("--whisper-model {size}"))
+}
+
 pub fn engine(options: &Options, pace: Pace) -> Result<Engine> {
     let profile = EngineProfile {
         cuts_sentences: true,
         other_directions: OtherDirections::Captioned,
+        lighter: lighter(options.whisper_model),
         ..EngineProfile::framed("whisper", directions())
     };
     let models = vec![options.whisper_model];
@@ -47,4 +59,20 @@ pub fn child_options(options: &Options, arguments: &cli::Engine) -> Result<Whisp
         catch_up: !arguments.every_block,
         threads: options.threads,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_advice_to_a_slow_machine_leads_through_ever_smaller_models_that_exist() {
+        let advised = |model: &&Model| {
+            let size = lighter(model)?.replace("--whisper-model ", "whisper-");
+            Some(Model::find(&size).unwrap())
+        };
+        let models = std::iter::successors(Model::find("whisper-small").ok(), advised).take(9);
+        let bytes: Vec<u64> = models.map(|model| model.files.iter().map(|file| file.bytes).sum()).collect();
+        assert!(bytes.len() == 3 && bytes.is_sorted_by(|a, b| a > b), "{bytes:?}");
+    }
 }

@@ -78,9 +78,8 @@ impl Interpreter {
                 .to_owned()
         });
         let behind = (self.now < session.behind_until).then(|| {
-            "The engine cannot keep up, so some speech is being skipped. Close other busy programs, or choose a \
-             smaller model."
-                .to_owned()
+            let lighter = engine.lighter.as_ref().map_or(String::new(), |flag| format!(", or start booth with {flag}"));
+            format!("The engine cannot keep up, so some speech is being skipped. Close other busy programs{lighter}.")
         });
         let untranslated = (!direction.is_captions() && !engine.translates(direction)).then(|| {
             format!(

@@ -70,7 +70,7 @@ fn a_slow_engine_loses_whole_blocks_keeps_true_times_and_recovers() {
         sim.speak(name..=name);
         assert!(sim.ledger().pending_ms <= 4_000);
     }
-    assert!(sim.notice("falling_behind").is_some());
+    assert!(sim.notice("falling_behind").unwrap().ends_with("or start booth with --smaller."));
     sim.engine.turn_ms = 100;
     sim.speak(41..=60);
     assert_eq!(sim.notice("falling_behind"), None);

@@ -55,6 +55,7 @@ impl Sim {
                 cuts_sentences: framed,
                 uses_glossary: framed,
                 other_directions,
+                lighter: Some("--smaller".into()),
                 ..EngineProfile::framed("scripted", directions)
             },
             glossary: Default::default(),
