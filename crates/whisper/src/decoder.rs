@@ -73,8 +73,8 @@ impl<'a> Decoder<'a> {
         ];
         for (past, cross) in self.past.chunks(2).zip(self.encoding.cross.chunks(2)) {
             inputs.extend(past.iter().map(SessionInputValue::from));
-            inputs.push(TensorRef::from_array_view(([1, heads, HEAD, frames], &cross[0][..]))?.into());
-            inputs.push(TensorRef::from_array_view(([1, heads, frames, HEAD], &cross[1][..]))?.into());
+            inputs.push(TensorRef::from_array_view(([1, heads, frames, HEAD], &cross[0][..]))?.into());
+            inputs.push(TensorRef::from_array_view(([1, heads, HEAD, frames], &cross[1][..]))?.into());
         }
         let mut outputs: Vec<DynValue> = self.session.run(&inputs[..])?.into_iter().map(|(_, value)| value).collect();
         drop(inputs);

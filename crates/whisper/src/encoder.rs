@@ -52,19 +52,44 @@ impl Encoding {
         drop(inputs);
 
         let own = self.own.iter_mut().map(|tensor| (tensor, width));
-        let cross = self.cross.iter_mut().zip([1, HEAD].into_iter().cycle());
+        let cross = self.cross.iter_mut().zip([HEAD, 1].into_iter().cycle());
         for ((tensor, frame_len), new) in own.chain(cross).zip(outputs.values()) {
-            let new = new.try_extract_tensor::<f32>()?.1;
-            let mut spliced = Vec::with_capacity(frames * width);
-            for (run, new) in new.chunks((end - start) * frame_len).enumerate() {
-                let old = &tensor[run * self.frames * frame_len..];
-                spliced.extend_from_slice(&old[..start * frame_len]);
-                spliced.extend_from_slice(new);
-                spliced.extend_from_slice(&old[after.start * frame_len..after.end * frame_len]);
-            }
-            *tensor = spliced;
+            splice(tensor, width / frame_len, frames * frame_len, start * frame_len, new.try_extract_tensor()?.1);
         }
         self.frames = frames;
         Ok(())
+    }
+}
+
+/// Makes each of the `runs` in `tensor` `length` long, and writes a run of `new` into it from `at` on.
+fn splice(tensor: &mut Vec<f32>, runs: usize, length: usize, at: usize, new: &[f32]) {
+    let old_length = tensor.len() / runs;
+    if length > old_length {
+        tensor.reserve_exact(runs * (length - old_length));
+        tensor.resize(runs * length, 0.0);
+        (1..runs).rev().for_each(|run| tensor.copy_within(run * old_length..(run + 1) * old_length, run * length));
+    } else if length < old_length {
+        (1..runs).for_each(|run| tensor.copy_within(run * old_length..run * old_length + length, run * length));
+        tensor.truncate(runs * length);
+    }
+    for (run, new) in tensor.chunks_mut(length).zip(new.chunks(new.len() / runs)) {
+        run[at..at + new.len()].copy_from_slice(new);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_splice_keeps_the_rest_of_each_run_as_the_runs_grow_and_shrink() {
+        let mut tensor = Vec::new();
+        splice(&mut tensor, 2, 3, 0, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+        splice(&mut tensor, 2, 3, 1, &[7.0, 8.0]);
+        assert_eq!(tensor, [1.0, 7.0, 3.0, 4.0, 8.0, 6.0]);
+        splice(&mut tensor, 2, 4, 3, &[9.0, 10.0]);
+        assert_eq!(tensor, [1.0, 7.0, 3.0, 9.0, 4.0, 8.0, 6.0, 10.0]);
+        splice(&mut tensor, 2, 2, 1, &[11.0, 12.0]);
+        assert_eq!(tensor, [1.0, 11.0, 4.0, 12.0]);
     }
 }

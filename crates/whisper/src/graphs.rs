@@ -2,23 +2,23 @@
 
 use crate::Error;
 use crate::config::{Config, HEAD};
-use crate::layers::Layers;
+use crate::layers::{Layers, Rows};
 use crate::onnx::Attribute::{Int, Ints};
 use crate::onnx::Element::{F32, I64};
 use crate::onnx::Graph;
 use crate::weights::Weights;
 
 /// Changes whenever the graphs do, which makes cached ones out of date.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 /// Encodes some frames, which also attend to the keys and values of other frames from an earlier run.
 ///
 /// In: features `[1, mels, 2 × frames]`; which of those frames to encode; their positions; then for each encoder
 /// layer the keys before and after them and the values before and after them, `[1, frames, width]`.
-/// Out: each encoder layer's new keys and values, then each decoder layer's cross keys `[1, heads, 64, frames]` and
-/// values `[1, heads, frames, 64]`.
+/// Out: each encoder layer's new keys and values, then each decoder layer's cross keys `[1, heads, frames, 64]` and
+/// values `[1, heads, 64, frames]`.
 pub(crate) fn encoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Error> {
-    let mut l = Layers { graph: Graph::default(), weights, level_all: false };
+    let mut l = Layers { graph: Graph::default(), weights, rows: Rows::Many };
     let [features, chosen, positions] = [F32, I64, I64].map(|element| l.graph.input(element));
     let x = l.affine("Conv", &features, "encoder.conv1", &[Ints("pads", &[1, 1])])?;
     let x = l.gelu(&x);
@@ -44,7 +44,7 @@ pub(crate) fn encoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Err
 
     let x = l.norm(&x, "encoder.layer_norm")?;
     for i in 0..config.shape.decoder_layers {
-        for (part, order) in [("k", &[0, 2, 3, 1]), ("v", &[0, 2, 1, 3])] {
+        for (part, order) in [("k", &[0, 2, 1, 3]), ("v", &[0, 2, 3, 1])] {
             let projected = l.linear(&x, &[format!("decoder.layers.{i}.encoder_attn.{part}_proj")])?;
             let by_head = l.heads(&projected, order);
             l.graph.output(&by_head);
@@ -59,7 +59,7 @@ pub(crate) fn encoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Err
 /// layer its past keys and values `[1, heads, past, 64]` and its cross keys and values.
 /// Out: logits `[1, scored, vocabulary]`; the alignment heads' mean attention `[1, rows, frames]`; the grown past.
 pub(crate) fn decoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Error> {
-    let mut l = Layers { graph: Graph::default(), weights, level_all: true };
+    let mut l = Layers { graph: Graph::default(), weights, rows: Rows::Few };
     let [tokens, positions, mask, scored] = [I64, I64, F32, I64].map(|element| l.graph.input(element));
     let tokens = l.embed_int8(&tokens, "decoder.embed_tokens")?;
     let positions = l.embed(&positions, "decoder.embed_positions")?;
@@ -85,8 +85,8 @@ pub(crate) fn decoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Err
             let heads = l.graph.ints(&heads);
             alignment.push(l.graph.op("Gather", &[&attention, &heads], &[Int("axis", 1)]));
         }
-        let mixed = l.graph.op("MatMul", &[&attention, &cross_values], &[]);
-        let mixed = l.graph.op("Transpose", &[&mixed], &[Ints("perm", &[0, 2, 1, 3])]);
+        let mixed = l.graph.op("MatMul", &[&cross_values, &attention], &[]);
+        let mixed = l.graph.op("Transpose", &[&mixed], &[Ints("perm", &[0, 3, 1, 2])]);
         let shape = l.graph.ints(&[0, 0, -1]);
         let mixed = l.graph.op("Reshape", &[&mixed, &shape], &[]);
         x = l.residual(&x, &mixed, format!("{layer}.encoder_attn.out_proj"))?;
@@ -100,19 +100,22 @@ pub(crate) fn decoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Err
     let alignment = l.graph.op("Concat", &alignment, &[Int("axis", 1)]);
     let head_axis = l.graph.ints(&[1]);
     let alignment = l.graph.op("ReduceMean", &[&alignment, &head_axis], &[Int("keepdims", 0)]);
+    let alignment = l.graph.op("Transpose", &[&alignment], &[Ints("perm", &[0, 2, 1])]);
     for output in [logits, alignment].iter().chain(&past) {
         l.graph.output(output);
     }
     Ok(l.graph.finish())
 }
 
-/// How much each row attends to each frame: `[1, heads, rows, frames]`.
+/// How much each row attends to each frame: `[1, heads, frames, rows]`.
+///
+/// The keys, and later the values, go on the left of their product, because ONNX Runtime copies what is on the right.
 fn cross_attention(l: &mut Layers, x: &str, keys: &str, layer: &str) -> Result<String, Error> {
     let normed = l.norm(x, &format!("{layer}.encoder_attn_layer_norm"))?;
     let queries = l.linear(&normed, &[format!("{layer}.encoder_attn.q_proj")])?;
     let scale = l.graph.floats(&[], &[(HEAD as f32).sqrt().recip()]);
     let queries = l.graph.op("Mul", &[&queries, &scale], &[]);
-    let queries = l.heads(&queries, &[0, 2, 1, 3]);
-    let scores = l.graph.op("MatMul", &[&queries, keys], &[]);
-    Ok(l.graph.op("Softmax", &[&scores], &[Int("axis", -1)]))
+    let queries = l.heads(&queries, &[0, 2, 3, 1]);
+    let scores = l.graph.op("MatMul", &[keys, &queries], &[]);
+    Ok(l.graph.op("Softmax", &[&scores], &[Int("axis", 2)]))
 }

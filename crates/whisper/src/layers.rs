@@ -12,8 +12,16 @@ type Value = Result<String, Error>;
 pub(crate) struct Layers<'a> {
     pub graph: Graph,
     pub weights: &'a Weights,
-    /// Whether every product levels its rows, or only the one that needs it most. It costs a pass over the input.
-    pub level_all: bool,
+    pub rows: Rows,
+}
+
+/// How many rows a graph usually runs on.
+#[derive(PartialEq)]
+pub(crate) enum Rows {
+    /// An operator costs little more than calling it.
+    Few,
+    /// Each pass over the input counts.
+    Many,
 }
 
 impl Layers<'_> {
@@ -37,7 +45,24 @@ impl Layers<'_> {
     }
 
     pub fn norm(&mut self, x: &str, name: &str) -> Value {
-        self.affine("LayerNormalization", x, name, &[])
+        if self.rows == Rows::Few {
+            return self.affine("LayerNormalization", x, name, &[]);
+        }
+        // ONNX Runtime 1.28 normalises one value at a time. These steps, which it does not fuse, are three times as fast.
+        let (weight, bias) = (self.parameter(&format!("{name}.weight"))?, self.parameter(&format!("{name}.bias"))?);
+        let graph = &mut self.graph;
+        let (last_axis, epsilon) = (graph.ints(&[-1]), graph.floats(&[], &[1e-5]));
+        let mut op = |kind, inputs: &[&str]| graph.op(kind, inputs, &[]);
+        let mean = op("ReduceMean", &[x, &last_axis]);
+        let centred = op("Sub", &[x, &mean]);
+        let squares = op("Mul", &[&centred, &centred]);
+        let variance = op("ReduceMean", &[&squares, &last_axis]);
+        let variance = op("Add", &[&variance, &epsilon]);
+        let deviation = op("Sqrt", &[&variance]);
+        let scale = op("Reciprocal", &[&deviation]);
+        let normed = op("Mul", &[&centred, &scale]);
+        let weighted = op("Mul", &[&normed, &weight]);
+        Ok(op("Add", &[&weighted, &bias]))
     }
 
     pub fn embed(&mut self, indices: &str, name: &str) -> Value {
@@ -73,11 +98,11 @@ impl Layers<'_> {
         let (bytes, scales) = quantise_transposed(&matrix, width);
         let matrix = self.graph.constant(Element::I8, &[width, scales.len()], bytes);
         let [scales, bias] = [scales, bias].map(|values| self.graph.floats(&[values.len()], &values));
-        if !self.level_all && !names.iter().any(|name| name.ends_with("fc2")) {
+        if self.rows == Rows::Many && !names.iter().any(|name| name.ends_with("fc2")) {
             return Ok(self.graph.op("DynamicQuantizeMatMul", &[x, &matrix, &scales, "", &bias], &[]));
         }
         // The operator rounds its whole input on one scale, and a few rows are far larger than the others.
-        // Levelling them first halves the error in the logits.
+        // Levelling them first halves the error in the logits. With many rows, only `fc2` is worth the time.
         let last_axis = self.graph.ints(&[-1]);
         let size = self.graph.op("Abs", &[x], &[]);
         let peak = self.graph.op("ReduceMax", &[&size, &last_axis], &[]);

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use ort::environment::Environment;
+use ort::ep::CPU;
 use ort::logging::LogLevel;
 use ort::session::Session;
 use ort::session::builder::SessionBuilder;
@@ -20,6 +21,8 @@ pub fn session_builder(lib_dir: &Path, threads: NonZeroUsize) -> Result<SessionB
         .with_intra_op_spinning(false)?
         // Shapes differ from run to run, so a plan made for one is never used again.
         .with_memory_pattern(false)?
+        // An arena keeps its largest run's memory for good, and shares it with nothing.
+        .with_execution_providers([CPU::default().with_arena_allocator(false).build()])?
         .with_flush_to_zero()?
         .with_log_level(LogLevel::Error)?)
 }

@@ -113,7 +113,8 @@ fn end_of(units: &[Unit]) -> usize {
 
 /// How many of `units` the committed text already stands for: the prefix that aligns best with it.
 ///
-/// A word in common outweighs two edits. Under plain edit distance a short prefix wins too easily, and words double.
+/// A word in common outweighs two edits: under plain edit distance a short prefix wins too easily, and words double.
+/// A mark in common says little.
 fn resume_at(committed: &[Unit], units: &[Unit]) -> usize {
     let keys: Vec<String> = units.iter().map(key).collect();
     let mut costs: Vec<i32> = (0..).take(units.len() + 1).collect();
@@ -121,7 +122,8 @@ fn resume_at(committed: &[Unit], units: &[Unit]) -> usize {
         let mut diagonal = costs[0];
         costs[0] += 1;
         for (j, new) in keys.iter().enumerate() {
-            let best = (diagonal + if old == *new { -2 } else { 1 }).min(costs[j].min(costs[j + 1]) + 1);
+            let reward = if old.is_empty() { 0 } else { -2 };
+            let best = (diagonal + if old == *new { reward } else { 1 }).min(costs[j].min(costs[j + 1]) + 1);
             diagonal = std::mem::replace(&mut costs[j + 1], best);
         }
     }

@@ -19,8 +19,8 @@ impl Pace {
     /// `None` waits for the end of the sentence.
     pub fn of(latency: Latency) -> Option<Self> {
         let (first_look_ms, transcript, translation) = match latency {
-            Latency::Low => (1_000, Hold(15), Hold(25)),
-            Latency::Balanced => (1_500, Hold(25), Hold(45)),
+            Latency::Low => (1_000, Hold(15), Hold(15)),
+            Latency::Balanced => (1_500, Hold(25), Hold(30)),
             Latency::Sentence => return None,
         };
         Some(Self { first_look: Samples::from_ms(first_look_ms), transcript, translation })

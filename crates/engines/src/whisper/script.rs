@@ -4,7 +4,8 @@ use booth_core::Language;
 use booth_whisper::{Piece, Token};
 use icu_segmenter::WordSegmenter;
 
-/// The least text that can be committed: a word, or in a language without spaces the characters of a token or two.
+/// The least text that can be committed: a word or the mark after it, or in a language without spaces the characters
+/// of a token or two.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Unit {
     /// With the space before it.
@@ -43,7 +44,7 @@ pub(super) fn units<'a>(pieces: &[Piece], bytes_of: impl Fn(Token) -> &'a [u8], 
         let text = String::from_utf8_lossy(&bytes).replace(char::REPLACEMENT_CHARACTER, "");
         bytes.clear();
         match units.last_mut() {
-            Some(word) if text.is_empty() || (language.is_spaced() && !text.starts_with(' ')) => {
+            Some(word) if text.is_empty() || (language.is_spaced() && continues(&word.text, &text)) => {
                 word.text += &text;
                 word.end = i + 1;
             }
@@ -56,6 +57,13 @@ pub(super) fn units<'a>(pieces: &[Piece], bytes_of: impl Fn(Token) -> &'a [u8], 
         first.text.insert(0, ' ');
     }
     units
+}
+
+/// Whether `text` belongs to `word`. A mark after a letter does not: the decoder ends all that it has heard so far with
+/// one, and the word need not wait to see whether it stays.
+fn continues(word: &str, text: &str) -> bool {
+    let closes = matches!(text, "." | "," | "?" | "!" | "...") && word.ends_with(char::is_lowercase);
+    !text.starts_with(' ') && !closes
 }
 
 /// Converts the script and finds the words, both of which need the characters around.
@@ -118,8 +126,8 @@ pub(super) mod tests {
     #[test]
     fn spaced_words_carry_their_space_even_at_the_start_of_a_sentence() {
         assert_eq!(
-            words(&["Un", "sett", "led", " words", "."].map(str::as_bytes), Language::EN),
-            "| Unsettled| words."
+            words(&["Un", "sett", "led", " words", ".", " 3", ".", "5"].map(str::as_bytes), Language::EN),
+            "| Unsettled| words|.| 3.5"
         );
     }
 }

@@ -27,6 +27,17 @@ fn words_are_committed_whole_once_the_speaker_is_past_them() {
 }
 
 #[test]
+fn a_word_does_not_wait_for_its_mark_and_the_mark_comes_once() {
+    let mut lane = Lane::default();
+    assert_eq!(advance(&mut lane, &[(" on", 10), (" snow", 50), (".", 99)], 100, Some(HOLD)).0, " on snow");
+    assert_eq!(advance(&mut lane, &[(" on", 10), (" snow", 50), (",", 60), (" and", 130)], 140, Some(HOLD)).0, ",");
+    assert_eq!(
+        advance(&mut lane, &[(" on", 10), (" snow", 50), (" and", 130), (" ice", 140), (".", 150)], 180, None).0,
+        " and ice."
+    );
+}
+
+#[test]
 fn a_word_that_two_steps_agree_on_is_committed_sooner() {
     for (second, committed) in [(" red", " red"), (" read", "")] {
         let mut lane = Lane::default();
