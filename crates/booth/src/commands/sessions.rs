@@ -22,7 +22,7 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
     match action {
         SessionsAction::List { limit } => {
             let page = history.sessions(limit.unwrap_or(usize::MAX), None)?;
-            if page.sessions.is_empty() && !json {
+            if page.sessions.is_empty() && !page.more && !json {
                 note("There are no sessions yet.");
             }
             show(*json, &page, page.sessions.iter().map(summary))
@@ -72,13 +72,16 @@ fn show(json: bool, value: &impl Serialize, lines: impl IntoIterator<Item = Stri
 }
 
 fn choose_format(named: Option<Format>, output: Option<&Path>, json: bool) -> Result<Format, clap::Error> {
-    match (named, output) {
+    let ending = || output?.extension()?.to_string_lossy().parse().ok();
+    match (named.or_else(ending), output) {
+        (None | Some(Format::Json), _) if json => Ok(Format::Json),
+        (Some(format), _) if json => Err(bad_usage(format!("leave out --json to export {}", format.extension()))),
         (Some(format), _) => Ok(format),
-        (None, _) if json => Ok(Format::Json),
         (None, None) => Ok(Format::Text),
-        (None, Some(path)) => path.extension().unwrap_or_default().to_string_lossy().parse().map_err(|_| {
-            bad_usage(format!("{} must end in .srt, .vtt, .txt or .json, unless you give --format", path.display()))
-        }),
+        (None, Some(path)) => Err(bad_usage(format!(
+            "{} must end in .srt, .vtt, .txt or .json, unless you give --format",
+            path.display()
+        ))),
     }
 }
 

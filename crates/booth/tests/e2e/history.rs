@@ -194,6 +194,7 @@ fn a_recording_is_kept_under_its_name_and_managed_on_the_command_line() {
     assert_eq!((&first["segments"], &first["session"]["ledger"]), (&second["segments"], &second["session"]["ledger"]));
 
     home.run(&["sessions", "export", "last", "-o", "talk.doc"]).assert_fails(2, &["--format"]);
+    home.run(&["sessions", "export", "last", "-o", "talk.srt", "--json"]).assert_fails(2, &["leave out --json"]);
     home.run(&["sessions", "delete", "last", "1999"]).assert_fails(1, &["no session \"1999\""]);
     assert_eq!(print(&["delete", "last", &id]), format!("{id} is deleted\n"));
 }
