@@ -146,9 +146,13 @@ impl Interpreter {
     /// Ends the session once all that it received is interpreted, and spoken if anyone is there to hear it.
     pub(super) fn end_finished_session(&mut self) {
         let spoken = (self.voice.queue.len() == 0 || !self.has_hearers()) && !self.sound.is_playing();
-        let Some(session) = self.session.as_mut().filter(|session| session.interpreted && spoken) else { return };
-        let ended = session.notices.update(std::iter::empty());
-        self.tell_speaker(ended);
+        if !self.session.as_ref().is_some_and(|session| session.interpreted && spoken) {
+            return;
+        }
+        // What went wrong in the last step has not been told yet.
+        self.update_notices();
+        let ended = self.session.as_mut().map(|session| session.notices.update(std::iter::empty()));
+        self.tell_speaker(ended.into_iter().flatten());
         self.explain_to_audience(std::iter::empty());
         self.publish([Event::Stopped { ledger: self.ledger(), counts: self.counts() }]);
         self.session = None;

@@ -2,7 +2,7 @@
 
 use booth_core::child::Line;
 use booth_core::wire::{Event, SkipReason};
-use booth_core::{Language, Pace};
+use booth_core::{ChildEvent, Language, Pace, voice};
 
 use crate::sim::{LIVE, Sim, block};
 
@@ -211,4 +211,17 @@ fn the_voice_is_turned_on_and_off_in_order_with_the_audio() {
     }
     sim.stop();
     assert_eq!(spoken(&sim), ["t2."]);
+}
+
+#[test]
+fn the_reason_is_given_when_the_last_phrase_fails() {
+    let mut sim = speaking(true, Pace::Unhurried);
+    sim.voice.work_ms = 60_000;
+    say(&mut sim, &["The end."]);
+    sim.request(r#"{"type":"stop"}"#);
+    sim.wait(1_000);
+    let failure = voice::Line::Failed { id: sim.voice.jobs[0].id, message: "no such sound".into() };
+    sim.core.handle_voice(sim.now, ChildEvent::Line(failure));
+    sim.settle();
+    assert!(sim.core.is_idle() && sim.ever_noticed("voice_down") && sim.notice("voice_down").is_none());
 }
