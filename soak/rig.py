@@ -144,6 +144,9 @@ class Server:
                     found.append(psutil.Process(pid))
         return found
 
+    def has_cut_off(self) -> bool:
+        return any("does not read" in line for line in self.log)
+
     def child(self, argument: str) -> psutil.Process:
         return next(child for child in self.process.children() if argument in child.cmdline())
 
@@ -154,15 +157,8 @@ async def serve(plan: Plan, *flags: str, wrapper: tuple[str, ...] = ()) -> Async
     with tempfile.TemporaryDirectory(prefix="booth-soak-") as folder:
         home, pipe = Path(folder), asyncio.subprocess.PIPE
         command = [*wrapper, str(plan.booth), "serve", "--port", "0", *flags]
-        # Python ignores SIGXFSZ. With that inherited, a limit on file size fails a write as a full disk does.
         process = await asyncio.create_subprocess_exec(
-            *command,
-            stdout=pipe,
-            stderr=pipe,
-            env=environment(home),
-            cwd=home,
-            start_new_session=True,
-            restore_signals=False,
+            *command, stdout=pipe, stderr=pipe, env=environment(home), cwd=home, start_new_session=True
         )
         assert process.stdout and process.stderr
         if not (port := re.search(rb"127\.0\.0\.1:(\d+)", await process.stdout.readline())):

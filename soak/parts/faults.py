@@ -132,29 +132,32 @@ async def socket_half_open(talk: Talk) -> None:
 
 
 async def ask_and_never_read(server: Server, socket: Any) -> None:
-    """Each refusal repeats the long name, which fills the kernel's buffers in a moment."""
+    """The refusals fill the kernel's buffers, and then the server's."""
     server.log.clear()
     socket.transport.pause_reading()
     with suppress(websockets.ConnectionClosed):
         async with asyncio.timeout(PATIENCE_S):
-            while not any("does not read" in line for line in server.log):
-                await socket.send(json.dumps({"type": "x" * 60_000}))
-                await asyncio.sleep(0.02)
-    socket.transport.abort()
+            while not server.has_cut_off():
+                for _ in range(100):
+                    await socket.send(json.dumps({"type": "x" * 1_000}))
+                await asyncio.sleep(0.05)
 
 
 async def speaker_never_reads(talk: Talk) -> None:
-    await ask_and_never_read(talk.server, talk.speaker.socket)
+    await ask_and_never_read(talk.server, deaf := talk.speaker.socket)
     await take_over(talk)
+    deaf.transport.abort()
 
 
 async def bystander_never_reads(talk: Talk) -> None:
     """Nobody is there to be told, so it is the log that names this."""
-    await ask_and_never_read(talk.server, await dial(talk.server, "/ws"))
-    await until(lambda: any("does not read" in line for line in talk.server.log), "the log to name it")
+    await ask_and_never_read(talk.server, deaf := await dial(talk.server, "/ws"))
+    await until(talk.server.has_cut_off, "the log to name it")
+    deaf.transport.abort()
 
 
 async def disk_full(talk: Talk) -> None:
+    """A limit of 0 on the size of files fails every write, and needs no privilege."""
     soft, hard = talk.server.process.rlimit(psutil.RLIMIT_FSIZE)
     talk.server.process.rlimit(psutil.RLIMIT_FSIZE, (0, hard))
     await until(lambda: {"dump_failed", "history_failed"} <= talk.notices, "dump_failed and history_failed")

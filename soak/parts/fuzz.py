@@ -15,7 +15,7 @@ PARSERS = 6
 
 async def run(plan: Plan) -> list[Row]:
     settings = {"BOOTH_FUZZ_ROUNDS": str(ROUNDS), "BOOTH_FUZZ_SEED": str(plan.seed)}
-    command = ["cargo", "test", "--workspace", "--locked", "--lib", "--test", "simulated", "--", "fuzzed_"]
+    command = ["cargo", "test", "--workspace", "--locked", "--lib", "--test", "simulated", "--", "fuzz::"]
     status, output = await finish(command, ROOT, os.environ | settings)
     if status:
         print(output, file=sys.stderr)

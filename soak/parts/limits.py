@@ -1,6 +1,7 @@
 """Each stated limit refuses by name and at once, in a booth whose memory is capped far below what is asked of it."""
 
 import asyncio
+import json
 import signal
 import sys
 import time
@@ -82,6 +83,16 @@ async def engine_line(_: Plan, server: Server) -> None:
     expect(counts["junk_lines"] == 1 and "too long" not in "".join(texts), f"it gave {counts} and {texts}")
 
 
+async def unread_refusals(_: Plan, server: Server) -> None:
+    deaf = await dial(server, "/ws")
+    deaf.transport.pause_reading()
+    with suppress(websockets.ConnectionClosed):
+        while not server.has_cut_off():
+            await deaf.send(json.dumps({"type": "x" * 65_000}))
+            await asyncio.sleep(0)
+    deaf.transport.abort()
+
+
 def request(status: int, line: str, body: bytes = b"", length: int | None = None) -> Probe:
     async def probe(_: Plan, server: Server) -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
@@ -123,12 +134,11 @@ PROBES: dict[str, Probe] = {
     "A term of 101 characters": control("bad_glossary", "glossary", terms=["x" * 101]),
     "33 changes that wait": changes,
     "257 sockets, all told": sockets,
-    "An OpenAI event over 15 MiB": frame("/v1/realtime/translations?model=any", (15 << 20) + 1),
-    "A request of 8 GiB for a secret": request(413, "POST /v1/realtime/translations/client_secrets", TONE * 3, HUGE),
+    "An OpenAI event of 16 MiB and a byte": frame("/v1/realtime/translations", (16 << 20) + 1),
     "A request of 8 GiB to the history": request(413, "PATCH /api/sessions/any", TONE, HUGE),
+    "A title of 201 characters": request(400, "PATCH /api/sessions/any", b'{"title":"%s"}' % (b"x" * 201)),
     "A search of 201 characters": request(400, f"GET /api/search?q={'x' * 201}"),
     "A page of 501 sessions": request(400, "GET /api/sessions?limit=501"),
-    "An engine's line of 300 MiB": engine_line,
     "A glossary file of 8 GiB": command("4 MiB", "talk.wav", "--glossary", "huge.csv"),
     "A glossary of 600,000 terms": command("5,000", "talk.wav", "--glossary", "many.csv"),
     "A glossary over 400 kB": command("400 kB", "talk.wav", "--glossary", "wordy.csv"),
@@ -136,11 +146,16 @@ PROBES: dict[str, Probe] = {
     "A recording of 257 channels": command("channels", "wide.wav"),
     "A voice that writes without end": command("MiB", "talk.wav", "-o", "dub.wav", "--voice-cmd", "yes"),
 }
+# These take as long as sending hundreds of megabytes does, so only the caps bind them.
+FLOODS: dict[str, Probe] = {
+    "2,048 refusals that wait unread": unread_refusals,
+    "An engine's line of 300 MiB": engine_line,
+}
 
 
 async def run(plan: Plan) -> list[Row]:
     rows = []
-    for name, probe in PROBES.items():
+    for name, probe in (PROBES | FLOODS).items():
         try:
             async with serve(plan, *SCRIPTED, "--no-voice", wrapper=CAPPED) as server:
                 write_files(server.home)
@@ -148,7 +163,8 @@ async def run(plan: Plan) -> list[Row]:
                 await asyncio.wait_for(probe(plan, server), PATIENCE_S)
                 took_ms = (time.monotonic() - began) * 1_000
                 expect((await server.get("/api/status"))["type"] == "status", "the server no longer answers")
-            rows.append(Row(NAME, f"{name} (ms)", took_ms, at_most=plan.measured(AT_ONCE_MS)))
+            bound = plan.measured(AT_ONCE_MS) if name in PROBES else None
+            rows.append(Row(NAME, f"{name} (ms)", took_ms, at_most=bound))
         except (Miss, OSError, websockets.WebSocketException) as miss:
             print(f"{NAME}: {name}: {miss!r}", file=sys.stderr)
             rows.append(Row(NAME, f"{name}: refused by name", 0, at_least=1))

@@ -6,12 +6,14 @@ import time
 import wave
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 import psutil
 from rig import BLOCK_MS, SCRIPTED, Plan, block, environment, expect, names_in
 from row import Row
 
 NAME = "long-file"
+RUNS = 3
 
 
 async def interpret(plan: Plan, minutes: int) -> tuple[float, float]:
@@ -44,11 +46,14 @@ async def interpret(plan: Plan, minutes: int) -> tuple[float, float]:
 
 async def run(plan: Plan) -> list[Row]:
     minutes = 1 if plan.short else 18
-    short_s, short_mb = await interpret(plan, minutes)
-    long_s, long_mb = await interpret(plan, 10 * minutes)
+    runs = [
+        (*await interpret(plan, minutes), *await interpret(plan, 10 * minutes))
+        for _ in range(1 if plan.short else RUNS)
+    ]
+    short_s, short_mb, long_s, long_mb = map(median, zip(*runs, strict=True))
     return [
-        Row(NAME, f"Seconds for {minutes} minutes", short_s),
-        Row(NAME, f"Time for {10 * minutes} minutes, over that", long_s / short_s, at_most=plan.measured(11)),
-        Row(NAME, f"Peak memory for {minutes} minutes (MiB)", short_mb),
-        Row(NAME, f"Memory for {10 * minutes} minutes, over that", long_mb / short_mb, at_most=plan.measured(1.1)),
+        Row(NAME, f"Seconds for {minutes} min", short_s),
+        Row(NAME, f"Time for {10 * minutes} min, over that", long_s / short_s, at_most=plan.measured(11)),
+        Row(NAME, f"Peak memory for {minutes} min (MiB)", short_mb),
+        Row(NAME, f"Memory for {10 * minutes} min, over that", long_mb / short_mb, at_most=plan.measured(1.1)),
     ]

@@ -1,5 +1,6 @@
 """Ten hours in one session, as fast as the scripted engine goes, with listeners and the history."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from statistics import median
 
 from client import Client, unaccounted_ms
 from replay import Event
-from rig import BLOCK_MS, SCRIPTED, Plan, block, names_in, serve, until
+from rig import BLOCK_MS, SCRIPTED, Plan, Server, block, names_in, serve, until
 from row import Row
 
 NAME = "ten-hours"
@@ -25,6 +26,15 @@ class Stretch:
     delays_ms: list[float] = field(default_factory=list)
     memory_mb: float = 0
     open_files: int = 0
+
+
+async def kept_open(server: Server) -> int:
+    """The least of several counts, as the history opens its files for each write."""
+    counts = []
+    for _ in range(10):
+        counts.append(server.process.num_fds())
+        await asyncio.sleep(0.03)
+    return min(counts)
 
 
 async def run(plan: Plan) -> list[Row]:
@@ -53,9 +63,9 @@ async def run(plan: Plan) -> list[Row]:
                 sent += 1
                 sent_at[sent] = time.monotonic()
                 await speaker.socket.send(block(sent))
+            await until(lambda: all(names[-1:] == [len(sent_at)] for names in heard), "the listeners to catch up")
             # Before the visitors, as the server closes their sockets in its own time.
-            stretch.memory_mb, stretch.open_files = server.process.memory_info().rss / 2**20, server.process.num_fds()
-            await until(lambda: heard[0][-1] == len(sent_at), "the listeners to catch up")
+            stretch.memory_mb, stretch.open_files = server.process.memory_info().rss / 2**20, await kept_open(server)
             for _ in range(2 if plan.short else VISITORS):
                 visitor = await Client.connect(server, "/ws/listen")
                 await visitor.until("segment")
