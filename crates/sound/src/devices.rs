@@ -45,15 +45,19 @@ impl Devices {
     /// The one that the user has named, or else the `speakers` behind the capture, or else the default.
     pub(crate) fn choose(&mut self, options: &Options, speakers: Option<&str>) -> Result<Device, Error> {
         let mut devices = self.list(options)?;
-        let chosen = match &options.output_device {
+        let (chosen, missing) = match &options.output_device {
             Some(wanted) => {
                 devices.sort_by_key(|device| (device.id != *wanted, device.name != *wanted));
-                let missing = || Error(format!("no output is called {wanted:?}. Plug it in, or see `booth devices`"));
-                return devices.into_iter().find(|device| device.answers_to(wanted)).ok_or_else(missing);
+                let missing = format!("no output is called {wanted:?}. Plug it in, or see `booth devices`");
+                (devices.into_iter().find(|device| device.answers_to(wanted)), missing)
             }
-            None => devices.into_iter().find(|device| speakers.map_or(device.is_default, |id| device.id == id)),
+            None if devices.is_empty() => (None, "this computer has no sound output. Plug one in".into()),
+            None => (
+                devices.into_iter().find(|device| speakers.map_or(device.is_default, |id| device.id == id)),
+                "the default output cannot be used. Choose another with --output-device".into(),
+            ),
         };
-        chosen.ok_or_else(|| Error("this computer has no sound output. Plug one in".into()))
+        chosen.ok_or(Error(missing))
     }
 }
 

@@ -31,7 +31,13 @@ impl Keeper {
     pub fn run(self, options: &Options, devices: &mut Devices) {
         let mut player = Player::new(options, devices, self.playlist.clone());
         let mut capturer = Capturer::new(options, self.feed);
-        let (mut told, mut wait) = (HashMap::new(), Duration::ZERO);
+        let mut told = HashMap::new();
+        let mut tell = |code, message: Option<String>| {
+            if told.insert(code, message.clone()).flatten() != message {
+                let _ = self.notices.send(SoundEvent::Notice { code, message });
+            }
+        };
+        let mut wait = Duration::ZERO;
         while self.stop.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
             if Capturer::PLAYBACK_FIRST {
                 // Its fault is reported below.
@@ -39,23 +45,18 @@ impl Keeper {
             }
             let Status { speakers, replay, ducked_instead } = capturer.tend();
             self.playlist.lock().replay = replay;
+            // Told before the player is tended, as cpal waits for as long as a sound server hangs.
+            tell(
+                "capture_failed",
+                capturer.fault.as_ref().map(|why| format!("booth cannot hear the computer: {why}.")),
+            );
+            tell("original_ducked", ducked_instead.map(|why| format!("{why}.")));
             let unheard = player.tend(speakers.as_deref()).err();
-            for (code, message) in [
-                (
-                    "capture_failed",
-                    capturer.fault.as_ref().map(|why| format!("booth cannot hear the computer: {why}.")),
-                ),
-                ("no_output", unheard.map(|why| format!("The captions go on without the voice: {why}."))),
-                ("original_ducked", ducked_instead.map(|why| format!("{why}."))),
-            ] {
-                if told.insert(code, message.clone()).as_ref() != Some(&message) {
-                    let _ = self.notices.send(SoundEvent::Notice { code, message });
-                }
-            }
+            tell("no_output", unheard.map(|why| format!("The captions go on without the voice: {why}.")));
             wait = TEND_EVERY;
         }
         drop(capturer);
-        if !told.is_empty() {
+        if self.playlist.lock().taken > 0 {
             std::thread::sleep(OUTPUT_DELAY);
         }
     }

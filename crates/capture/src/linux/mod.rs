@@ -98,7 +98,7 @@ impl System {
             let loopback = sink::pass_on(&mut self.server, speakers, self.original)?;
             self.streams.to_duck = (self.original == Original::Duck).then_some(loopback);
         }
-        Ok(sink::make_default(&mut self.server, CAPTURED_OUTPUT)?)
+        Ok(streams::keeping_recorders(&mut self.server, |server| sink::make_default(server, CAPTURED_OUTPUT))?)
     }
 }
 

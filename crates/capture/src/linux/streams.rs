@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use pulseaudio::protocol::{
-    ChannelVolume, Command, MoveStreamParams, SetStreamVolumeParams, SinkInfo, SinkInputInfo, SinkInputInfoList, Volume,
+    ChannelVolume, Command, MoveStreamParams, SetStreamVolumeParams, SinkInfo, SinkInputInfo, SinkInputInfoList,
+    SourceOutputInfoList, Volume,
 };
 
 use super::connection::{Connection, Result, is_ours, property};
@@ -40,6 +41,20 @@ impl Streams {
         }
         Ok(())
     }
+}
+
+/// With no microphone, the default source is the default sink's monitor. A change of sink then takes along whatever
+/// records the speakers, which would get the original and not the voice.
+pub fn keeping_recorders(server: &mut Connection, change: impl FnOnce(&mut Connection) -> Result<()>) -> Result<()> {
+    let before: SourceOutputInfoList = server.ask(Command::GetSourceOutputInfoList)?;
+    change(server)?;
+    for now in server.ask::<SourceOutputInfoList>(Command::GetSourceOutputInfoList)? {
+        if let Some(was) = before.iter().find(|was| was.index == now.index && was.source_index != now.source_index) {
+            let (index, device_index) = (Some(was.index), Some(was.source_index));
+            server.attempt(Command::MoveSourceOutput(MoveStreamParams { index, device_index, device_name: None }))?;
+        }
+    }
+    Ok(())
 }
 
 /// Not a loopback or a filter, which may carry our voice. PipeWire's have clients, and belong to a link group.
