@@ -26,7 +26,7 @@ describe("a listener", () => {
     const tab = await visit(t, server, { settings: { voice: false } });
     await tab.page.click("#open-audience");
     const link = await until(() => tab.page.getAttribute("#share-address a", "href"));
-    await until(() => tab.page.$eval("#qr", (image) => image.checkVisibility() && image.naturalWidth > 0));
+    await until(() => tab.page.locator("#qr img").evaluate((image) => image.checkVisibility() && image.naturalWidth > 0));
 
     const page = await visit.address(t, link.replace("127.0.0.1", LAN_HOST), { viewport: { width: 360, height: 640 } });
     assert.equal(await page.evaluate(() => isSecureContext), false);

@@ -22,7 +22,7 @@ describe("reading", () => {
     await tab.until(({ rows }) => rows > 0);
     await tab.stop();
     assert((await tab.texts("src")).join("").includes(MARKUP) && (await tab.texts("tgt")).join("").includes(MARKUP));
-    assert.deepEqual(await tab.page.evaluate(() => [document.querySelectorAll("img:not(#qr)").length, window.ran]), [0, undefined]);
+    assert.deepEqual(await tab.page.evaluate(() => [document.images.length, window.ran]), [0, undefined]);
   });
 
   test("the tail looks different, and settles without moving or doubling a word", async (t) => {
@@ -104,11 +104,11 @@ describe("reading", () => {
   test("a Chinese browser gets notices in Chinese, with the server's words where they add something", async (t) => {
     const [tab, server] = await visitStandIn(t, visit, { locale: "zh-CN" });
     assert.equal(await tab.page.innerText("#start"), "开始");
-    for (const code of ["falling_behind", "wrong_language", "from_a_later_release"]) {
+    for (const code of ["dump_failed", "wrong_language", "from_a_later_release"]) {
       server.send({ type: "notice", code, message: MARKUP, active: true });
     }
     server.send({ type: "an_event_from_a_later_release" });
-    assert.match(await tab.raised("falling_behind"), /^[^a-z]*booth[^a-z]*$/);
+    assert.match(await tab.raised("dump_failed"), /^[^a-z]*booth[^a-z]*$/);
     assert.match(await tab.raised("wrong_language"), /另一种语言.*<img/s);
     assert.equal(await tab.raised("from_a_later_release"), MARKUP);
   });
