@@ -114,10 +114,10 @@ impl Cascade {
     pub fn directions(&self, also: Direction) -> Vec<Direction> {
         let mut directions = whisper::directions();
         let targets = TARGETS.iter().filter_map(|code| Language::from_code(code)).chain([Language::ZH_TW]);
-        let from = |source| targets.clone().map(move |target| Direction { source: Some(source), target });
-        let into_chinese =
-            targets.clone().map(Some).chain([None]).map(|source| Direction { source, target: Language::ZH });
-        for direction in from(Language::ZH).chain(from(Language::EN)).chain(into_chinese).chain([also]) {
+        let from = |source| targets.clone().map(move |target| Direction { source, target });
+        let into_chinese = targets.clone().map(|source| Direction { source: Some(source), target: Language::ZH });
+        let sources = [Some(Language::ZH), Some(Language::EN), None];
+        for direction in sources.into_iter().flat_map(from).chain(into_chinese).chain([also]) {
             if !directions.contains(&direction) {
                 directions.push(direction);
             }
@@ -147,6 +147,7 @@ impl Cascade {
             cuts_sentences: true,
             uses_glossary: translated || matches!(recognition, Recognition::Zipformer { .. }),
             other_directions: if translated { OtherDirections::Tried } else { OtherDirections::Captioned },
+            lighter: whisper::lighter(options.whisper_model).filter(|_| recognition == Recognition::Whisper),
             ..EngineProfile::framed("cascade", whisper::directions())
         };
         Ok(Engine { profile, launch, models })
