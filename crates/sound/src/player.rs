@@ -1,7 +1,7 @@
 //! Keeps the right output open, with the playlist playing on it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use rodio::cpal::{self, ErrorKind};
@@ -15,6 +15,7 @@ use crate::{Error, Options};
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// An output that takes no sound for this many looks has hung. Waking a Bluetooth one can take two seconds.
 const HUNG_AFTER_LOOKS: u32 = 4;
+const CLOSE_PATIENCE: Duration = Duration::from_millis(300);
 
 pub struct Player<'a> {
     options: &'a Options,
@@ -66,7 +67,7 @@ struct Output {
     broken: Arc<AtomicBool>,
     taken: u64,
     idle_looks: u32,
-    _sink: MixerDeviceSink,
+    sink: Option<MixerDeviceSink>,
 }
 
 impl Output {
@@ -88,6 +89,15 @@ impl Output {
         sink.log_on_drop(false);
         sink.mixer().add(playlist.source());
         tracing::debug!("the voice plays on {}", device.name);
-        Ok(Self { device, broken, taken: 0, idle_looks: 0, _sink: sink })
+        Ok(Self { device, broken, taken: 0, idle_looks: 0, sink: Some(sink) })
+    }
+}
+
+impl Drop for Output {
+    /// On another thread, as cpal never finishes closing a stream that PulseAudio has killed.
+    fn drop(&mut self) {
+        let (sink, (closing, closed)) = (self.sink.take(), mpsc::channel::<()>());
+        std::thread::spawn(move || drop((sink, closing)));
+        let _ = closed.recv_timeout(CLOSE_PATIENCE);
     }
 }

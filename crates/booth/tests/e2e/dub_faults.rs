@@ -87,6 +87,16 @@ fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
 }
 
 #[test]
+fn a_voice_whose_stream_is_killed_plays_again() {
+    let rig = Rig::new();
+    let _dub = rig.capturing(&[]);
+    eventually(|| !rig.pactl("list short sink-inputs").is_empty());
+    rig.kill_streams();
+    let _video = rig.play_tone(440.0, "");
+    rig.listen_to("speakers").wait_for(VOICE);
+}
+
+#[test]
 fn a_capture_program_is_heard_whole_or_counted_and_its_failure_is_named() {
     let rig = Rig::new();
     let before = rig.state();

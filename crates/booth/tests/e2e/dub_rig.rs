@@ -4,6 +4,9 @@
 
 use std::f64::consts::TAU;
 use std::fs;
+use std::io::Write;
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -63,32 +66,47 @@ impl Rig {
     /// The first sink is not the one that the user has chosen, so that falling back on it does not pass for restoring.
     pub fn start_server(&mut self) {
         let pulseaudio = "pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no \
-                          -L module-native-protocol-unix";
+                          -L module-native-protocol-unix -L module-always-sink";
         let pipewire = ["pipewire", "dbus-run-session wireplumber", "pipewire-pulse"];
-        let on_pipewire = std::env::var_os("BOOTH_TEST_PIPEWIRE").is_some();
-        for line in if on_pipewire { pipewire.to_vec() } else { vec![pulseaudio] } {
+        for line in if on_pipewire() { pipewire.to_vec() } else { vec![pulseaudio] } {
             self.daemons.push(Process::start(self.command(line).stderr(Stdio::null())));
             eventually(|| fs::read_dir(self.runtime.path()).unwrap().next().is_some());
         }
         eventually(|| self.command("pactl info").output().unwrap().status.success());
         self.plug_in("headset");
         self.plug_in("speakers");
+        eventually(|| !self.pactl("list short sinks").contains("auto_null"));
     }
 
     pub fn kill_server(&mut self) {
         self.daemons.drain(..).for_each(|daemon| daemon.signal("KILL"));
     }
 
-    /// Gives the module, with which it is pulled out.
-    pub fn plug_in(&self, sink: &str) -> String {
+    pub fn plug_in(&self, sink: &str) {
         let description = format!("sink_properties=device.description=Desk-{sink}");
-        self.pactl(&format!("load-module module-null-sink sink_name={sink} norewinds=1 {description}"))
+        self.pactl(&format!("load-module module-null-sink sink_name={sink} norewinds=1 {description}"));
     }
 
     pub fn pull_out(&self, sink: &str) {
         let modules = self.pactl("list short modules");
         let module = modules.lines().find(|module| module.contains(&format!("sink_name={sink} "))).unwrap();
         self.pactl(&format!("unload-module {}", module.split('\t').next().unwrap()));
+    }
+
+    /// As a mixer's "terminate playback" does.
+    pub fn kill_streams(&self) {
+        if on_pipewire() {
+            for stream in self.pactl("list sink-inputs").split("object.id = \"").skip(1) {
+                self.command("pw-cli destroy").args(stream.split('"').next()).output().unwrap();
+            }
+            return;
+        }
+        self.pactl("load-module module-cli-protocol-unix");
+        let mut console = UnixStream::connect(self.runtime.path().join("pulse/cli")).unwrap();
+        for stream in self.pactl("list short sink-inputs").lines() {
+            writeln!(console, "kill-sink-input {}", stream.split('\t').next().unwrap()).unwrap();
+        }
+        console.shutdown(Shutdown::Write).and(std::io::read_to_string(console)).unwrap();
     }
 
     fn command(&self, line: &str) -> Command {
@@ -228,6 +246,10 @@ impl Dub {
         self.process.signal(signal);
         assert!(self.process.0.wait().unwrap().success());
     }
+}
+
+fn on_pipewire() -> bool {
+    std::env::var_os("BOOTH_TEST_PIPEWIRE").is_some()
 }
 
 /// Looks less often than its namesake, as each look is dear.

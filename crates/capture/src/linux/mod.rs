@@ -55,8 +55,11 @@ impl Capture for System {
 
     fn tend(&mut self) -> Result<Status, Error> {
         let mut sinks = Sinks::read(&mut self.server)?;
+        let speakers = sinks.speakers().map(name_of);
+        // Without speakers ours is the last sink, and making it anew would cut off the programs that play on it.
+        self.speakers.take_if(|_| speakers.is_none());
         // The user has chosen another output, or one has been plugged in or pulled out.
-        if !sinks.default_is_ours() || sinks.speakers().map(name_of) != self.speakers {
+        if !sinks.default_is_ours() || speakers != self.speakers {
             self.build()?;
             sinks = Sinks::read(&mut self.server)?;
         }

@@ -16,6 +16,8 @@ use super::recorder::FORMAT;
 use crate::{CAPTURED_OUTPUT, Original};
 
 const LOOPBACK_MS: u32 = 60;
+/// What a server shows while it has no sink. It goes as soon as ours comes.
+const DUMMY: &str = "auto_null";
 
 /// The server's sinks at one moment.
 pub struct Sinks {
@@ -51,7 +53,7 @@ impl Sinks {
     pub fn speakers(&self) -> Option<&SinkInfo> {
         let noted = self.ours().and_then(|ours| property(&ours.props, c"booth.speakers"));
         let preferred = [Some(self.default.as_str()), noted].into_iter().flatten().filter_map(|name| self.named(name));
-        preferred.chain(&self.all).find(|sink| name_of(sink) != CAPTURED_OUTPUT)
+        preferred.chain(&self.all).find(|sink| ![CAPTURED_OUTPUT, DUMMY].contains(&name_of(sink).as_str()))
     }
 }
 
