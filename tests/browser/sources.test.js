@@ -9,6 +9,7 @@ import { describe, test } from "node:test";
 
 import { ESPEAK, serveScripted } from "./support/booth.js";
 import { clip, MARKUP, SHARED_TAB, sharedBrowser, shows, until } from "./support/browser.js";
+import { cable } from "./support/cable.js";
 import { visitStandIn } from "./support/stand-in.js";
 
 const CAPTURE = ["--capture-cmd", `ffmpeg -v error -re -stream_loop -1 -i ${JSON.stringify(clip("zh"))} -f s16le -ar 16000 -ac 1 -`];
@@ -49,9 +50,24 @@ describe("the source", () => {
 
     const end = await tab.stop();
     assert.deepEqual([end.session, end.dropMs, end.ledger.rejected_ms, end.sentMs], [session, 0, 0, end.capturedMs]);
-    assert.equal(end.ledger.processed_ms, end.ledger.received_ms);
-    // Less the header of the WAV.
-    assert(Math.abs(readFileSync(join(server.data, "dumps", `${session}.wav`)).length / 32 - end.ledger.received_ms) < 5);
+    assert.equal(end.ledger.pending_ms, 0);
+    // The margin is for the header of the WAV.
+    assert(Math.abs(readFileSync(join(server.data, "dumps", `${session}.wav`)).length / 32 - end.ledger.processed_ms) < 5);
+  });
+
+  test("the computer's sound goes on through a cut, and the page catches up", async (t) => {
+    const wire = await cable(t, await serveScripted(t, { args: [...CAPTURE, "--max-backlog-ms", "600000"] }));
+    const tab = await visit(t, wire, { settings: { source: "system", voice: false } });
+    await tab.page.click("#start");
+    const { session } = await tab.until(({ rows }) => rows > 0);
+    wire.set("cut");
+    const { rows } = await tab.until(({ warn, recvAge }) => warn.includes("link_lost") && recvAge > 2000);
+    wire.set("whole");
+    await tab.until((now) => now.rows > rows + 3);
+    const end = await tab.stop();
+    assert.deepEqual([end.session, end.capturedMs], [session, 0]);
+    const texts = (await tab.texts("tgt")).map((text) => text.trim());
+    assert.deepEqual(texts, texts.map((_, turn) => `t${turn}.`));
   });
 
   test("on the computer's sound, the page opens no microphone, plays nothing, and marks what the server plays", async (t) => {
