@@ -8,10 +8,11 @@ import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from row import Row as Row
 from score import Record, read_jsonl
@@ -40,30 +41,32 @@ class Bench:
     def audio(self, clip: str) -> Path:
         return self.speech / self.clips[clip]["path"]
 
-    def score(self, clip: str, name: str, command: list[str | Path], target: str = "en") -> Record:
+    def score(self, clip: str, name: str, command: list[str | Path], target: str = "en", *flags: str) -> Record:
         """Runs a command that prints events, and scores them."""
         log = LOGS / f"{clip}.{name}.jsonl"
         log.write_text(output_of(command), encoding="utf-8")
         # In a process of its own, as the aligner chatters on stderr.
-        scorer: list[str | Path] = [sys.executable, HERE / "score.py", "--target", target]
+        scorer: list[str | Path] = [sys.executable, HERE / "score.py", "--target", target, *flags]
         return json.loads(output_of([*scorer, self.speech / "manifest.jsonl", clip, log]))
 
     def interpret(self, clip: str, direction: str, latency: str) -> Record:
-        """As fast as the engine goes, so the lag leaves out the time spent computing."""
+        """As fast as the engine goes. The scorer works out the lag that it would have had live."""
         flags = ["--json", "--engine", "whisper", "--direction", direction, "--latency", latency]
-        return self.score(clip, f"{direction}.{latency}", [BOOTH, "interpret", self.audio(clip), *flags])
+        command: list[str | Path] = [BOOTH, "interpret", self.audio(clip), *flags]
+        return self.score(clip, f"{direction}.{latency}", command, "en", "--as-if-live")
 
-    def replay(self, server: Server, clip: str, direction: str, target: str = "en") -> Record:
+    def replay(self, server: Server, clip: str, direction: str, target: str = "en", name: str = "live") -> Record:
         """In real time, over the socket."""
         flags = ["--direction", direction, "--pid", str(server.pid)]
         command: list[str | Path] = [sys.executable, HERE / "replay.py", f"ws://{server.address}/ws", self.audio(clip)]
-        return self.score(clip, f"{direction}.live", [*command, *flags], target)
+        return self.score(clip, f"{direction}.{name}", [*command, *flags], target)
 
     @contextmanager
-    def serve(self, *flags: str) -> Iterator[Server]:
+    def serve(self, *flags: str, under: Sequence[str] = ()) -> Iterator[Server]:
+        """Starts `booth serve`. `under` is a command that becomes it, such as taskset."""
         with tempfile.TemporaryDirectory() as data, (LOGS / "serve.log").open("w") as log:
             began = time.monotonic()
-            command = [str(BOOTH), "serve", "--port", "0", "--no-dump", "--data-dir", data, *flags]
+            command = [*under, str(BOOTH), "serve", "--port", "0", "--no-dump", "--data-dir", data, *flags]
             with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as process:
                 try:
                     lines = (re.search(r"http://(127\.0\.0\.1:\d+)", line) for line in process.stdout or [])
@@ -78,8 +81,8 @@ class Bench:
 Check = Callable[[Bench], Iterator[Row]]
 
 
-def output_of(command: list[str | Path]) -> str:
-    result = subprocess.run(command, capture_output=True, encoding="utf-8")
+def output_of(command: list[str | Path], stdin: BinaryIO | None = None) -> str:
+    result = subprocess.run(command, stdin=stdin, capture_output=True, encoding="utf-8")
     if result.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
     return result.stdout

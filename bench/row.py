@@ -22,7 +22,7 @@ class Row:
 
     def __str__(self) -> str:
         bounds = (("at most", self.at_most), ("at least", self.at_least))
-        target = ", ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
-        result = "not measured" if self.value is None else f"{round(self.value, 2):g}"
+        target = ", ".join(f"{words} {round(bound, 3):g}" for words, bound in bounds if bound is not None)
+        result = "not measured" if self.value is None else f"{round(self.value, 3 if self.value < 2 else 2):g}"
         verdict = "MISSED" if self.missed else "met" if target else ""
         return f"| {self.subject} | {self.measure} | {target} | {result} | {verdict} |"

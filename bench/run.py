@@ -14,6 +14,9 @@ from pathlib import Path
 
 from harness import Bench, Check
 
+# These install something large, so they run only when they are named.
+ON_REQUEST = ("peer", "avx2")
+
 
 def find_checks() -> dict[str, Check]:
     checks: dict[str, Check] = {}
@@ -24,9 +27,11 @@ def find_checks() -> dict[str, Check]:
 
 def main() -> int:
     checks = find_checks()
+    usual = [name for name in checks if name not in ON_REQUEST]
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("speech", type=Path, help="a folder with manifest.jsonl and its recordings")
-    parser.add_argument("--only", nargs="+", choices=checks, default=checks, metavar="NAME", help=", ".join(checks))
+    parser.add_argument("--only", nargs="+", choices=checks, default=usual, metavar="NAME", help=", ".join(checks))
+    parser.add_argument("--peer", action="store_true", help="also install WhisperLiveKit (7 GB), and measure it")
     parser.add_argument("--prototype", type=Path, help="the Python prototype (default: beside the recordings)")
     args = parser.parse_args()
     if not (args.speech / "manifest.jsonl").is_file():
@@ -35,7 +40,7 @@ def main() -> int:
     bench = Bench(args.speech, args.prototype or args.speech.resolve().parent / "prototype")
     print("| Recording | Measure | Target | Result | |\n|---|---|---|---|---|")
     missed = False
-    for name in args.only:
+    for name in dict.fromkeys([*args.only, "peer"] if args.peer else args.only):
         for row in checks[name](bench):
             print(row, flush=True)
             missed |= row.missed
