@@ -23,7 +23,7 @@ pub const VOICE: f64 = 3_000.0;
 const LEVEL: f64 = 8_000.0;
 /// 50 ms.
 const WINDOW: usize = 800;
-const RAW: [&str; 5] = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=100"];
+const RAW: [&str; 4] = ["--raw", "--format=s16le", "--rate=16000", "--latency-msec=100"];
 
 /// Killed when it is dropped.
 pub struct Process(pub Child);
@@ -145,15 +145,17 @@ impl Rig {
     pub fn play_tone(&self, hz: f64, flags: &str) -> Process {
         let file = self.home.path(&format!("{hz}.raw"));
         fs::write(&file, tone(hz, 1.0).repeat(300)).unwrap();
-        let player =
-            Process::start(self.command(&format!("pacat --stream-name=tone-{hz} {flags}")).args(RAW).arg(file));
+        let player = Process::start(
+            self.command(&format!("pacat --channels=1 --stream-name=tone-{hz} {flags}")).args(RAW).arg(file),
+        );
         eventually(|| self.pactl("list sink-inputs").contains(&format!("tone-{hz}")));
         player
     }
 
     pub fn listen_to(&self, sink: &str) -> Ear {
         let file = tempfile::NamedTempFile::new_in(self.home.path("")).unwrap().keep().unwrap();
-        let recorder = Process::start(self.command(&format!("parec -d {sink}.monitor")).args(RAW).stdout(file.0));
+        let recorder =
+            Process::start(self.command(&format!("parec --channels=2 -d {sink}.monitor")).args(RAW).stdout(file.0));
         let ear = Ear { file: file.1, _recorder: recorder };
         eventually(|| !ear.pcm().is_empty());
         ear
@@ -198,8 +200,9 @@ pub struct Ear {
 }
 
 impl Ear {
+    /// The left channel, as the servers differ in how loud they mix two to one.
     pub fn pcm(&self) -> Vec<i16> {
-        pcm_from_bytes(&fs::read(&self.file).unwrap())
+        pcm_from_bytes(&fs::read(&self.file).unwrap()).into_iter().step_by(2).collect()
     }
 
     pub fn wait_for(&self, hz: f64) {

@@ -90,8 +90,9 @@ impl Capture for System {
 
 impl System {
     fn build(&mut self) -> Result<(), Error> {
-        (self.recorder, self.streams) = (None, Streams::default());
+        self.recorder = None;
         sink::remove(&mut self.server)?;
+        self.streams = Streams::note(&mut self.server)?;
         let sinks = Sinks::read(&mut self.server)?;
         self.speakers = sinks.speakers().map(name_of);
         sink::create(&mut self.server, &sinks)?;
@@ -101,7 +102,7 @@ impl System {
             let loopback = sink::pass_on(&mut self.server, speakers, self.original)?;
             self.streams.to_duck = (self.original == Original::Duck).then_some(loopback);
         }
-        Ok(streams::keeping_recorders(&mut self.server, |server| sink::make_default(server, CAPTURED_OUTPUT))?)
+        Ok(sink::make_default(&mut self.server, CAPTURED_OUTPUT)?)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Keeps each stream where it belongs: other programs' in the capture, and ours out of it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use pulseaudio::protocol::{
     ChannelVolume, Command, MoveStreamParams, SetStreamVolumeParams, SinkInfo, SinkInputInfo, SinkInputInfoList,
@@ -16,9 +16,18 @@ pub struct Streams {
     pub to_duck: Option<u32>,
     /// Each stream is moved in, or turned down, once. What the user then does with it stands.
     met: HashSet<u32>,
+    /// The source of each recording that ran before booth's sink was made.
+    recorders: HashMap<u32, u32>,
 }
 
 impl Streams {
+    /// To be called before the default sink is changed.
+    pub fn note(server: &mut Connection) -> Result<Self> {
+        let recorders: SourceOutputInfoList = server.ask(Command::GetSourceOutputInfoList)?;
+        let recorders = recorders.iter().map(|recorder| (recorder.index, recorder.source_index)).collect();
+        Ok(Self { recorders, ..Self::default() })
+    }
+
     pub fn tend(&mut self, server: &mut Connection, capture: &SinkInfo, speakers: &SinkInfo) -> Result<()> {
         let streams: SinkInputInfoList = server.ask(Command::GetSinkInputInfoList)?;
         self.met.retain(|&index| streams.iter().any(|stream| stream.index == index));
@@ -39,22 +48,28 @@ impl Streams {
                 server.attempt(command)?;
             }
         }
+        self.return_recorders(server, capture)
+    }
+
+    /// Where there is no microphone, whatever records the speakers follows the default sink, and would get the original
+    /// and not the voice.
+    fn return_recorders(&mut self, server: &mut Connection, capture: &SinkInfo) -> Result<()> {
+        if self.recorders.is_empty() {
+            return Ok(());
+        }
+        let now: SourceOutputInfoList = server.ask(Command::GetSourceOutputInfoList)?;
+        for recorder in now.iter().filter(|recorder| Some(recorder.source_index) == capture.monitor_source_index) {
+            if let Some(source) = self.recorders.remove(&recorder.index) {
+                let (index, device_index) = (Some(recorder.index), Some(source));
+                server.attempt(Command::MoveSourceOutput(MoveStreamParams {
+                    index,
+                    device_index,
+                    device_name: None,
+                }))?;
+            }
+        }
         Ok(())
     }
-}
-
-/// With no microphone, the default source is the default sink's monitor. A change of sink then takes along whatever
-/// records the speakers, which would get the original and not the voice.
-pub fn keeping_recorders(server: &mut Connection, change: impl FnOnce(&mut Connection) -> Result<()>) -> Result<()> {
-    let before: SourceOutputInfoList = server.ask(Command::GetSourceOutputInfoList)?;
-    change(server)?;
-    for now in server.ask::<SourceOutputInfoList>(Command::GetSourceOutputInfoList)? {
-        if let Some(was) = before.iter().find(|was| was.index == now.index && was.source_index != now.source_index) {
-            let (index, device_index) = (Some(was.index), Some(was.source_index));
-            server.attempt(Command::MoveSourceOutput(MoveStreamParams { index, device_index, device_name: None }))?;
-        }
-    }
-    Ok(())
 }
 
 /// Not a loopback or a filter, which may carry our voice. PipeWire's have clients, and belong to a link group.
