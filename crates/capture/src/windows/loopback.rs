@@ -11,7 +11,7 @@ use std::thread::{self, JoinHandle};
 use wasapi::{AudioCaptureClient, AudioClient, Direction, Handle, SampleType, StreamMode, WasapiError, WaveFormat};
 
 use super::gaps::Gaps;
-use super::mixer::Com;
+use super::mixer::open_com;
 use crate::{Error, Feed, Format};
 
 /// A loopback has no format of its own, and fails when asked for one. This is the one that is known to work.
@@ -72,7 +72,7 @@ impl Drop for Loopback {
 }
 
 fn run(feed: &Feed, controls: &Controls, started: &SyncSender<()>) -> Result<(), Error> {
-    let _com = Com::open();
+    open_com();
     // Microsoft promises this from build 20348, but it is reported to work earlier: so it is tried, whatever the build.
     let stream = Stream::open().map_err(|error| {
         Error(format!(

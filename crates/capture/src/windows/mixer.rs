@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use std::marker::PhantomData;
 use std::ptr;
 
 use wasapi::{Device, DeviceEnumerator, Direction};
@@ -15,25 +14,10 @@ use windows::core::{Interface, PWSTR};
 use super::ducking::Player;
 use crate::Error;
 
-/// Keeps COM open on this thread. Drop it after all that came from COM.
-pub struct Com {
-    is_ours: bool,
-    _stays_on_its_thread: PhantomData<*const ()>,
-}
-
-impl Com {
-    /// Playback may have opened it already in the other mode, which serves as well. Any other failure shows at first use.
-    pub fn open() -> Self {
-        Self { is_ours: wasapi::initialize_mta().is_ok(), _stays_on_its_thread: PhantomData }
-    }
-}
-
-impl Drop for Com {
-    fn drop(&mut self) {
-        if self.is_ours {
-            wasapi::deinitialize();
-        }
-    }
+/// Opens COM for the rest of this thread's life. Playback opens it only once a thread, so closing it would break that.
+pub fn open_com() {
+    // Playback may have opened it in the other mode, which serves as well. Any other failure shows at first use.
+    let _ = wasapi::initialize_mta();
 }
 
 /// One program's sound on one output.
@@ -44,7 +28,7 @@ pub struct Session {
 }
 
 /// Every other program's sessions on every output, as the capture hears them all. What goes meanwhile is passed over.
-pub fn sessions(_: &Com) -> Result<Vec<Session>, Error> {
+pub fn sessions() -> Result<Vec<Session>, Error> {
     let failed = |error| Error(format!("cannot list the outputs: {error}. Check that the Windows Audio service runs"));
     let outputs = DeviceEnumerator::new().and_then(|all| all.get_device_collection(&Direction::Render));
     let outputs = outputs.map_err(failed)?;

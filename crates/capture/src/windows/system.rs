@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::ducking::{self, Ducking};
 use super::loopback::Loopback;
-use super::mixer::{Com, Session, sessions};
+use super::mixer::{Session, open_com, sessions};
 use crate::{Capture, DUCKED, Error, Feed, Original, Settings, Status};
 
 /// What stands in for muting: 20 dB down.
@@ -17,8 +17,6 @@ pub struct System {
     loopback: Loopback,
     ducking: Option<Ducking<Session>>,
     original: Original,
-    /// Last, so that it outlives the sessions.
-    com: Com,
 }
 
 impl Capture for System {
@@ -26,26 +24,27 @@ impl Capture for System {
     const OUTLIVES_US: bool = true;
 
     fn open(settings: &Settings, feed: Feed) -> Result<Self, Error> {
+        open_com();
         let level = match settings.original {
             Original::Mute => Some(NEARLY_MUTED),
             Original::Duck => Some(DUCKED),
             Original::Keep => None,
         };
         let ducking = level.map(|level| Ducking::new(&settings.state_folder, level)).transpose()?;
-        Ok(Self { loopback: Loopback::start(feed)?, ducking, original: settings.original, com: Com::open() })
+        Ok(Self { loopback: Loopback::start(feed)?, ducking, original: settings.original })
     }
 
     fn tend(&mut self) -> Result<Status, Error> {
         self.loopback.check()?;
         if let Some(ducking) = &mut self.ducking {
-            self.loopback.set_gain(ducking.lower(sessions(&self.com)?)?);
+            self.loopback.set_gain(ducking.lower(sessions()?)?);
         }
         Ok(Status { ducked_instead: (self.original == Original::Mute).then_some(CANNOT_MUTE), ..Status::default() })
     }
 
     fn clear_leftovers(state_folder: &Path) -> Result<(), Error> {
-        let com = Com::open();
-        ducking::clear_leftovers(state_folder, || sessions(&com))
+        open_com();
+        ducking::clear_leftovers(state_folder, sessions)
     }
 }
 
@@ -54,7 +53,7 @@ impl Drop for System {
         self.loopback.set_gain(1.0);
         if let Some(ducking) = &mut self.ducking {
             // What fails here is still in the notes, for `clear_leftovers`.
-            let _ = ducking.restore(&sessions(&self.com).unwrap_or_default());
+            let _ = ducking.restore(&sessions().unwrap_or_default());
         }
     }
 }
