@@ -65,6 +65,7 @@ impl Installation {
         let mut args: Vec<OsString> =
             vec!["--stream".into(), "--framed".into(), "-m".into(), self.weights.clone().into()];
         args.extend(options.hy_mmproj.clone().or(beside).into_iter().flat_map(|file| ["--mmproj".into(), file.into()]));
+        args.extend(options.threads.into_iter().flat_map(|threads| ["-t".into(), threads.to_string().into()]));
         args.extend(
             options
                 .hy_args

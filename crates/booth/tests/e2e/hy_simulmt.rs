@@ -60,6 +60,14 @@ fn two_sessions_in_a_row_are_served_by_one_process() {
 }
 
 #[test]
+fn the_program_is_given_the_number_of_threads() {
+    let server = framed("model", &["--threads", "1"]);
+    let _ready = server.speaker();
+    let line = Command::new("ps").args(["-ww", "-o", "args=", "-p", &child(&server)]).output().unwrap().stdout;
+    assert!(String::from_utf8(line).unwrap().contains(" -t 1"));
+}
+
+#[test]
 fn a_new_direction_and_a_full_context_need_no_reload() {
     let server = framed("model", &["--hy-args", "-c 256"]);
     let mut client = speak(&server, &blocks(1..=60));
