@@ -91,9 +91,10 @@ impl Capture for System {
 impl System {
     fn build(&mut self) -> Result<(), Error> {
         self.recorder = None;
+        // Before the old sink goes, as its note outlasts headphones that drop out for a moment.
+        let sinks = Sinks::read(&mut self.server)?;
         sink::remove(&mut self.server)?;
         self.streams = Streams::note(&mut self.server)?;
-        let sinks = Sinks::read(&mut self.server)?;
         self.speakers = sinks.speakers().map(name_of);
         sink::create(&mut self.server, &sinks)?;
         // All is ready before the programs are moved, so that none of their sound is missed.

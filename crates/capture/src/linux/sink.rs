@@ -49,20 +49,30 @@ impl Sinks {
         self.default == CAPTURED_OUTPUT
     }
 
-    /// Where the user listens: the default, or what was the default before ours, or failing those any sink.
-    pub fn speakers(&self) -> Option<&SinkInfo> {
+    /// The user's choice: the default, or what was the default before ours. It may be unplugged.
+    pub fn chosen(&self) -> Option<&str> {
         let noted = self.ours().and_then(|ours| property(&ours.props, c"booth.speakers"));
-        let preferred = [Some(self.default.as_str()), noted].into_iter().flatten().filter_map(|name| self.named(name));
-        preferred.chain(&self.all).find(|sink| ![CAPTURED_OUTPUT, DUMMY].contains(&name_of(sink).as_str()))
+        Some(self.default.as_str()).filter(|name| is_real(name) && self.named(name).is_some()).or(noted)
     }
+
+    /// Where the user listens: on their choice, or while that is away on any sink.
+    pub fn speakers(&self) -> Option<&SinkInfo> {
+        let any = || self.all.iter().find(|sink| is_real(&name_of(sink)));
+        self.chosen().and_then(|name| self.named(name)).or_else(any)
+    }
+}
+
+fn is_real(name: &str) -> bool {
+    ![CAPTURED_OUTPUT, DUMMY].contains(&name)
 }
 
 pub fn name_of(sink: &SinkInfo) -> String {
     sink.name.to_string_lossy().into_owned()
 }
 
+/// Makes the sink, and notes on it the choice that the user had made in `sinks`.
 pub fn create(server: &mut Connection, sinks: &Sinks) -> Result<()> {
-    let speakers = sinks.speakers().map(|sink| format!(" booth.speakers='{}'", quotable(sink))).unwrap_or_default();
+    let speakers = sinks.chosen().map(|name| format!(" booth.speakers='{}'", quotable(name))).unwrap_or_default();
     // A sink that may rewind gives nothing for its first two seconds. PipeWire has no such thing.
     let rewinds = if sinks.on_pipewire { "" } else { "norewinds=1" };
     let arguments = format!(
@@ -81,7 +91,7 @@ pub fn pass_on(server: &mut Connection, speakers: &SinkInfo, original: Original)
         "source={CAPTURED_OUTPUT}.monitor sink=\"{}\" latency_msec={LOOPBACK_MS} source_dont_move=true \
          sink_dont_move=true sink_input_properties=\"application.id=booth.{original:?} \
          module-stream-restore.id=booth.{original:?}\"",
-        quotable(speakers)
+        quotable(&name_of(speakers))
     );
     load(server, c"module-loopback", &arguments)
 }
@@ -107,8 +117,8 @@ pub fn make_default(server: &mut Connection, name: &str) -> Result<()> {
 pub fn remove(server: &mut Connection) -> Result<()> {
     let sinks = Sinks::read(server)?;
     // Removing the sink would do, but the server would go on preferring it to the user's choice.
-    let given_back = match sinks.speakers().filter(|_| sinks.default_is_ours()) {
-        Some(speakers) => make_default(server, &name_of(speakers)),
+    let given_back = match sinks.chosen().filter(|name| sinks.default_is_ours() && sinks.named(name).is_some()) {
+        Some(speakers) => make_default(server, speakers),
         None => Ok(()),
     };
     let marks = [format!("sink_name={CAPTURED_OUTPUT}"), format!("source={CAPTURED_OUTPUT}.monitor")];
@@ -139,6 +149,6 @@ fn wait_until(server: &mut Connection, holds: impl Fn(&Sinks) -> bool) -> Result
     Ok(())
 }
 
-fn quotable(sink: &SinkInfo) -> String {
-    name_of(sink).replace(['"', '\'', '\\'], "")
+fn quotable(name: &str) -> String {
+    name.replace(['"', '\'', '\\'], "")
 }
