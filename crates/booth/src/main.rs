@@ -7,6 +7,7 @@ mod engine;
 mod glossary;
 mod keys;
 mod places;
+mod printer;
 mod setup;
 mod signals;
 mod store;

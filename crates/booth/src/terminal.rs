@@ -1,6 +1,6 @@
 //! Results on stdout; progress and the log on stderr. Nothing is written across a progress bar.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 
 use booth_core::wire::Segment;
@@ -16,7 +16,9 @@ pub fn start_log(level: LevelFilter) {
 
 /// A line of results. Unlike `println!`, it does not panic when the reader has gone.
 pub fn print(line: &str) -> io::Result<()> {
-    BARS.suspend(|| writeln!(io::stdout(), "{line}"))
+    let write = || writeln!(io::stdout(), "{line}");
+    // A full pipe blocks, and must not keep the log waiting for the bars.
+    if io::stdout().is_terminal() { BARS.suspend(write) } else { write() }
 }
 
 /// A line for the person at the terminal.

@@ -7,6 +7,7 @@ use booth_sound::Devices;
 
 use crate::cli::{Options, bad_usage};
 use crate::keys::Keys;
+use crate::printer::Printer;
 use crate::setup::setup;
 use crate::{signals, terminal};
 
@@ -20,23 +21,25 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
     }
     let (keys, interrupts) = Keys::listen();
     let hint = keys.hint();
-    let report = |event: &Event| -> Result<()> {
-        match event {
-            _ if json => terminal::print(&booth_server::json(event))?,
-            Event::Started { .. } => terminal::note(&format!("Play something. {hint}")),
-            Event::Segment(segment) => terminal::print(&terminal::caption(segment))?,
-            _ => {}
-        }
-        Ok(())
-    };
+    let printer = Printer::start();
     crate::block_on(async {
+        let report = |event: &Event| -> Result<()> {
+            match event {
+                _ if json => printer.print(booth_server::json(event))?,
+                Event::Started { .. } => terminal::note(&format!("Play something. {hint}")),
+                Event::Segment(segment) => printer.print(terminal::caption(segment))?,
+                _ => {}
+            }
+            Ok(())
+        };
         let interrupt = signals::first_interrupt()?;
         let stop = async {
             interrupt.await;
             // Now, as a second Ctrl-C leaves no time to put the terminal right.
             drop(keys);
         };
-        booth_server::dub(setup, interrupts, stop, report).await
+        let outcome = booth_server::dub(setup, interrupts, stop, report).await;
+        printer.finish().await.and(outcome)
     })
 }
 

@@ -1,8 +1,12 @@
 //! Dubbing when booth, the sound server, an output or the capture's program goes.
 
 use std::fs;
+use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
 
-use crate::dub_rig::{Rig, VOICE, eventually, holds, lacks, tone};
+use crate::dub_rig::{Process, Rig, VOICE, eventually, holds, lacks, tone};
 
 #[test]
 fn the_sound_is_as_before_after_a_stop_a_sigterm_a_hangup_and_a_sigkill() {
@@ -84,6 +88,34 @@ fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
     rig.listen_to("earbuds").wait_for(VOICE);
     dub.stop("INT");
     assert_eq!(rig.default_sink(), "earbuds");
+}
+
+#[test]
+fn an_output_that_drops_out_gets_the_voice_back_and_is_the_default_at_the_end() {
+    let rig = Rig::new();
+    let (_video, mut dub) = (rig.play_tone(440.0, ""), rig.capturing(&[]));
+    rig.pull_out("speakers");
+    rig.listen_to("headset").wait_for(VOICE);
+    rig.plug_in("speakers");
+    rig.listen_to("speakers").wait_for(VOICE);
+    dub.stop("INT");
+    assert_eq!(rig.default_sink(), "speakers");
+}
+
+#[test]
+fn a_reader_that_pauses_holds_up_neither_the_voice_nor_the_end() {
+    let rig = Rig::new();
+    let (before, _video, speakers) = (rig.state(), rig.play_tone(440.0, ""), rig.listen_to("speakers"));
+    let (_unread, mut full) = UnixStream::pair().unwrap();
+    full.set_nonblocking(true).unwrap();
+    while full.write(&[0; 1_024]).is_ok() {}
+    full.set_nonblocking(false).unwrap();
+    let mut dub = Process::start(rig.booth(&["dub", "--json"]).stdout(OwnedFd::from(full)).stderr(Stdio::piped()));
+    speakers.wait_for(VOICE);
+    dub.signal("INT");
+    assert_eq!(dub.0.wait().unwrap().code(), Some(1));
+    assert!(std::io::read_to_string(dub.0.stderr.take().unwrap()).unwrap().contains("not being read"));
+    assert_eq!(rig.state(), before);
 }
 
 #[test]
