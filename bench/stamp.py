@@ -6,7 +6,10 @@ import sys
 import time
 from pathlib import Path
 
-with Path(sys.argv[1]).open("w", buffering=1) as stamps, subprocess.Popen(sys.argv[2:], stdout=subprocess.PIPE) as engine:
+with (
+    Path(sys.argv[1]).open("w", buffering=1) as stamps,
+    subprocess.Popen(sys.argv[2:], stdout=subprocess.PIPE) as engine,
+):
     for line in engine.stdout or []:
         if (event := json.loads(line))["type"] == "turn" and (event["src"] or event["tgt"]):
             print(time.monotonic(), file=stamps)
