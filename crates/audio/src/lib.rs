@@ -6,11 +6,13 @@ mod decoder;
 mod error;
 mod mixer;
 mod mp4;
+mod phrase;
 mod recording;
 mod resampler;
 mod wav;
 
 pub use error::Error;
 pub use mixer::Mixer;
+pub use phrase::read_phrase;
 pub use recording::Recording;
 pub use resampler::{RateError, Resampler};

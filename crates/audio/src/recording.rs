@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use booth_core::{BLOCK_LEN, SAMPLE_RATE, Samples};
+use booth_core::{BLOCK_LEN, SAMPLE_RATE, Samples, pcm_from_floats};
 use symphonia::core::io::{MediaSource, ReadOnlySource};
 
 use crate::decoder::{Decoder, Layout, Sound};
@@ -159,9 +159,7 @@ impl Recording {
 
     fn emit(&mut self, mono: &[f32]) {
         self.position += Samples::of(mono);
-        // The inverse of the decoder's scaling, so PCM16 comes back bit for bit. The cast saturates.
-        let to_pcm = |chunk: &[f32]| chunk.iter().map(|sample| (sample * 32_768.0).round() as i16).collect();
-        self.ready.extend(mono.chunks(BLOCK_LEN).map(to_pcm).map(Piece::Pcm));
+        self.ready.extend(mono.chunks(BLOCK_LEN).map(pcm_from_floats).map(Piece::Pcm));
     }
 
     fn elapsed(&self) -> Duration {

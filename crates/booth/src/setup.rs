@@ -43,6 +43,7 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
         voice: with_voice,
         dump: dump.map(|folder| folder.display().to_string()),
         history: (!options.no_history).then(|| places::history(options)).transpose()?,
+        mutes_original: matches!(options.original, Original::Mute) && options.capture_cmd.is_none(),
     };
     let missing = store::missing(&store::open(options)?, &models);
     let engine = Box::new(move |direction| engines.launch(direction));

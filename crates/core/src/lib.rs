@@ -32,4 +32,6 @@ pub use record::Record;
 pub use sound::{SoundAction, SoundEvent};
 pub use supervisor::ChildEvent;
 pub use text::Seam;
-pub use units::{BLOCK, BLOCK_LEN, SAMPLE_RATE, Samples, Time, pcm_from_bytes, pcm_to_bytes};
+pub use units::{
+    BLOCK, BLOCK_LEN, SAMPLE_RATE, Samples, Time, pcm_from_bytes, pcm_from_floats, pcm_to_bytes, pcm_to_floats,
+};

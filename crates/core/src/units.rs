@@ -92,6 +92,19 @@ pub fn pcm_from_bytes(bytes: &[u8]) -> Vec<i16> {
     bytes.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect()
 }
 
+/// The amplitude of a sample that is 1 as a float.
+const FULL_SCALE: f32 = 32_768.0;
+
+/// Scales samples to between -1 and 1.
+pub fn pcm_to_floats(pcm: &[i16]) -> Vec<f32> {
+    pcm.iter().map(|&sample| f32::from(sample) / FULL_SCALE).collect()
+}
+
+/// The exact inverse of [`pcm_to_floats`]. What is too loud is clipped.
+pub fn pcm_from_floats(samples: &[f32]) -> Vec<i16> {
+    samples.iter().map(|sample| (sample * FULL_SCALE).round() as i16).collect()
+}
+
 /// Encodes samples as little-endian bytes.
 pub fn pcm_to_bytes(pcm: &[i16]) -> Vec<u8> {
     pcm.iter().flat_map(|sample| sample.to_le_bytes()).collect()

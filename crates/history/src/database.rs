@@ -3,7 +3,7 @@
 //! It keeps a rollback journal rather than a write-ahead log. A sentence every few seconds needs no more, and between
 //! writes there is one file: easy to copy, and with no log in which deleted text could linger.
 
-use std::fs::{DirBuilder, OpenOptions};
+use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
@@ -100,6 +100,15 @@ impl Header {
 
 /// An empty file that the user alone can read, unless there is one already. SQLite gives its journal the same rights.
 pub fn create_private_file(path: &Path) -> io::Result<()> {
+    // Never open one that exists: closing it would release the locks that SQLite holds on it in this process.
+    match new_private_file(path) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists || !path.exists() => Err(error),
+        _ => Ok(()),
+    }
+}
+
+/// Makes a file that is not there yet, and its folders, for the user alone.
+pub fn new_private_file(path: &Path) -> io::Result<File> {
     let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
     #[cfg(unix)]
     {
@@ -107,9 +116,5 @@ pub fn create_private_file(path: &Path) -> io::Result<()> {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     path.parent().map_or(Ok(()), |folder| folders.recursive(true).create(folder))?;
-    // Never open one that exists: closing it would release the locks that SQLite holds on it in this process.
-    match options.write(true).create_new(true).open(path) {
-        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
-        _ => Ok(()),
-    }
+    options.write(true).create_new(true).open(path)
 }

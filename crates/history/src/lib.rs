@@ -10,6 +10,7 @@ mod running;
 mod search;
 mod session;
 
+pub use database::new_private_file;
 pub use error::Error;
 pub use history::{DUMPS, History};
 pub use recorder::Recorder;

@@ -85,6 +85,7 @@ impl Writer {
                 last_try = closed.recv_timeout(RETRY) == Err(RecvTimeoutError::Disconnected);
             }
             if let lost @ 1.. = self.lost.swap(0, Ordering::Relaxed) {
+                tracing::warn!("sentences missing from the history: {lost}");
                 tell(Some(format!("it could not be written for too long. Sentences lost: {lost}")));
             }
             tell(None);

@@ -7,7 +7,7 @@ use std::thread;
 
 use booth_core::child::Line;
 use booth_core::glossary::Glossary;
-use booth_core::{Direction, Language, Samples};
+use booth_core::{Direction, Language, Samples, pcm_to_floats};
 
 use crate::Error;
 use crate::agreement::agrees;
@@ -109,7 +109,7 @@ impl Recognizer {
     /// Takes any amount of audio. With `flush`, the open sentence is then finished.
     pub fn feed(&mut self, pcm: &[i16], flush: bool) -> Heard {
         let mut audio = mem::take(&mut self.pending);
-        audio.extend(pcm.iter().map(|&sample| f32::from(sample) / 32_768.0));
+        audio.extend(pcm_to_floats(pcm));
         if !flush {
             self.pending = audio.split_off(audio.len() - audio.len() % FRAME.0 as usize);
         }

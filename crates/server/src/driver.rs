@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use booth_core::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
 use booth_core::{
-    Action, ChildEvent, Config, Delivery, Direction, EngineAction, Interpreter, Language, SoundEvent, Time,
+    Action, ChildEvent, Config, Delivery, Direction, EngineAction, Interpreter, Language, Record, SoundEvent, Time,
     VoiceAction, pcm_to_bytes, voice,
 };
 use booth_history::Recorder;
@@ -112,6 +112,9 @@ impl Driver {
                 Action::Voice(action) => self.act_on_voice(action),
                 Action::Sound(action) => self.sound.act(action),
                 Action::Record(record) => {
+                    if let (Record::Ended { .. }, Some(dumps)) = (&record, &self.dumps) {
+                        dumps.close_file();
+                    }
                     if let Some(history) = &self.history {
                         history.record(record);
                     }
@@ -158,8 +161,10 @@ impl Driver {
         }
     }
 
-    pub fn log_unfinished(&self) {
+    /// The program can wait no longer for the session. Only its last deliveries remain.
+    pub fn abandon(&mut self) {
         tracing::warn!("the session did not finish: {} ms of audio is left", self.core.ledger().pending_ms);
+        self.core.abandon(self.now());
     }
 
     /// Gives the user their sound back, ends the children, and finishes the history and the dump.

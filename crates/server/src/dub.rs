@@ -53,8 +53,8 @@ async fn finish<E: From<ChildFailure>>(
         tokio::select! {
             () = solo.driver.wait() => {}
             () = &mut patience => {
-                solo.driver.log_unfinished();
-                break;
+                solo.driver.abandon();
+                return solo.deliver(report).map(drop);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! A WAV per session of the audio that reached the engine, written apart from the session so that a disk cannot hold it up.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -19,20 +19,29 @@ const QUEUE: usize = 256;
 /// A session's id, and why its dump has ended.
 pub type Fault = (String, String);
 
+enum Job {
+    Append(String, Vec<i16>),
+    Close,
+}
+
 pub struct Dumps {
-    queue: SyncSender<(String, Vec<i16>)>,
+    queue: SyncSender<Job>,
     faults: mpsc::Sender<Fault>,
     writer: JoinHandle<()>,
 }
 
 impl Dumps {
     pub fn new(folder: PathBuf, faults: mpsc::Sender<Fault>) -> Self {
-        let (queue, queued) = sync_channel::<(String, Vec<i16>)>(QUEUE);
+        let (queue, queued) = sync_channel(QUEUE);
         let report = faults.clone();
         let writer = std::thread::spawn(move || {
             let mut folder = Folder { path: folder, cap: CAP_BYTES, room: ROOM_BYTES, open: None };
             let mut ended = None;
-            for (session, pcm) in queued {
+            for job in queued {
+                let Job::Append(session, pcm) = job else {
+                    folder.open = None;
+                    continue;
+                };
                 if ended.as_ref() != Some(&session)
                     && let Err(error) = folder.append(&session, &pcm)
                 {
@@ -46,9 +55,14 @@ impl Dumps {
     }
 
     pub fn append(&self, session: String, pcm: Vec<i16>) {
-        if self.queue.try_send((session.clone(), pcm)).is_err() {
+        if self.queue.try_send(Job::Append(session.clone(), pcm)).is_err() {
             let _ = self.faults.try_send((session, "the disk is too slow".to_owned()));
         }
+    }
+
+    /// Deleting a file frees no space while it is open. If the queue is full, the next session closes it.
+    pub fn close_file(&self) {
+        let _ = self.queue.try_send(Job::Close);
     }
 
     /// Waits for what is queued.
@@ -76,7 +90,7 @@ impl Folder {
         let file = self.path.join(format!("{session}.wav"));
         let mut open = match self.open.take() {
             Some(open) if open.file == file => open,
-            _ => Open { wav: create(&self.path, &file)?, file, room_left: 0 },
+            _ => Open { wav: create(&file)?, file, room_left: 0 },
         };
         let bytes = size_of_val(pcm) as u64;
         if open.room_left < bytes {
@@ -112,16 +126,9 @@ impl Folder {
 }
 
 /// Readable by the user alone: it is a recording of their meeting.
-fn create(folder: &Path, file: &Path) -> hound::Result<WavWriter<BufWriter<File>>> {
-    let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    }
-    folders.recursive(true).create(folder)?;
+fn create(file: &Path) -> hound::Result<WavWriter<BufWriter<File>>> {
     let spec = WavSpec { channels: 1, sample_rate: SAMPLE_RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
-    WavWriter::new(BufWriter::new(options.write(true).create_new(true).open(file)?), spec)
+    WavWriter::new(BufWriter::new(booth_history::new_private_file(file)?), spec)
 }
 
 #[cfg(test)]

@@ -1,14 +1,13 @@
-//! Brings captured sound to the session's format, and speech to the playlist's.
+//! Brings captured sound to the session's format, and to the playlist's.
 
 use std::time::Duration;
 
 use booth_audio::{Mixer, Resampler};
 use booth_capture::{Format, Piece};
-use booth_core::{SAMPLE_RATE, Samples, SoundEvent};
+use booth_core::{SAMPLE_RATE, Samples, SoundEvent, pcm_from_floats};
 
 use crate::playlist;
 
-pub const FULL_SCALE: f32 = 32_768.0;
 /// A capture that is silent for less than this is only late.
 const GAP_AFTER: Duration = Duration::from_millis(500);
 /// If more than this passes between two looks, it is booth that was held up, and the sound is probably on its way.
@@ -35,7 +34,7 @@ impl Converter {
         // Any program can play a NaN, and one would stay in the mixer for good.
         samples.iter_mut().for_each(|sample| *sample = if sample.is_nan() { 0.0 } else { sample.clamp(-2.0, 2.0) });
         let mono = self.mixer.push(samples);
-        let pcm = self.to_session.push(&mono).iter().map(|sample| (sample * FULL_SCALE).round() as i16).collect();
+        let pcm = pcm_from_floats(&self.to_session.push(&mono));
         (pcm, if replay { self.to_playlist.push(&mono) } else { Vec::new() })
     }
 }
@@ -61,16 +60,6 @@ impl Gaps {
         (self.quiet >= GAP_AFTER && due > self.padded)
             .then(|| SoundEvent::Padding(Samples(due.0 - std::mem::replace(&mut self.padded, due).0)))
     }
-}
-
-/// A phrase as the playlist takes it. The voice writes 16-bit mono.
-pub fn phrase(wav: &[u8]) -> Option<Vec<f32>> {
-    let mut wav = hound::WavReader::new(wav).ok().filter(|wav| wav.spec().channels == 1)?;
-    let mut resampler = Resampler::new(wav.spec().sample_rate, playlist::RATE).ok()?;
-    let samples = wav.samples::<i16>().map(|sample| Some(f32::from(sample.ok()?) / FULL_SCALE));
-    let mut phrase = resampler.push(&samples.collect::<Option<Vec<f32>>>()?);
-    phrase.extend(resampler.finish());
-    Some(phrase)
 }
 
 #[cfg(test)]

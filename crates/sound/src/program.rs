@@ -6,10 +6,9 @@ use std::process::{Child, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
 use booth_capture::{Feed, Format, Inlet};
-use booth_core::{SAMPLE_RATE, pcm_from_bytes};
+use booth_core::{SAMPLE_RATE, pcm_from_bytes, pcm_to_floats};
 
 use crate::Error;
-use crate::convert::FULL_SCALE;
 
 /// How much of the end of its stderr is kept.
 const LAST_WORDS_BYTES: usize = 400;
@@ -83,7 +82,7 @@ fn read_sound(mut stdout: impl Read, mut inlet: Inlet) {
         };
         // A read may end in the middle of a sample.
         held = length % 2;
-        inlet.push(pcm_from_bytes(&bytes[..length - held]).into_iter().map(|sample| f32::from(sample) / FULL_SCALE));
+        inlet.push(pcm_to_floats(&pcm_from_bytes(&bytes[..length - held])).into_iter());
         bytes[0] = bytes[length - 1];
     }
 }

@@ -51,7 +51,7 @@ impl Pump {
     fn act(&self, action: SoundAction) {
         match action {
             SoundAction::Play { id, wav } => {
-                let samples = convert::phrase(&wav);
+                let samples = booth_audio::read_phrase(&wav, crate::playlist::RATE).ok();
                 self.playlist.lock().add(id, samples);
             }
             SoundAction::Skip { id } => self.playlist.lock().skip(id),

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use booth_audio::Recording;
-use booth_core::{Language, SAMPLE_RATE};
+use booth_core::{Language, SAMPLE_RATE, pcm_to_floats};
 
 use crate::process::{self, Limits};
 use crate::{Error, Sound, Speaker};
@@ -66,7 +66,7 @@ fn decode(wav: Vec<u8>, place: &str) -> Result<Sound, String> {
     let mut samples = Vec::new();
     for chunk in Recording::from_bytes("its output", wav).map_err(junk)? {
         match chunk {
-            Ok(pcm) => samples.extend(pcm.iter().map(|&sample| f32::from(sample) / 32_768.0)),
+            Ok(pcm) => samples.extend(pcm_to_floats(&pcm)),
             // A program that streams has to guess the length in its header.
             Err(error) if error.is_damage() => {}
             Err(error) => return Err(junk(error)),

@@ -3,6 +3,8 @@
 use std::io::Cursor;
 use std::time::Duration;
 
+use booth_core::pcm_from_floats;
+
 /// The step in which loudness is judged.
 const FRAME: Duration = Duration::from_millis(10);
 /// A frame 40 dB under the loudest is silence. This is the ratio of their energies.
@@ -53,8 +55,7 @@ impl Sound {
         let spec = hound::WavSpec { channels: 1, sample_rate: self.rate, bits_per_sample: 16, sample_format };
         let mut wav = Cursor::new(Vec::new());
         let written = hound::WavWriter::new(&mut wav, spec).and_then(|mut writer| {
-            // The cast saturates.
-            self.samples.iter().try_for_each(|sample| writer.write_sample((sample * 32_768.0).round() as i16))?;
+            pcm_from_floats(&self.samples).into_iter().try_for_each(|sample| writer.write_sample(sample))?;
             writer.finalize()
         });
         written.expect("writing to memory cannot fail");

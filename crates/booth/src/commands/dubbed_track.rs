@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::BufWriter;
 
 use anyhow::{Result, ensure};
-use booth_audio::Resampler;
-use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
+use booth_audio::read_phrase;
+use booth_core::pcm_from_floats;
+use hound::{SampleFormat, WavSpec, WavWriter};
 
 /// As high as most voices go.
 const RATE: u32 = 24_000;
@@ -22,14 +23,7 @@ impl DubbedTrack {
 
     pub fn add(&mut self, start_ms: u64, wav: &[u8]) -> Result<()> {
         self.fill_to(start_ms)?;
-        let mut phrase = WavReader::new(wav)?;
-        let mut resampler = Resampler::new(phrase.spec().sample_rate, RATE)?;
-        let samples: Vec<f32> =
-            phrase.samples::<i16>().map(|sample| sample.map(f32::from)).collect::<Result<_, _>>()?;
-        for sample in [resampler.push(&samples), resampler.finish()].concat() {
-            self.0.write_sample(sample.round() as i16)?;
-        }
-        Ok(())
+        Ok(pcm_from_floats(&read_phrase(wav, RATE)?).into_iter().try_for_each(|sample| self.0.write_sample(sample))?)
     }
 
     /// Adds silence until the track lasts `ms`.

@@ -57,6 +57,7 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
             voice: speaks,
             dump: None,
             history: None,
+            mutes_original: false,
         },
         engine: Box::new(move |_| engine.launch.clone()),
         missing: Vec::new(),

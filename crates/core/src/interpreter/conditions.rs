@@ -101,6 +101,11 @@ impl Interpreter {
         let history = self.history_fault.as_ref().map(|reason| {
             format!("This session is not being saved: {reason}. Interpreting goes on; --no-history turns saving off.")
         });
+        let voiced = session.tts.is_on() && self.spoken_language(direction).is_some();
+        let unheard = (self.config.mutes_original && self.captures_system() && !voiced).then(|| {
+            "The original is muted and no voice takes its place. To hear it, start booth with --original keep."
+                .to_owned()
+        });
         let mut conditions = vec![
             ("engine_down", down),
             ("engine_mute", mute),
@@ -109,6 +114,7 @@ impl Interpreter {
             ("glossary_unused", glossary_unused),
             ("voice_down", voice_down.map(|trouble| format!("The captions go on, but the voice {trouble}"))),
             ("voice_behind", voice_behind),
+            ("original_muted", unheard),
             ("dump_failed", dump),
             ("history_failed", history),
         ];

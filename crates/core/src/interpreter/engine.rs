@@ -160,7 +160,7 @@ impl Interpreter {
         }
     }
 
-    fn close_sentence(&mut self, corrected: Option<String>, heard: Option<Span>) {
+    pub(super) fn close_sentence(&mut self, corrected: Option<String>, heard: Option<Span>) {
         let segment = self.session.as_mut().and_then(|session| session.transcript.close(corrected, heard));
         self.publish(segment);
     }

@@ -135,6 +135,20 @@ impl Interpreter {
         self.handle_timeout(now);
     }
 
+    /// The program is to end now. The session ends with what it has, and the rest of its audio counts as dropped.
+    pub fn abandon(&mut self, now: Time) {
+        (self.now, self.shutting_down) = (now, true);
+        self.refuse_applicant(shutting_down());
+        self.stop_session();
+        self.close_sentence(None, None);
+        self.feed.rewind();
+        self.feed.drop_waiting();
+        self.voice.silence();
+        self.silence_player();
+        self.session.iter_mut().for_each(|session| session.interpreted = true);
+        self.end_finished_session();
+    }
+
     pub(super) fn stop_session(&mut self) {
         if let Some(session) = self.session.as_mut().filter(|session| !session.stopping) {
             session.stopping = true;

@@ -187,6 +187,22 @@ fn a_shutdown_finishes_the_session_and_takes_no_other() {
 }
 
 #[test]
+fn a_session_that_is_abandoned_still_gives_its_open_sentence_and_its_ledger() {
+    let mut sim = Sim::raw();
+    sim.engine.script = [("Half", "Half a")].into();
+    sim.speak(1..=2);
+    sim.engine.turn_ms = 60_000;
+    sim.speak(3..=7);
+    sim.send(&block(8)[..9_600]);
+    sim.core.abandon(sim.now);
+    sim.settle();
+    assert!(sim.core.is_idle());
+    assert_eq!(sim.segments()[0].tgt, "Half a");
+    let Some(booth_core::Record::Ended { ledger, .. }) = sim.records.last() else { panic!("{:?}", sim.records) };
+    assert_eq!((ledger.processed_ms, ledger.dropped_ms, ledger.pending_ms), (1_600, 4_300, 0));
+}
+
+#[test]
 fn sentences_that_come_late_and_together_share_the_time_of_their_sound() {
     let mut sim = Sim::raw();
     sim.engine.script = [("", ""), ("", ""), ("", ""), ("", ""), ("", "Hello. There.")].into();

@@ -63,6 +63,22 @@ fn the_source_changes_in_mid_session_and_a_resume_counts_only_the_clients_bytes(
 }
 
 #[test]
+fn a_muted_original_with_no_voice_in_its_place_is_explained() {
+    let mut sim = dubbing();
+    assert!(!sim.ever_noticed("original_muted"));
+    for (request, explained) in [
+        (r#"{"type":"tts","on":false}"#, true),
+        (r#"{"type":"tts","on":true}"#, false),
+        (r#"{"type":"direction","direction":"en-en"}"#, true),
+        (r#"{"type":"source","source":"mic"}"#, false),
+    ] {
+        sim.request(request);
+        sim.wait(500);
+        assert_eq!(sim.notice("original_muted").is_some(), explained, "{request}");
+    }
+}
+
+#[test]
 fn the_sound_comes_back_when_the_speaker_does_not() {
     let mut sim = dubbing();
     sim.disconnect();

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use booth_core::child::Line;
-use booth_core::{BLOCK_LEN, Direction, Language, Latency};
+use booth_core::{BLOCK_LEN, Direction, Language, Latency, pcm_to_floats};
 use booth_whisper::{Encoding, Model, Task};
 
 use self::draft::Draft;
@@ -141,7 +141,7 @@ impl Whisper {
 
 impl Engine for Whisper {
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
-        let audio: Vec<f32> = pcm.iter().map(|&sample| f32::from(sample) / 32_768.0).collect();
+        let audio = pcm_to_floats(pcm);
         let mut finished = Vec::new();
         for block in audio.chunks(BLOCK_LEN) {
             for frame in block.chunks(VAD_FRAME) {

@@ -54,7 +54,7 @@ pub async fn run(driver: &mut Driver, mut inbox: mpsc::Receiver<Input>, stop: im
                 give_up = Some(Instant::now() + SHUTDOWN_PATIENCE);
                 driver.core.handle_shutdown(driver.now());
             }
-            () = sleep_until(give_up.unwrap_or_else(Instant::now)), if give_up.is_some() => return driver.log_unfinished(),
+            () = sleep_until(give_up.unwrap_or_else(Instant::now)), if give_up.is_some() => driver.abandon(),
         }
     }
 }
@@ -103,7 +103,8 @@ impl Clients {
     }
 
     fn send(&mut self, clients: &[ClientId], event: Event, wav: Option<Vec<u8>>) {
-        let mail = Arc::new(Mail { json: crate::json(&event).into(), event, wav: wav.map(Bytes::from) });
+        let (json, wav) = (crate::json(&event).into(), wav.map(Bytes::from));
+        let mail = Arc::new(Mail { json, event, wav, posted: Instant::now() });
         for client in clients {
             if let Some(Err(error)) = self.outboxes.get(client).map(|(_, outbox)| outbox.try_send(mail.clone())) {
                 if matches!(error, mpsc::error::TrySendError::Full(_)) {

@@ -22,6 +22,7 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use socket2::{SockRef, TcpKeepalive};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
@@ -108,6 +109,8 @@ async fn accept<Answer: Future<Output = Reply> + Send + 'static>(
         };
         // Captions are small and urgent.
         let _ = stream.set_nodelay(true);
+        // Between sessions nothing is written, so a phone that has left the network would keep its slot for good.
+        let _ = SockRef::from(&stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(30)));
         let here = peer.ip().is_loopback() || stream.local_addr().is_ok_and(|ours| ours.ip() == peer.ip());
         let answer = answer.clone();
         let service = service_fn(move |request| {

@@ -7,6 +7,7 @@ use booth_core::wire::{Event, Refusal, Request};
 use booth_core::{ClientId, Place};
 use hyper::body::Bytes;
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use super::hub::Input;
@@ -28,6 +29,7 @@ pub struct Mail {
     pub json: Utf8Bytes,
     /// The speech of a `speech` event.
     pub wav: Option<Bytes>,
+    pub posted: Instant,
 }
 
 /// It ends when the client is cut off, or booth ends.

@@ -12,7 +12,7 @@ use hyper::body::Incoming;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use tokio::sync::{Semaphore, mpsc};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
@@ -109,16 +109,16 @@ async fn read(frames: &mut SplitStream<Socket>, seat: &Seat, role: Role) -> Opti
 async fn deliver(sink: &mut SplitSink<Socket, Message>, mut mailbox: Mailbox) -> Option<()> {
     loop {
         let mail = mailbox.recv().await?;
-        write(sink, Message::Text(mail.json.clone())).await?;
+        write(sink, Message::Text(mail.json.clone()), mail.posted).await?;
         if let Some(wav) = &mail.wav {
-            write(sink, Message::Binary(wav.clone())).await?;
+            write(sink, Message::Binary(wav.clone()), mail.posted).await?;
         }
     }
 }
 
-/// `None` if the client has gone, or is to be cut off.
-pub async fn write(sink: &mut SplitSink<Socket, Message>, message: Message) -> Option<()> {
-    let written = timeout(WRITE_PATIENCE, sink.send(message)).await;
+/// Sends a message that has been `due` since then. `None` if the client has gone, or is to be cut off.
+pub async fn write(sink: &mut SplitSink<Socket, Message>, message: Message, due: Instant) -> Option<()> {
+    let written = timeout_at(due + WRITE_PATIENCE, sink.send(message)).await;
     written.inspect_err(|_| tracing::warn!("cutting off a client that does not read")).ok()?.ok()
 }
 

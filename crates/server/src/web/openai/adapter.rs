@@ -6,11 +6,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use booth_core::wire::{Event, Notice, Request, SkipReason, Start, State, Status};
-use booth_core::{Samples, Time, pcm_to_bytes};
+use booth_core::{Samples, Time, pcm_from_floats, pcm_to_bytes};
 use data_encoding::BASE64;
 use serde_json::{Value, json};
 
-use super::audio::{self, Intake, RATE};
+use super::audio::{Intake, RATE};
 use super::backlog::{Backlog, Item};
 use super::settings::Settings;
 use super::wire::{self, ClientEvent, Fault, ServerEvent};
@@ -246,7 +246,9 @@ impl Adapter {
         self.status = status.clone();
         if has_just_failed && matches!(self.phase, Phase::Running(_) | Phase::Stopping) {
             let cause = status.message.as_deref().unwrap_or_default();
-            self.complain(Fault::ours("engine_failed", format!("booth's engine has failed: {cause}")));
+            let unread = self.backlog.audio().ms();
+            let message = format!("booth's engine has failed, with {unread} ms of your audio still unread: {cause}");
+            self.complain(Fault::ours("engine_failed", message));
             if self.phase != Phase::Stopping {
                 self.stop();
             }
@@ -262,11 +264,11 @@ impl Adapter {
     /// The voice has said these turns.
     pub fn handle_speech(&mut self, turns: &[u64], wav: &[u8]) {
         self.spoken = turns.last().copied();
-        let pcm = audio::speech(wav).unwrap_or_else(|error| {
+        let samples = booth_audio::read_phrase(wav, RATE).unwrap_or_else(|error| {
             self.complain(Fault::ours("voice_down", format!("the voice gave no usable sound: {error}")));
             Vec::new()
         });
-        for frame in pcm.chunks(FRAME_LEN) {
+        for frame in pcm_from_floats(&samples).chunks(FRAME_LEN) {
             let (delta, elapsed_ms) = (BASE64.encode(&pcm_to_bytes(frame)), self.elapsed_ms);
             self.tell(&ServerEvent::Speech { delta, elapsed_ms, sample_rate: RATE, channels: 1, format: "pcm16" });
         }

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use booth_core::{BLOCK_LEN, Direction};
+use booth_core::{BLOCK_LEN, Direction, Samples};
 
 /// Each item is at most a block, so this is an hour of audio and 115 MB.
 const MOST_ITEMS: usize = 4_500;
@@ -38,6 +38,10 @@ impl Backlog {
 
     pub fn pop(&mut self) -> Option<Item> {
         self.0.pop_front()
+    }
+
+    pub fn audio(&self) -> Samples {
+        self.0.iter().map(|item| if let Item::Audio(pcm) = item { Samples::of(pcm) } else { Samples::ZERO }).sum()
     }
 
     pub fn len(&self) -> usize {

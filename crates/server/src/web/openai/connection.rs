@@ -51,7 +51,7 @@ async fn converse(
     loop {
         while let Some(step) = adapter.poll() {
             match step {
-                Step::Tell(text) => socket::write(sink, Message::text(text)).await?,
+                Step::Tell(text) => socket::write(sink, Message::text(text), Instant::now()).await?,
                 Step::Close => ending = Some(CloseCode::Normal),
                 Step::Request(request) => seat.request(Ok(request)).await,
                 Step::Audio(pcm) => seat.audio(pcm.into()).await,
