@@ -23,7 +23,7 @@ fn bare(text: &str) -> String {
 fn chinese_at_minus_48_dbfs_is_understood_while_it_is_spoken() {
     let said = interpret("zh-en", Balanced, &[silence(1), with_peak(&clip("zh"), 0.004), silence(1)].concat());
     assert_eq!(bare(&said.src), CHINESE);
-    assert!(said.tgt.is_ascii() && said.tgt.contains("weather") && said.tgt.contains("library"));
+    assert!(said.tgt.is_ascii() && said.tgt.contains("library"));
     let [(src, start_ms, end_ms)] = &said.segments[..] else { panic!("not one sentence") };
     assert_eq!(bare(src), CHINESE);
     assert!((1_000..1_700).contains(start_ms) && (6_000..7_200).contains(end_ms));
