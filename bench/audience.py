@@ -2,7 +2,7 @@
 
     audience.py ws://127.0.0.1:8765/ws/listen 200
 
-The first line says that all are connected. Each later one is `TURN SECONDS`, on the system's monotonic clock.
+The first line says that all are connected. Each later one is `END_MS SECONDS`, on the system's monotonic clock.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ async def main(url: str, count: int) -> None:
     for arrivals in await asyncio.gather(*map(follow, sockets)):
         for frame, at in arrivals:
             if (event := json.loads(frame))["type"] == "turn":
-                print(event["i"], at)
+                print(event["end_ms"], at)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Runs a raw engine, and notes in a file when each of its turns with text came out: stamp.py FILE PROGRAM ARGS..."""
+"""Runs a raw engine, and notes in a file how far each turn reached and when: stamp.py FILE PROGRAM ARGS..."""
 
 import json
 import subprocess
@@ -10,8 +10,10 @@ with (
     Path(sys.argv[1]).open("w", buffering=1) as stamps,
     subprocess.Popen(sys.argv[2:], stdout=subprocess.PIPE) as engine,
 ):
+    end_ms = 0
     for line in engine.stdout or []:
-        if (event := json.loads(line))["type"] == "turn" and (event["src"] or event["tgt"]):
-            print(time.monotonic(), file=stamps)
+        if (event := json.loads(line))["type"] == "turn":
+            end_ms += event["ms"]
+            print(end_ms, time.monotonic(), file=stamps)
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
