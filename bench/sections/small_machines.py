@@ -18,7 +18,7 @@ from sections.whisper import SERVE, figure
 IDLE_S = 15
 # What testdata/zh.wav says, and words that its translation must have.
 CHINESE = "今天天气很好我们一起去图书馆学习然后坐火车回家"
-ENGLISH = ("weather", "library", "train")
+ENGLISH = ("library", "study", "home")
 
 
 def one_core(bench: Bench) -> Iterator[Row]:
