@@ -76,7 +76,7 @@ fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
         eventually(|| rig.default_sink() == "booth_capture");
         rig.listen_to(sink).wait_for(VOICE);
     }
-    rig.pull_out("headset");
+    rig.settle_after(|| rig.pull_out("headset"));
     rig.listen_to("speakers").wait_for(VOICE);
     rig.pull_out("speakers");
     assert!(dub.wait_for_notice("no_output", true).contains("no sound output"));
@@ -94,9 +94,9 @@ fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
 fn an_output_that_drops_out_gets_the_voice_back_and_is_the_default_at_the_end() {
     let rig = Rig::new();
     let (_video, mut dub) = (rig.play_tone(440.0, ""), rig.capturing(&[]));
-    rig.pull_out("speakers");
+    rig.settle_after(|| rig.pull_out("speakers"));
     rig.listen_to("headset").wait_for(VOICE);
-    rig.plug_in("speakers");
+    rig.settle_after(|| rig.plug_in("speakers"));
     rig.listen_to("speakers").wait_for(VOICE);
     dub.stop("INT");
     assert_eq!(rig.default_sink(), "speakers");

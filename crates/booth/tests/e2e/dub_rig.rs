@@ -93,6 +93,17 @@ impl Rig {
         self.pactl(&format!("unload-module {}", module.split('\t').next().unwrap()));
     }
 
+    /// Returns once booth has made its sink anew. An ear that began meanwhile would follow PipeWire's default.
+    pub fn settle_after(&self, change: impl FnOnce()) {
+        let ours = || {
+            let sinks = self.pactl("list short sinks");
+            sinks.lines().find_map(|sink| Some(sink.split_once("\tbooth_capture\t")?.0.to_owned()))
+        };
+        let old = ours();
+        change();
+        eventually(|| ours().is_some_and(|new| Some(new) != old) && self.default_sink() == "booth_capture");
+    }
+
     /// As a mixer's "terminate playback" does.
     pub fn kill_streams(&self) {
         if on_pipewire() {
