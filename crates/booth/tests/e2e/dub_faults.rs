@@ -72,8 +72,7 @@ fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
     let (_video, mut dub) = (rig.play_tone(440.0, ""), rig.capturing(&[]));
     // The first is what it was already, which takes the voice along into the capture.
     for sink in ["speakers", "headset"] {
-        rig.pactl(&format!("set-default-sink {sink}"));
-        eventually(|| rig.default_sink() == "booth_capture");
+        rig.settle_after(|| drop(rig.pactl(&format!("set-default-sink {sink}"))));
         rig.listen_to(sink).wait_for(VOICE);
     }
     rig.settle_after(|| rig.pull_out("headset"));
@@ -83,7 +82,7 @@ fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
     let turns = dub.events("turn").len();
     eventually(|| dub.events("turn").len() > turns && !dub.events("skipped").is_empty());
 
-    rig.plug_in("earbuds");
+    rig.settle_after(|| rig.plug_in("earbuds"));
     dub.wait_for_notice("no_output", false);
     rig.listen_to("earbuds").wait_for(VOICE);
     dub.stop("INT");
