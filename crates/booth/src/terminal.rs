@@ -3,7 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 
-use booth_core::wire::Segment;
+use booth_core::export::gap_mark;
+use booth_core::wire::{Event, Gap, Segment};
+use booth_core::{Direction, Language};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
@@ -31,11 +33,38 @@ pub fn plain(text: &str) -> String {
     text.trim().replace(char::is_control, " ")
 }
 
-/// A sentence and its translation, or the one of them that there is.
-pub fn caption(segment: &Segment) -> String {
-    let (src, tgt) = (plain(&segment.src), plain(&segment.tgt));
-    let both = !src.is_empty() && !tgt.is_empty() && src != tgt;
-    if both { format!("{src}\n{tgt}\n") } else { src.max(tgt) }
+/// What a person is shown of `event`: a sentence with its translation, or the mark of a gap.
+pub fn caption(event: &Event, direction: Direction) -> Option<String> {
+    match event {
+        Event::Segment(segment) => match &sides(segment, direction.target)[..] {
+            [alone] => Some(alone.clone()),
+            lines => Some(lines.join("\n") + "\n"),
+        },
+        Event::Gap(gap) => Some(format!("{} {}\n", clock(gap.start_ms), gap_line(gap, direction.target))),
+        _ => None,
+    }
+}
+
+/// The source and the translation, each once, and a mark if the translation is not whole.
+pub fn sides(segment: &Segment, reader: Language) -> Vec<String> {
+    let mut sides = vec![plain(&segment.src), plain(&segment.tgt)];
+    sides.dedup();
+    sides.retain(|side| !side.is_empty());
+    let mark = match reader {
+        Language::ZH => "[译文缺失]",
+        Language::ZH_TW => "[譯文缺失]",
+        _ => "[translation missing]",
+    };
+    sides.extend(segment.untranslated.then(|| mark.to_owned()));
+    sides
+}
+
+pub fn gap_line(gap: &Gap, reader: Language) -> String {
+    format!("{} {:.1} s", gap_mark(gap.reason, reader), gap.end_ms.saturating_sub(gap.start_ms) as f64 / 1000.0)
+}
+
+pub fn clock(ms: u64) -> String {
+    format!("{}:{:02}:{:02}", ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60)
 }
 
 struct Stderr;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::glossary::Glossary;
+use crate::wire::Word;
 use crate::{Direction, Latency};
 
 /// The variable that gives a child its first direction.
@@ -42,6 +43,11 @@ pub enum Control {
         #[serde(default)]
         latency: Latency,
     },
+    /// Go on at this latency once the open sentence has ended.
+    Latency {
+        /// The new latency.
+        latency: Latency,
+    },
     /// Use these terms from now on, through resets too. It does not end the sentence.
     Glossary {
         /// In place of the last ones.
@@ -61,6 +67,9 @@ pub enum Line {
         /// It wants audio as it arrives, in [`KIND_PREVIEW`] frames.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         previews: bool,
+        /// It says where sentences end, and what it has settled. Otherwise they are cut at punctuation.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        segments: bool,
     },
     /// Acknowledges audio, and commits text.
     Turn(Turn),
@@ -74,16 +83,18 @@ pub enum Line {
         tgt: String,
     },
     /// The turns since the last segment make a finished sentence.
-    Segment {
-        /// Its source, which may correct the turns.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        src: Option<String>,
-        /// Where its speech began, counted over all the audio that this child has been given.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        start_ms: Option<u64>,
-        /// Where its speech ended, on the same clock.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        end_ms: Option<u64>,
+    Segment(Segment),
+    /// There was speech here, and it gave no text. The times are on the clock of a [`Segment`].
+    Gap {
+        /// Where it began.
+        start_ms: u64,
+        /// Where it ended.
+        end_ms: u64,
+    },
+    /// Every sentence before this time is finished and translated, so a successor need not hear it.
+    Settled {
+        /// On the clock of a [`Segment`].
+        ms: u64,
     },
     /// A condition that the user should know of began or ended. A reset ends them all.
     Notice {
@@ -112,6 +123,27 @@ pub enum Line {
         #[serde(default)]
         turns: u64,
     },
+}
+
+/// The end of a sentence, which also settles the audio up to `end_ms`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Segment {
+    /// Its source, which may correct the turns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub src: Option<String>,
+    /// Where its speech began, counted over all the audio that this child has been given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_ms: Option<u64>,
+    /// Where its speech ended, on the same clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_ms: Option<u64>,
+    /// The words of `src`, on the same clock.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub words: Vec<Word>,
+    /// Its translation is missing, wholly or in part.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub untranslated: bool,
 }
 
 /// The answer to some audio.

@@ -57,8 +57,6 @@ pub struct EngineProfile {
     pub name: String,
     /// It takes controls.
     pub framed: bool,
-    /// It says where sentences end. Otherwise they are cut at punctuation.
-    pub cuts_sentences: bool,
     /// It takes the `glossary` control.
     pub uses_glossary: bool,
     /// The directions to offer.
@@ -90,7 +88,6 @@ impl EngineProfile {
         Self {
             name: name.to_owned(),
             framed: true,
-            cuts_sentences: false,
             uses_glossary: false,
             directions,
             other_directions: OtherDirections::Refused,

@@ -31,7 +31,7 @@ pub use language::Language;
 pub use record::Record;
 pub use sound::{SoundAction, SoundEvent};
 pub use supervisor::ChildEvent;
-pub use text::Seam;
+pub use text::{Joint, is_unspaced, sentence_end, words};
 pub use units::{
     BLOCK, BLOCK_LEN, SAMPLE_RATE, Samples, Time, pcm_from_bytes, pcm_from_floats, pcm_to_bytes, pcm_to_floats,
 };

@@ -1,6 +1,6 @@
 //! What the history is told of a session, as it happens.
 
-use crate::wire::Segment;
+use crate::wire::{Gap, Segment};
 use crate::{Direction, Ledger};
 
 /// One thing to store. `session` is the session's id.
@@ -19,6 +19,8 @@ pub enum Record {
         /// The account so far, which is all that a kill will leave.
         ledger: Ledger,
     },
+    /// Some speech has no text.
+    Gap { session: String, direction: Direction, gap: Gap, ledger: Ledger },
     /// The session is over.
     Ended { session: String, ledger: Ledger },
 }

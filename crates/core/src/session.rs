@@ -8,13 +8,13 @@ use crate::glossary::Glossary;
 use crate::input_watch::InputWatch;
 use crate::mute_watch::MuteWatch;
 use crate::notices::{Notices, Raised};
-use crate::text::{PartialThrottle, Transcript};
+use crate::text::{Numbers, PartialThrottle, Transcript};
 use crate::wire::{Event, Source, Start};
 use crate::{ClientId, Settings, Time};
 
 /// How long a session waits for its speaker to come back.
 const RESUME_WITHIN: Duration = Duration::from_secs(30);
-/// Turns and segments kept for a speaker who comes back: minutes of speech.
+/// Turns, segments and gaps kept for a speaker who comes back: minutes of speech.
 const KEPT_TEXTS: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,8 +22,8 @@ pub(crate) enum Link {
     Connected(ClientId),
     Lost {
         until: Time,
-        /// The first turn and the first segment that were certainly not delivered.
-        unsent: (u64, u64),
+        /// The first of each that was certainly not delivered.
+        unsent: Numbers,
     },
 }
 
@@ -57,6 +57,8 @@ pub(crate) struct Session {
     pub link: Link,
     /// As last asked for. The engine has them once the audio before the request is through.
     pub settings: Settings,
+    /// A new direction waits for a break between words, but not past this time.
+    pub change_by: Option<Time>,
     pub glossary: Glossary,
     pub source: Source,
     pub tts: Switch,
@@ -91,6 +93,7 @@ impl Session {
             id,
             link: Link::Connected(client),
             settings,
+            change_by: None,
             glossary: Glossary::default(),
             source: Source::default(),
             tts: Switch::default(),
@@ -132,7 +135,7 @@ impl Session {
 
     /// Keeps `event` if a speaker who missed it would want it later.
     pub fn remember(&mut self, event: &Event) {
-        if matches!(event, Event::Turn(_) | Event::Segment(_)) {
+        if matches!(event, Event::Turn(_) | Event::Segment(_) | Event::Gap(_)) {
             if self.recent.len() == KEPT_TEXTS {
                 self.recent.pop_front();
             }
@@ -140,7 +143,7 @@ impl Session {
         }
     }
 
-    /// The turns and segments of at most `count` whole sentences, and of the open one.
+    /// The turns, segments and gaps of at most `count` whole sentences, and of the open one.
     pub fn last_sentences(&self, count: usize) -> impl Iterator<Item = &Event> {
         let ends = self.recent.iter().enumerate().filter(|(_, event)| matches!(event, Event::Segment(_)));
         let after_ends = || ends.clone().map(|(index, _)| index + 1);
@@ -151,7 +154,7 @@ impl Session {
 
     /// Hands the session to `client`, and returns what they have missed.
     pub fn resume(&mut self, now: Time, client: ClientId, start: &Start) -> Vec<Event> {
-        let (turn, segment) = match std::mem::replace(&mut self.link, Link::Connected(client)) {
+        let Numbers { turn, segment, gap } = match std::mem::replace(&mut self.link, Link::Connected(client)) {
             Link::Connected(_) => self.transcript.next_numbers(),
             Link::Lost { unsent, .. } => unsent,
         };
@@ -159,6 +162,7 @@ impl Session {
         let missed = self.recent.iter().filter(|event| match event {
             Event::Turn(missed) => missed.i >= start.next_turn.unwrap_or(turn),
             Event::Segment(missed) => missed.id >= start.next_segment.unwrap_or(segment),
+            Event::Gap(missed) => missed.id >= start.next_gap.unwrap_or(gap),
             _ => false,
         });
         missed.cloned().chain(self.notices.repeat()).collect()

@@ -20,6 +20,8 @@ pub struct Samples(pub u64);
 impl Samples {
     /// No audio.
     pub const ZERO: Self = Self(0);
+    /// Later than any audio.
+    pub const END: Self = Self(u64::MAX);
 
     /// The audio that lasts `ms` milliseconds.
     pub const fn from_ms(ms: u64) -> Self {

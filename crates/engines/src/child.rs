@@ -34,8 +34,9 @@ pub(crate) fn run<E: Engine>(
     mut output: impl Write,
 ) -> Result<(), Error> {
     let result = load().and_then(|engine| {
-        let (pending, partial, previewed, heard, turns, slow) = Default::default();
-        Child { engine, mode, output: &mut output, pending, previewed, heard, turns, partial, slow }.serve(input)
+        let (pending, partial, previewed, heard, turns, slow, settled_ms) = Default::default();
+        Child { engine, mode, output: &mut output, pending, previewed, heard, turns, partial, slow, settled_ms }
+            .serve(input)
     });
     if let Err(error) = &result {
         // The output itself may be the fault, and the caller reports the error too.
@@ -64,11 +65,14 @@ struct Child<E, W> {
     partial: Text,
     /// Whether the last step took longer than a block lasts.
     slow: bool,
+    /// The last settled time sent.
+    settled_ms: u64,
 }
 
 impl<E: Engine, W: Write> Child<E, W> {
     fn serve(mut self, input: impl Read + Send + 'static) -> Result<(), Error> {
-        self.write(Line::Ready { n_ctx: None, previews: self.mode.framed && self.engine.streams() })?;
+        let [previews, segments] = [self.engine.streams(), E::CUTS_SENTENCES].map(|can| can && self.mode.framed);
+        self.write(Line::Ready { n_ctx: None, previews, segments })?;
         let messages = spawn_reader(input, self.mode.framed);
         let mut waiting = None;
         while let Some(message) = if waiting.is_some() { waiting.take() } else { self.receive(&messages)? } {
@@ -115,12 +119,13 @@ impl<E: Engine, W: Write> Child<E, W> {
 
     fn obey(&mut self, control: Control) -> Result<(), Error> {
         match control {
-            Control::Glossary { .. } => self.step_whole_blocks()?,
+            Control::Glossary { .. } | Control::Latency { .. } => self.step_whole_blocks()?,
             _ => self.step(self.pending.len(), true)?,
         }
         match control {
             Control::Flush => {}
             Control::Glossary { terms } => self.engine.set_glossary(&terms)?,
+            Control::Latency { latency } => self.engine.set_latency(latency),
             Control::Reset => self.engine.reset(None)?,
             Control::Direction { direction, latency } => self.engine.reset(Some((direction, latency)))?,
         }
@@ -165,13 +170,14 @@ impl<E: Engine, W: Write> Child<E, W> {
 
     /// The first turn acknowledges the audio. Text that follows a segment goes in a turn of its own.
     fn report_framed(&mut self, mut turn: Turn, events: Vec<Event>) -> Result<(), Error> {
-        let mut partial = Text::default();
+        let (mut partial, mut settled_ms) = (Text::default(), self.settled_ms);
         for event in events {
             match event {
                 Event::Commit(text) => append(&mut turn, &text),
                 Event::Partial(text) => partial = text,
+                Event::Line(Line::Settled { ms }) => settled_ms = settled_ms.max(ms),
                 Event::Line(line) => {
-                    if matches!(line, Line::Segment { .. }) {
+                    if matches!(line, Line::Segment(_) | Line::Gap { .. }) {
                         let rest = Turn { speech: turn.speech, ..Turn::default() };
                         self.write_turn(mem::replace(&mut turn, rest))?;
                     }
@@ -180,6 +186,9 @@ impl<E: Engine, W: Write> Child<E, W> {
             }
         }
         self.write_turn(turn)?;
+        if mem::replace(&mut self.settled_ms, settled_ms) != settled_ms {
+            self.write(Line::Settled { ms: settled_ms })?;
+        }
         if partial != self.partial {
             self.partial = partial.clone();
             self.write(Line::Partial { src: partial.src, tgt: partial.tgt })?;

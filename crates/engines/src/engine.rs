@@ -10,6 +10,8 @@ use crate::Error;
 pub(crate) trait Engine {
     /// Whether it can tell speech from other sound. If not, [`Step::speech`] is not passed on.
     const DETECTS_SPEECH: bool = true;
+    /// Whether it gives segments and its settled time.
+    const CUTS_SENTENCES: bool = true;
 
     /// Takes the next audio: whole blocks, or any amount if it [streams](Self::streams) or with `flush`, after which the open sentence is finished.
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error>;
@@ -32,6 +34,9 @@ pub(crate) trait Engine {
         Ok(Step::default())
     }
 
+    /// Works at this latency once the open sentence has ended.
+    fn set_latency(&mut self, _latency: Latency) {}
+
     /// Uses these terms from now on, through resets too.
     fn set_glossary(&mut self, _glossary: &Glossary) -> Result<(), Error> {
         Ok(())
@@ -53,7 +58,7 @@ pub(crate) struct Step {
 pub(crate) enum Event {
     /// Text that will not change.
     Commit(Text),
-    /// A segment or a notice.
+    /// A segment, a gap, the settled time or a notice.
     Line(Line),
     /// What may follow the committed text. A step without one has nothing unsettled.
     Partial(Text),

@@ -6,7 +6,6 @@ mod engine;
 mod error;
 mod input;
 mod remote;
-mod sentences;
 mod vad;
 mod whisper;
 mod zipformer;

@@ -13,8 +13,8 @@ use crate::Error;
 pub(crate) const VAD_FRAME: usize = 512;
 const CONTEXT: usize = 64;
 const STATE: [usize; 3] = [2, 1, 128];
-/// After this many frames without speech (5 s) it starts afresh, as a long noise leaves it slow to hear a voice.
-const IDLE_FRAMES: usize = 156;
+/// After this many frames without speech (1 s) it starts afresh, as noise leaves it deaf to a first short word.
+const IDLE_FRAMES: usize = 32;
 
 /// Silero behind a slow gain, because it misses very quiet speakers.
 pub(crate) struct Vad {

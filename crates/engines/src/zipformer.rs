@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use booth_core::child::Line;
 use booth_core::glossary::Glossary;
 use booth_core::{Direction, Language, Latency};
 use booth_recognizer::{Heard, Recognizer};
@@ -25,14 +26,15 @@ impl Zipformer {
 
 impl Engine for Zipformer {
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
-        let Heard { events, partial, speech } = self.0.feed(pcm, flush);
+        let Heard { events, partial, speech, settled } = self.0.feed(pcm, flush);
         let source = |src| Text { src, tgt: String::new() };
         let events = events.into_iter().map(|event| match event {
             booth_recognizer::Event::Commit(text) => Event::Commit(source(text)),
             booth_recognizer::Event::Line(line) => Event::Line(line),
         });
         let partial = (!partial.is_empty()).then(|| Event::Partial(source(partial)));
-        Ok(Step { events: events.chain(partial).collect(), speech, ..Step::default() })
+        let settled = Event::Line(Line::Settled { ms: settled.ms() });
+        Ok(Step { events: events.chain([settled]).chain(partial).collect(), speech, ..Step::default() })
     }
 
     fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error> {

@@ -13,44 +13,54 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::Error;
 use crate::error::MOVE_IT;
 
-const VERSION: i32 = 1;
+/// What each version adds to the one before.
+const SCHEMAS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const VERSION: i32 = SCHEMAS.len() as i32;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"BOOT");
-const SCHEMA: &str = include_str!("schema.sql");
 /// Another booth holds the file for milliseconds at a time.
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);
 
 /// Opens the history, and makes it if there is none.
 pub fn create(path: &Path) -> Result<Connection, Error> {
     create_private_file(path).map_err(|error| Error::io(path, &error))?;
-    let failed = |error| Error::sqlite(path, &error);
-    let (mut db, has_schema) = connect(path)?;
-    if !has_schema {
-        // Large pages suit the search, which reads a whole table.
-        db.execute_batch("PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL").map_err(failed)?;
-        let change = db.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
-        // Another booth may have got there first.
-        if !Header::read(&change).map_err(failed)?.has_schema(path)? {
-            let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}");
-            change.execute_batch(&format!("{SCHEMA}{marks}")).map_err(failed)?;
-        }
-        change.commit().map_err(failed)?;
+    let (mut db, version) = connect(path)?;
+    if version < SCHEMAS.len() {
+        upgrade(&mut db, path)?;
     }
     Ok(db)
 }
 
 /// Opens the history. Where there is none it gives an empty one, and makes no file.
 pub fn open(path: &Path) -> Result<Connection, Error> {
+    let failed = |error| Error::sqlite(path, &error);
     if path.try_exists().map_err(|error| Error::io(path, &error))?
-        && let (db, true) = connect(path)?
+        && let (mut db, version @ 1..) = connect(path)?
     {
+        // An old file on a read-only or full disk is still read whole.
+        if version < SCHEMAS.len() && upgrade(&mut db, path).is_err() {
+            let missing = SCHEMAS[version..].concat().replace("CREATE TABLE", "CREATE TEMP TABLE");
+            db.execute_batch(&format!("PRAGMA temp_store = MEMORY; {missing}")).map_err(failed)?;
+        }
         return Ok(db);
     }
-    let empty = Connection::open_in_memory().and_then(|db| db.execute_batch(SCHEMA).map(|()| db));
-    empty.map_err(|error| Error::sqlite(path, &error))
+    Connection::open_in_memory().and_then(|db| db.execute_batch(&SCHEMAS.concat()).map(|()| db)).map_err(failed)
 }
 
-/// The connection, and whether the file has its tables yet.
-fn connect(path: &Path) -> Result<(Connection, bool), Error> {
+/// Brings an empty or older file to the present version, wholly or not at all.
+fn upgrade(db: &mut Connection, path: &Path) -> Result<(), Error> {
+    let failed = |error| Error::sqlite(path, &error);
+    // Large pages suit the search, which reads a whole table.
+    db.execute_batch("PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL").map_err(failed)?;
+    let change = db.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
+    // Another booth may have got there first.
+    let missing = SCHEMAS[Header::read(&change).map_err(failed)?.version(path)?..].concat();
+    let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}");
+    change.execute_batch(&format!("{missing}{marks}")).map_err(failed)?;
+    change.commit().map_err(failed)
+}
+
+/// The connection, and the file's version, which is 0 until it has its tables.
+fn connect(path: &Path) -> Result<(Connection, usize), Error> {
     // Even to read, SQLite would replay a newer booth's journal and make files beside it. So look first without that.
     let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
@@ -67,7 +77,7 @@ fn connect(path: &Path) -> Result<(Connection, bool), Error> {
         Ok((Header::read(&db)?, db))
     });
     let (header, db) = connected.map_err(|error| Error::sqlite(path, &error))?;
-    Ok((db, header.has_schema(path)?))
+    Ok((db, header.version(path)?))
 }
 
 struct Header {
@@ -84,11 +94,11 @@ impl Header {
         })
     }
 
-    fn has_schema(&self, path: &Path) -> Result<bool, Error> {
+    fn version(&self, path: &Path) -> Result<usize, Error> {
         match *self {
             Self { version, .. } if version > VERSION => Err(Error::Newer { path: path.to_owned(), version }),
-            Self { application: APPLICATION_ID, version: VERSION, .. } => Ok(true),
-            Self { application: 0, version: 0, has_tables: false } => Ok(false),
+            Self { application: APPLICATION_ID, version: version @ 1.., .. } => Ok(version as usize),
+            Self { application: 0, version: 0, has_tables: false } => Ok(0),
             _ => Err(Error::Unusable {
                 path: path.to_owned(),
                 cause: "it is not booth's history".into(),

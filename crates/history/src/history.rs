@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, Params, Row, params};
 
 use crate::search::Query;
-use crate::session::{SENTENCE_COLUMNS, read_sentence, timestamp};
+use crate::session::{SENTENCE_COLUMNS, SENTENCE_TABLES, read_gap, read_sentence, timestamp};
 use crate::{Error, Hits, Session, Sessions, State, Transcript, database, running};
 
 /// The folder of the dumps, which lies beside the database.
@@ -21,7 +21,8 @@ const SESSIONS: &str = "
         (SELECT iif(trim(src) = '', tgt, src) FROM sentences WHERE session = number ORDER BY id LIMIT 1) AS preview
     FROM sessions";
 /// A session in which nothing was said is kept for its ledger, but shown only to one who names it.
-const HAS_SENTENCES: &str = "EXISTS (SELECT 1 FROM sentences WHERE session = number)";
+const HAS_SPEECH: &str =
+    "(EXISTS (SELECT 1 FROM sentences WHERE session = number) OR EXISTS (SELECT 1 FROM gaps WHERE session = number))";
 
 /// An open history. Its calls block, for a few seconds if another program has locked the file.
 pub struct History {
@@ -35,10 +36,10 @@ impl History {
         Ok(Self { db: database::open(path)?, path: path.to_owned() })
     }
 
-    /// The newest sessions that have a sentence, or the newest from before the session `before`.
+    /// The newest sessions that have a sentence or a gap, or the newest from before the session `before`.
     pub fn sessions(&self, limit: usize, before: Option<&str>) -> Result<Sessions, Error> {
         let before = before.map_or(Ok(i64::MAX), |id| self.number(id))?;
-        let query = format!("{SESSIONS} WHERE number < ? AND {HAS_SENTENCES} ORDER BY number DESC LIMIT ? + 1");
+        let query = format!("{SESSIONS} WHERE number < ? AND {HAS_SPEECH} ORDER BY number DESC LIMIT ? + 1");
         let count = i32::try_from(limit).unwrap_or(i32::MAX);
         let mut sessions = self.rows(&query, params![before, count], |row| self.read_session(row))?;
         let more = sessions.len() > limit;
@@ -70,10 +71,13 @@ impl History {
 
     /// A session with its sentences.
     pub fn transcript(&self, id: &str) -> Result<Transcript, Error> {
-        let query = format!("SELECT {SENTENCE_COLUMNS} FROM sentences WHERE session = ? ORDER BY id");
-        // So that the two agree while the session runs.
+        let query = format!("SELECT {SENTENCE_COLUMNS} FROM {SENTENCE_TABLES} WHERE sentences.session = ? ORDER BY id");
+        let gaps = "SELECT id, start_ms, end_ms, reason FROM gaps WHERE session = ? ORDER BY start_ms";
+        // So that they agree while the session runs.
         let _snapshot = self.db.unchecked_transaction().map_err(|error| Error::sqlite(&self.path, &error))?;
-        Ok(Transcript { session: self.session(id)?, segments: self.rows(&query, [self.number(id)?], read_sentence)? })
+        let (session, number) = (self.session(id)?, self.number(id)?);
+        let (segments, gaps) = (self.rows(&query, [number], read_sentence)?, self.rows(gaps, [number], read_gap)?);
+        Ok(Transcript { session, segments, gaps })
     }
 
     /// The dump that a sentence was written to, and its place there in milliseconds. The file may be gone.

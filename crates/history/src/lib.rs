@@ -15,4 +15,4 @@ pub use error::Error;
 pub use history::{DUMPS, History};
 pub use recorder::Recorder;
 pub use search::{Hit, Hits};
-pub use session::{Session, Sessions, State, Transcript};
+pub use session::{Session, Sessions, State, Stretch, Transcript};

@@ -7,7 +7,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use booth_core::{Ledger, Record};
+use booth_core::wire::Segment;
+use booth_core::{Direction, Ledger, Record};
 use rusqlite::{Connection, TransactionBehavior, params};
 
 use crate::running::Mark;
@@ -97,7 +98,10 @@ impl Writer {
         let mut db = database::create(&self.path)?;
         let Some((_, last)) = batch.last() else { return Ok(()) };
         let ends = matches!(last, Record::Ended { .. });
-        let (Record::Began { session, .. } | Record::Sentence { session, .. } | Record::Ended { session, .. }) = last;
+        let (Record::Began { session, .. }
+        | Record::Sentence { session, .. }
+        | Record::Gap { session, .. }
+        | Record::Ended { session, .. }) = last;
         if !ends && self.running.as_ref().is_none_or(|mark| mark.session != *session) {
             self.running = Some(Mark::new(&self.path, session).map_err(|error| Error::io(&self.path, &error))?);
         }
@@ -114,30 +118,55 @@ impl Writer {
 fn insert(db: &Connection, time: SystemTime, record: &Record) -> rusqlite::Result<()> {
     let json = |ledger: &Ledger| serde_json::json!(ledger).to_string();
     let now_ms = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
-    // A sentence adds its session too, in case the beginning was lost or the file was moved away.
-    let mut note_session = db.prepare_cached(
-        "INSERT INTO sessions (id, started_ms, direction, engine, ledger) VALUES (?, ?, ?, ?, ?)
-         ON CONFLICT (id) DO UPDATE SET ledger = excluded.ledger RETURNING number",
-    )?;
+    // Every record adds its session, in case the beginning was lost or the file was moved away.
+    let note_session = |session: &str, direction: &Direction, engine: &str, ledger: &Ledger| {
+        let values =
+            params![session, now_ms.saturating_sub(ledger.received_ms), direction.to_string(), engine, json(ledger)];
+        db.prepare_cached(
+            "INSERT INTO sessions (id, started_ms, direction, engine, ledger) VALUES (?, ?, ?, ?, ?)
+             ON CONFLICT (id) DO UPDATE SET ledger = excluded.ledger RETURNING number",
+        )?
+        .query_one(values, |row| row.get::<_, i64>(0))
+    };
     match record {
         Record::Began { session, direction, engine } => {
-            let values = params![session, now_ms, direction.to_string(), engine, json(&Ledger::default())];
-            note_session.query_one(values, |_| Ok(()))
+            note_session(session, direction, engine, &Ledger::default()).map(drop)
+        }
+        Record::Gap { session, direction, gap, ledger } => {
+            let values = params![
+                note_session(session, direction, "", ledger)?,
+                gap.id,
+                gap.start_ms,
+                gap.end_ms,
+                gap.reason.to_string()
+            ];
+            db.execute("INSERT OR IGNORE INTO gaps VALUES (?, ?, ?, ?, ?)", values).map(drop)
         }
         Record::Sentence { session, direction, segment, dump_ms, ledger } => {
-            let (direction, started_ms) = (direction.to_string(), now_ms.saturating_sub(ledger.received_ms));
-            let number =
-                note_session.query_one(params![session, started_ms, direction, "", json(ledger)], |row| row.get(0))?;
+            let (number, direction) = (note_session(session, direction, "", ledger)?, direction.to_string());
             let (dump_start, dump_end) = dump_ms.unzip();
             let (id, start, end) = (segment.id, segment.start_ms, segment.end_ms);
             let added = db
                 .prepare_cached("INSERT OR IGNORE INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?
                 .execute(params![number, id, start, end, segment.src, segment.tgt, direction, dump_start, dump_end])?;
             // A commit may be reported as failed and yet have happened, and is then repeated.
-            if added == 0 { Ok(()) } else { search::add(db, number, segment) }
+            if added == 0 {
+                Ok(())
+            } else {
+                add_details(db, number, segment).and_then(|()| search::add(db, number, segment))
+            }
         }
         Record::Ended { session, ledger } => db
             .execute("UPDATE sessions SET ledger = ?, finished = 1 WHERE id = ?", params![json(ledger), session])
             .map(drop),
     }
+}
+
+fn add_details(db: &Connection, session: i64, segment: &Segment) -> rusqlite::Result<()> {
+    if !segment.untranslated && segment.words.is_empty() {
+        return Ok(());
+    }
+    let words: Vec<_> = segment.words.iter().map(|word| (&word.text, word.start_ms, word.end_ms)).collect();
+    let values = params![session, segment.id, segment.untranslated, serde_json::json!(words).to_string()];
+    db.prepare_cached("INSERT INTO details VALUES (?, ?, ?, ?)")?.execute(values).map(drop)
 }

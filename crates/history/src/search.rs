@@ -11,7 +11,7 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
-use crate::session::{SENTENCE_COLUMNS, read_sentence, timestamp};
+use crate::session::{SENTENCE_COLUMNS, SENTENCE_TABLES, read_sentence, timestamp};
 
 /// Sentences in a passage. More make the scan faster, and each new sentence dearer to write.
 const PASSAGE: u64 = 100;
@@ -59,8 +59,9 @@ impl Query {
     pub fn run(&self, db: &Connection, limit: usize) -> rusqlite::Result<Hits> {
         let mut scan = db.prepare("SELECT session, first, lines FROM passages ORDER BY session DESC, first DESC")?;
         let mut fetch = db.prepare(&format!(
-            "SELECT {SENTENCE_COLUMNS}, sessions.id, title, started_ms FROM sentences JOIN sessions ON number = session
-             WHERE session = ? AND sentences.id >= ? ORDER BY sentences.id LIMIT 1 OFFSET ?"
+            "SELECT {SENTENCE_COLUMNS}, sessions.id AS session_id, title, started_ms
+             FROM {SENTENCE_TABLES} JOIN sessions ON number = sentences.session
+             WHERE sentences.session = ? AND sentences.id >= ? ORDER BY sentences.id LIMIT 1 OFFSET ?"
         ))?;
         let (mut passages, mut hits) = (scan.query([])?, Vec::new());
         while let Some(passage) = passages.next()? {
@@ -71,7 +72,7 @@ impl Query {
                 }
                 hits.push(fetch.query_row(params![session, first, line], |row| {
                     let (segment, started_at) = (read_sentence(row)?, timestamp(row.get("started_ms")?));
-                    Ok(Hit { session: row.get(6)?, title: row.get("title")?, started_at, segment })
+                    Ok(Hit { session: row.get("session_id")?, title: row.get("title")?, started_at, segment })
                 })?);
             }
         }

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
+use booth_core::Direction;
 use booth_core::export::{Exporter, Format, Sentence, Text};
-use booth_core::wire::Segment;
+use booth_core::wire::{Gap, GapReason, Segment, Word};
 use rusqlite::Row;
 use serde::Serialize;
 
@@ -60,13 +61,43 @@ pub struct Transcript {
     pub session: Session,
     /// In order.
     pub segments: Vec<Sentence>,
+    /// Likewise.
+    pub gaps: Vec<Gap>,
+}
+
+/// A stretch of a session's speech.
+#[derive(Debug, Clone, Copy)]
+pub enum Stretch<'a> {
+    /// One that has text.
+    Sentence(&'a Sentence),
+    /// One that has none.
+    Gap(Gap),
 }
 
 impl Transcript {
+    /// The sentences and the gaps, in order of time.
+    pub fn stretches(&self) -> Vec<Stretch<'_>> {
+        let gaps = self.gaps.iter().copied().map(Stretch::Gap);
+        let mut stretches: Vec<_> = self.segments.iter().map(Stretch::Sentence).chain(gaps).collect();
+        stretches.sort_by_key(|stretch| match stretch {
+            Stretch::Sentence(sentence) => sentence.segment.start_ms,
+            Stretch::Gap(gap) => gap.start_ms,
+        });
+        stretches
+    }
+
+    /// The direction that the session began in.
+    pub fn direction(&self) -> Direction {
+        self.session.direction.parse().unwrap_or(Direction::ZH_EN)
+    }
+
     /// As the content of a file.
     pub fn export(&self, format: Format, text: Text) -> String {
         let (mut exporter, mut file) = Exporter::new(format, text);
-        file.extend(self.segments.iter().map(|sentence| exporter.add(sentence)));
+        file.extend(self.stretches().into_iter().map(|stretch| match stretch {
+            Stretch::Sentence(sentence) => exporter.add(sentence),
+            Stretch::Gap(gap) => exporter.add_gap(gap, self.direction()),
+        }));
         file + &exporter.finish(&self.session)
     }
 }
@@ -80,12 +111,35 @@ pub struct Sessions {
     pub more: bool,
 }
 
-/// What [`read_sentence`] expects a row to begin with.
-pub(crate) const SENTENCE_COLUMNS: &str = "sentences.id, start_ms, end_ms, src, tgt, sentences.direction";
+/// What [`read_sentence`] expects a row to begin with, and the tables that have it.
+pub(crate) const SENTENCE_COLUMNS: &str =
+    "sentences.id, start_ms, end_ms, src, tgt, sentences.direction, untranslated, words";
+pub(crate) const SENTENCE_TABLES: &str =
+    "sentences LEFT JOIN details ON details.session = sentences.session AND sentence = sentences.id";
 
 pub(crate) fn read_sentence(row: &Row) -> rusqlite::Result<Sentence> {
-    let (id, start_ms, end_ms, src, tgt, direction) = row.try_into()?;
-    Ok(Sentence { segment: Segment { id, start_ms, end_ms, src, tgt }, direction })
+    let (id, start_ms, end_ms, src, tgt, direction, untranslated, words): (
+        _,
+        _,
+        _,
+        String,
+        String,
+        String,
+        Option<bool>,
+        Option<String>,
+    ) = row.try_into()?;
+    let words: Vec<(String, u64, u64)> = words.and_then(|words| serde_json::from_str(&words).ok()).unwrap_or_default();
+    let words = words.into_iter().map(|(text, start_ms, end_ms)| Word { text, start_ms, end_ms }).collect();
+    let mut segment = Segment { id, start_ms, end_ms, src, tgt, untranslated: untranslated.unwrap_or(false), words };
+    // Version 1 had no mark, but what is missing altogether shows.
+    segment.untranslated |= direction.parse().is_ok_and(|direction| segment.lacks_translation(direction));
+    Ok(Sentence { segment, direction })
+}
+
+pub(crate) fn read_gap(row: &Row) -> rusqlite::Result<Gap> {
+    let (id, start_ms, end_ms, reason): (_, _, _, String) = row.try_into()?;
+    let is_unclear = reason == GapReason::Unclear.to_string();
+    Ok(Gap { id, start_ms, end_ms, reason: if is_unclear { GapReason::Unclear } else { GapReason::Dropped } })
 }
 
 pub(crate) fn timestamp(ms: u64) -> String {

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::thread;
 
-use booth_core::child::Line;
+use booth_core::child::{Line, Segment};
 use booth_core::glossary::Glossary;
 use booth_core::{Direction, Language, Samples, pcm_to_floats};
 
@@ -48,6 +48,8 @@ pub struct Heard {
     pub partial: String,
     /// Whether there was sound like speech.
     pub speech: bool,
+    /// Every sentence before this time is among the events, now or earlier.
+    pub settled: Samples,
 }
 
 /// Something to show.
@@ -121,7 +123,12 @@ impl Recognizer {
         if flush && !self.sentence.audio.is_empty() {
             self.finish(Samples::ZERO);
         }
-        Heard { events: mem::take(&mut self.events), partial: self.draft.partial.clone(), speech }
+        Heard {
+            events: mem::take(&mut self.events),
+            partial: self.draft.partial.clone(),
+            speech,
+            settled: self.sentence.origin,
+        }
     }
 
     /// Starts afresh after a flush, in a new direction if there is one. The clock and the glossary go on.
@@ -200,7 +207,7 @@ impl Recognizer {
             self.commit(draft.tail(&first));
             let src = Some(self.rescored(&first, audio).unwrap_or(first));
             let (start_ms, end_ms) = speech.map(|speech| (speech.start.ms(), speech.end.ms())).unzip();
-            self.events.push(Event::Line(Line::Segment { src, start_ms, end_ms }));
+            self.events.push(Event::Line(Line::Segment(Segment { src, start_ms, end_ms, ..Segment::default() })));
         }
         self.restart_stream();
     }

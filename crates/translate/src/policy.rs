@@ -50,6 +50,11 @@ impl Policy {
         Self { direction, latency, glossary, context: Vec::new(), open: Open::default(), needs_space: false }
     }
 
+    /// Commits at this latency from now on.
+    pub fn set_latency(&mut self, latency: Latency) {
+        self.latency = latency;
+    }
+
     /// The terms in use.
     pub fn glossary(&mut self) -> &mut Glossary {
         &mut self.glossary

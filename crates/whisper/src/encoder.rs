@@ -19,6 +19,17 @@ pub struct Encoding {
 }
 
 impl Encoding {
+    /// Some of its frames, to decode by themselves. The result cannot be brought up to date.
+    pub fn window(&self, frames: Range<usize>) -> Self {
+        let (start, end) = (frames.start.min(self.frames.saturating_sub(1)), frames.end.min(self.frames));
+        let end = end.max(start + 1).min(self.frames);
+        let cross = self.cross.iter().zip([HEAD, 1].into_iter().cycle()).map(|(tensor, frame_len)| {
+            let runs = tensor.chunks(self.frames * frame_len);
+            runs.flat_map(|run| &run[start * frame_len..end * frame_len]).copied().collect()
+        });
+        Self { frames: end - start, own: Vec::new(), cross: cross.collect() }
+    }
+
     pub(crate) fn update(
         &mut self,
         session: &mut Session,

@@ -23,5 +23,5 @@ pub use error::Error;
 pub use features::{FRAME_LEN, Features, MAX_FRAMES};
 pub use model::{Heard, Model};
 pub use runtime::session_builder;
-pub use search::{Piece, Search};
+pub use search::{Favoured, Found, Piece, Search};
 pub use vocabulary::{Task, Token, Vocabulary};

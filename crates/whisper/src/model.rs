@@ -9,9 +9,9 @@ use ort::session::Session;
 use crate::config::Config;
 use crate::decoder::{Decoder, Feed};
 use crate::features::MelBank;
-use crate::search::Progress;
+use crate::search::{POSITIONS, Progress};
 use crate::weights::Weights;
-use crate::{Encoding, Error, Features, Piece, Search, Token, Vocabulary, cache, graphs, session_builder};
+use crate::{Encoding, Error, Features, Found, Search, Token, Vocabulary, cache, graphs, session_builder};
 
 /// Whisper, of any multilingual size.
 pub struct Model {
@@ -75,6 +75,23 @@ impl Model {
         Ok(predictions.into_iter().flatten().last().map(|prediction| prediction.logits).unwrap_or_default())
     }
 
+    /// The log-probability of each of the `endings` after `context`. All that does not fit the decoder is left out.
+    pub fn weigh(&mut self, encoding: &Encoding, context: &[Token], endings: &[Vec<Token>]) -> Result<Vec<f32>, Error> {
+        let mut decoder = Decoder::new(&mut self.decoder, &self.config, encoding)?;
+        let (mut position, last) = (0, context.len().saturating_sub(1));
+        let weigh = |ending: &Vec<Token>| {
+            // The context is read once, but for its last token, whose prediction each ending needs.
+            let tokens =
+                context[position..].iter().chain(ending).copied().take(POSITIONS.saturating_sub(position)).collect();
+            let feed = Feed { text: 0, position, tokens, unscored: last - position };
+            position = last;
+            let predictions =
+                decoder.run(&[feed])?.into_iter().flatten().filter(|prediction| !prediction.logits.is_empty());
+            Ok(predictions.zip(ending).map(|(prediction, &token)| log_probability(&prediction.logits, token)).sum())
+        };
+        if context.len() >= POSITIONS { Ok(vec![0.0; endings.len()]) } else { endings.iter().map(weigh).collect() }
+    }
+
     /// Which language is spoken, if any.
     pub fn listen(&mut self, encoding: &Encoding) -> Result<Heard, Error> {
         let logits = self.logits(encoding, &[self.vocabulary.special("startoftranscript")?])?;
@@ -90,18 +107,24 @@ impl Model {
         Ok(Heard { languages, no_speech: weight(silence) / (0..logits.len() as Token).map(weight).sum::<f32>() })
     }
 
-    /// Runs all the searches in one batch, and gives each one's tokens, without the end of text.
-    pub fn search(&mut self, encoding: &Encoding, searches: &[Search]) -> Result<Vec<Vec<Piece>>, Error> {
+    /// Runs all the searches in one batch.
+    pub fn search(&mut self, encoding: &Encoding, searches: &[Search]) -> Result<Vec<Found>, Error> {
         let mut decoder = Decoder::new(&mut self.decoder, &self.config, encoding)?;
         let mut texts: Vec<Progress> = searches.iter().map(Progress::new).collect();
         loop {
             let feeds: Vec<Feed> = texts.iter_mut().enumerate().filter_map(|(i, text)| text.next_feed(i)).collect();
             if feeds.is_empty() {
-                return Ok(texts.into_iter().map(|text| text.pieces).collect());
+                return Ok(texts.into_iter().map(Progress::finish).collect());
             }
             for (feed, predictions) in feeds.iter().zip(decoder.run(&feeds)?) {
                 texts[feed.text].accept(&predictions);
             }
         }
     }
+}
+
+fn log_probability(logits: &[f32], token: Token) -> f32 {
+    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+    let total: f32 = logits.iter().map(|logit| (logit - top).exp()).sum();
+    logits.get(token as usize).map_or(f32::MIN, |logit| logit - top - total.ln())
 }

@@ -1,12 +1,19 @@
 //! Greedy decoding that checks a draft in one pass, and follows the audio by the alignment heads.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Token;
 use crate::decoder::{Feed, Prediction};
 
-/// The decoder's positions, less room for the header.
-const MAX_TOKENS: usize = 400;
+/// How many tokens the decoder can hold.
+pub(crate) const POSITIONS: usize = 448;
+/// The most tokens of a prompt, and of the text after it.
+pub(crate) const MAX_PROMPT: usize = 80;
+const MAX_TOKENS: usize = POSITIONS - MAX_PROMPT - 2 * RETRY_TOKENS;
+/// What a favoured token's logit gains: to begin its term, and to go on with it.
+const FAVOUR_TO_BEGIN: f32 = 5.5;
+const FAVOUR_TO_GO_ON: f32 = 8.0;
 /// How much of the draft is tried again after the text has left it.
 const RETRY_TOKENS: usize = 6;
 /// How far into the padding attention is still looked for, in frames.
@@ -42,6 +49,55 @@ pub struct Search {
     pub frames: usize,
     /// For audio that will go on: stop once this many tokens have attended to this frame or later, or at the edge.
     pub horizon: Option<(usize, usize)>,
+    /// Terms that the text should have.
+    pub favoured: Vec<Favoured>,
+}
+
+/// A term whose tokens are made likelier, until the text has it.
+#[derive(Debug, Clone)]
+pub struct Favoured {
+    /// The ways to write it.
+    pub spellings: Vec<Vec<Token>>,
+    /// It is begun only while the decoder attends to these frames.
+    pub frames: Range<usize>,
+}
+
+impl Favoured {
+    /// The tokens to favour after `text`, and by how much.
+    fn next(&self, text: &[Token], frame: usize) -> impl Iterator<Item = (Token, f32)> {
+        let is_written = self.spellings.iter().any(|term| text.windows(term.len().max(1)).any(|run| run == term));
+        self.spellings.iter().filter(move |_| !is_written).filter_map(move |term| {
+            let begun = (0..term.len()).rev().find(|&length| text.ends_with(&term[..length]))?;
+            // A first token such as "the" may have been written for other reasons.
+            let favour = if begun > 0 { FAVOUR_TO_GO_ON } else { FAVOUR_TO_BEGIN };
+            (self.frames.contains(&frame) || begun > 1).then_some((term[begun], favour))
+        })
+    }
+}
+
+impl Search {
+    /// A search of all the `frames`, with no draft.
+    pub fn new(header: Vec<Token>, allowed: Arc<[bool]>, frames: usize) -> Self {
+        Self {
+            header,
+            allowed,
+            draft: Vec::new(),
+            followed: 0,
+            tolerance: None,
+            frames,
+            horizon: None,
+            favoured: Vec::new(),
+        }
+    }
+}
+
+/// The result of a search.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Found {
+    /// Its tokens, without the end of text.
+    pub pieces: Vec<Piece>,
+    /// Whether the decoder had nothing to add, or began to loop. If not, it was stopped at the horizon.
+    pub ended: bool,
 }
 
 /// A search under way.
@@ -52,11 +108,16 @@ pub(crate) struct Progress<'a> {
     guesses: Vec<Token>,
     following: bool,
     done: bool,
+    at_horizon: bool,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(search: &'a Search) -> Self {
-        Self { search, pieces: Vec::new(), guesses: Vec::new(), following: true, done: false }
+        Self { search, pieces: Vec::new(), guesses: Vec::new(), following: true, done: false, at_horizon: false }
+    }
+
+    pub fn finish(self) -> Found {
+        Found { pieces: self.pieces, ended: !self.at_horizon }
     }
 
     /// What to run next as the text numbered `text`, unless the search is over.
@@ -104,10 +165,17 @@ impl<'a> Progress<'a> {
         let may_end = followed.is_none() && !self.pieces.is_empty();
         let choices = logits.iter().zip(&allowed[..allowed.len() - usize::from(!may_end)]).enumerate();
         let choices = choices.filter_map(|(token, (&logit, &allowed))| allowed.then_some((token, logit)));
-        let (best, top) = argmax(choices.clone());
+        let text: Vec<Token> = self.pieces.iter().map(|piece| piece.token).collect();
+        let favoured = self.search.favoured.iter().flat_map(|term| term.next(&text, frame));
+        let favoured =
+            favoured.filter_map(|(token, favour)| Some((token as usize, logits.get(token as usize)? + favour)));
+        let (likeliest, top) = argmax(choices.clone());
+        let best = argmax(favoured.chain([(likeliest, top)])).0;
         let total: f32 = choices.filter(|&(_, logit)| logit > top - 10.0).map(|(_, logit)| (logit - top).exp()).sum();
         let shortfall = |token: Token| logits.get(token as usize).map_or(0.0, |logit| top - logit);
-        let token = followed.filter(|&token| Some(shortfall(token)) <= *tolerance).unwrap_or(best as Token);
+        let token = followed
+            .filter(|&token| token as usize == best || Some(shortfall(token)) <= *tolerance)
+            .unwrap_or(best as Token);
         Piece { token, frame, log_probability: -shortfall(token) - total.ln() }
     }
 
@@ -127,8 +195,9 @@ impl<'a> Progress<'a> {
             // One stray token at the edge does not stop it, or the text would wait behind that token step after step.
             ahead >= tokens || (ahead > 1 && piece.frame + EDGE >= frames)
         };
+        self.at_horizon = horizon.is_some_and(is_past);
         // Scripts that take three tokens to a letter reach about 20 tokens a second.
-        length >= MAX_TOKENS.min(12 + frames / 2) || horizon.is_some_and(is_past)
+        length >= MAX_TOKENS.min(12 + frames / 2) || self.at_horizon
     }
 }
 

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::Error;
 use crate::config::{Config, read_json};
+use crate::search::MAX_PROMPT;
 
 /// An index into the vocabulary.
 pub type Token = u32;
@@ -25,6 +26,8 @@ pub enum Task {
 pub struct Vocabulary {
     /// The bytes of each token of text. They all come before the end of text.
     bytes: Vec<Vec<u8>>,
+    /// The tokens of text in the order of their bytes, to look them up.
+    sorted: Vec<Token>,
     special: HashMap<String, Token>,
     /// Which tokens, up to and including the end of text, a transcript may hold.
     any_script: Arc<[bool]>,
@@ -73,7 +76,9 @@ impl Vocabulary {
             });
             text.chain([true]).collect()
         };
-        Ok(Self { any_script: allowed(|bytes| !bytes.is_empty()), latin: allowed(is_latin), bytes, special })
+        let mut sorted: Vec<Token> = (0..end).collect();
+        sorted.sort_by_key(|&token| &bytes[token as usize]);
+        Ok(Self { sorted, any_script: allowed(|bytes| !bytes.is_empty()), latin: allowed(is_latin), bytes, special })
     }
 
     /// A token's bytes, which may be part of a character. Special tokens have none.
@@ -86,13 +91,19 @@ impl Vocabulary {
         self.special.get(name).copied().ok_or_else(|| Error::UnknownToken(name.to_owned()))
     }
 
-    /// Tokens for a short text without spaces or digits. A token's number is also the rank of its merge.
+    /// Tokens for a short text.
     pub fn encode(&self, text: &str) -> Vec<Token> {
-        let is_in_text = |bytes: &[u8]| !bytes.is_empty() && text.as_bytes().windows(bytes.len()).any(|w| w == bytes);
-        let known = self.bytes.iter().map(Vec::as_slice).zip(0..);
-        let ranks: HashMap<&[u8], Token> = known.filter(|(bytes, _)| is_in_text(bytes)).collect();
-        let mut cuts: Vec<usize> = (0..=text.len()).collect();
-        let rank = |cuts: &[usize]| ranks.get(&text.as_bytes()[cuts[0]..cuts[cuts.len() - 1]]).copied();
+        let words = text.as_bytes().chunk_by(|_, &next| next != b' ');
+        words.flat_map(|word| self.encode_word(word)).collect()
+    }
+
+    /// A token's number is also the rank of its merge.
+    fn encode_word(&self, word: &[u8]) -> Vec<Token> {
+        let mut cuts: Vec<usize> = (0..=word.len()).collect();
+        let rank = |cuts: &[usize]| {
+            let bytes = &word[cuts[0]..cuts[cuts.len() - 1]];
+            self.sorted.binary_search_by_key(&bytes, |&token| self.bytes(token)).ok().map(|at| self.sorted[at])
+        };
         while let Some((_, at)) = cuts.windows(3).zip(1..).filter_map(|(pair, at)| Some((rank(pair)?, at))).min() {
             cuts.remove(at);
         }
@@ -101,6 +112,7 @@ impl Vocabulary {
 
     /// The tokens that set the decoder to a task. It takes `prompt` as the text that came before.
     pub fn header(&self, language: &str, task: Task, prompt: &[Token]) -> Result<Vec<Token>, Error> {
+        let prompt = &prompt[prompt.len().saturating_sub(MAX_PROMPT)..];
         let mut header =
             if prompt.is_empty() { Vec::new() } else { [&[self.special("startofprev")?], prompt].concat() };
         let task = if task == Task::Transcribe { "transcribe" } else { "translate" };

@@ -27,8 +27,7 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
             match event {
                 _ if json => printer.print(booth_server::json(event))?,
                 Event::Started { .. } => terminal::note(&format!("Play something. {hint}")),
-                Event::Segment(segment) => printer.print(terminal::caption(segment))?,
-                _ => {}
+                _ => terminal::caption(event, options.direction).map_or(Ok(()), |lines| printer.print(lines))?,
             }
             Ok(())
         };

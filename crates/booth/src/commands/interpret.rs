@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use booth_audio::Recording;
-use booth_core::Pace;
 use booth_core::wire::Event;
+use booth_core::{Direction, Pace};
 use booth_history::History;
 use tokio::sync::mpsc;
 
@@ -50,7 +50,7 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
             bail!("there is nothing to dub. {}", notice.message);
         }
         // The file is the result then, and is finished even if nobody reads along.
-        show(event, *json).or_else(|error| if output.is_some() { Ok(()) } else { Err(error) })?;
+        show(event, *json, options.direction).or_else(|error| if output.is_some() { Ok(()) } else { Err(error) })?;
         output.as_mut().map_or(Ok(()), |output| output.handle(event, wav))
     };
     let outcome = crate::block_on(async {
@@ -95,11 +95,12 @@ fn read(recording: Recording, chunks: &mpsc::Sender<Vec<i16>>) -> Result<(), boo
     Ok(())
 }
 
-fn show(event: &Event, json: bool) -> std::io::Result<()> {
-    match event {
-        Event::Notice(notice) if notice.active => tracing::warn!("{}", notice.message),
-        Event::Segment(segment) if !json => terminal::print(&terminal::caption(segment))?,
-        _ => {}
+fn show(event: &Event, json: bool, direction: Direction) -> std::io::Result<()> {
+    if let Event::Notice(notice) = event
+        && notice.active
+    {
+        tracing::warn!("{}", notice.message);
     }
-    if json { terminal::print(&booth_server::json(event)) } else { Ok(()) }
+    let lines = if json { Some(booth_server::json(event)) } else { terminal::caption(event, direction) };
+    lines.map_or(Ok(()), |lines| terminal::print(&lines))
 }

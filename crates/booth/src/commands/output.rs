@@ -63,6 +63,9 @@ impl Output {
                 let sentence = Sentence { segment: segment.clone(), direction: self.direction.to_string() };
                 file.write_all(exporter.add(&sentence).as_bytes()).map_err(Into::into)
             }
+            (Content::Text(exporter, file), Event::Gap(gap), _) => {
+                file.write_all(exporter.add_gap(*gap, self.direction).as_bytes()).map_err(Into::into)
+            }
             (Content::Text(..), Event::Started { session, direction, engine, .. }, _) => {
                 self.session = json!({"id": session, "direction": direction, "engine": engine});
                 return Ok(());

@@ -5,14 +5,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use booth_core::export::{Format, Sentence};
-use booth_history::{Error, History, Hits, Session, State, Transcript};
+use booth_core::{Direction, Language};
+use booth_history::{Error, History, Hits, Session, State, Stretch, Transcript};
 use serde::Serialize;
 use serde_json::json;
 
 use super::output;
 use crate::cli::{Options, Sessions, SessionsAction, bad_usage};
 use crate::places;
-use crate::terminal::{note, plain, print};
+use crate::terminal::{clock, gap_line, note, plain, print, sides};
 
 const NAME_CHARS: usize = 50;
 
@@ -96,7 +97,8 @@ fn summary(session: &Session) -> String {
     format!("{id}  {direction:<7} {}  {sentences:>4} {unit}  {state}{name}", clock(session.duration_ms))
 }
 
-fn in_full(Transcript { session, segments }: &Transcript) -> impl Iterator<Item = String> {
+fn in_full(transcript: &Transcript) -> impl Iterator<Item = String> {
+    let session = &transcript.session;
     let Session { id, started_at, direction, engine, state, .. } = session;
     let title = session.title.as_deref().map(|title| plain(title) + "\n").unwrap_or_default();
     let [received, processed, dropped] = ["received_ms", "processed_ms", "dropped_ms"]
@@ -105,18 +107,16 @@ fn in_full(Transcript { session, segments }: &Transcript) -> impl Iterator<Item 
         "{title}{id}: {direction} by {engine}, begun {started_at}, {state}\n\
          Received {received:.1} s, processed {processed:.1} s, dropped {dropped:.1} s"
     );
-    std::iter::once(head).chain(segments.iter().map(|sentence| format!("\n{}", timed(sentence))))
+    let stretches = transcript.stretches().into_iter().map(|stretch| match stretch {
+        Stretch::Sentence(sentence) => format!("\n{}", timed(sentence)),
+        Stretch::Gap(gap) => format!("\n{}  {}", clock(gap.start_ms), gap_line(&gap, transcript.direction().target)),
+    });
+    std::iter::once(head).chain(stretches)
 }
 
 /// The time and the source, and under it the translation.
-fn timed(Sentence { segment, .. }: &Sentence) -> String {
-    let mut sides = vec![plain(&segment.src), plain(&segment.tgt)];
-    sides.dedup();
-    sides.retain(|side| !side.is_empty());
+fn timed(Sentence { segment, direction }: &Sentence) -> String {
+    let reader = direction.parse().map_or(Language::EN, |direction: Direction| direction.target);
     let time = clock(segment.start_ms);
-    format!("{time}  {}", sides.join(&format!("\n{:1$}  ", "", time.len())))
-}
-
-fn clock(ms: u64) -> String {
-    format!("{}:{:02}:{:02}", ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60)
+    format!("{time}  {}", sides(segment, reader).join(&format!("\n{:1$}  ", "", time.len())))
 }

@@ -144,8 +144,7 @@ impl Cascade {
         let models: Vec<_> = self.places(recognition, translated).into_iter().filter_map(in_catalogue).collect();
         launch.prepare = Some(store::preparation(store::open(options)?, models.clone()));
         let profile = EngineProfile {
-            cuts_sentences: true,
-            uses_glossary: translated || matches!(recognition, Recognition::Zipformer { .. }),
+            uses_glossary: translated || !matches!(recognition, Recognition::SenseVoice),
             other_directions: if translated { OtherDirections::Tried } else { OtherDirections::Captioned },
             lighter: whisper::lighter(options.whisper_model).filter(|_| recognition == Recognition::Whisper),
             ..EngineProfile::framed("cascade", whisper::directions())

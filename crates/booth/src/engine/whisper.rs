@@ -36,7 +36,7 @@ pub fn lighter(model: &Model) -> Option<String> {
 
 pub fn engine(options: &Options, pace: Pace) -> Result<Engine> {
     let profile = EngineProfile {
-        cuts_sentences: true,
+        uses_glossary: true,
         other_directions: OtherDirections::Captioned,
         lighter: lighter(options.whisper_model),
         ..EngineProfile::framed("whisper", directions())

@@ -43,7 +43,7 @@ fn ffmpeg_reads_back_our_srt_and_vtt_with_the_same_cues() {
     let home = Home::new();
     let recorder = Recorder::new(home.path("data/history.sqlite"), |_| {});
     for (id, (start_ms, end_ms, src, tgt)) in (0..).zip(TALK) {
-        let segment = Segment { id, start_ms, end_ms, src: src.into(), tgt: tgt.into() };
+        let segment = Segment { id, start_ms, end_ms, src: src.into(), tgt: tgt.into(), ..Segment::default() };
         let (session, direction, ledger) = ("talk".into(), Direction::ZH_EN, Ledger::default());
         recorder.record(Record::Sentence { session, direction, segment, dump_ms: None, ledger });
     }

@@ -51,6 +51,8 @@ pub(crate) struct Assembler {
     start: Samples,
     /// Lost within the open block. It is put after the block, which then needs no padding.
     gap: Samples,
+    /// Where audio was lost, until the feed takes note.
+    pub skipped: Vec<Span>,
     pauses: PauseDetector,
 }
 
@@ -80,7 +82,8 @@ impl Assembler {
             return None;
         }
         let span = Span { start: self.start, end: self.start + self.pending() };
-        self.start = span.end + std::mem::take(&mut self.gap);
+        self.start = span.end;
+        self.pass_gap();
         let mut pcm = std::mem::take(&mut self.open);
         let rms = rms(&pcm);
         pcm.resize(BLOCK_LEN, 0);
@@ -99,6 +102,15 @@ impl Assembler {
 
     /// The audio that comes next is this much later.
     pub fn skip(&mut self, length: Samples) {
-        *(if self.open.is_empty() { &mut self.start } else { &mut self.gap }) += length;
+        self.gap += length;
+        if self.open.is_empty() {
+            self.pass_gap();
+        }
+    }
+
+    fn pass_gap(&mut self) {
+        let gap = Span { start: self.start, end: self.start + std::mem::take(&mut self.gap) };
+        self.skipped.extend((gap.start < gap.end).then_some(gap));
+        self.start = gap.end;
     }
 }

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::Span;
 use crate::{BLOCK, Samples};
 
-/// Two minutes: no engine's sentence reaches further back.
-const REMEMBERED_BLOCKS: usize = 150;
+/// No sentence reaches further back than a replay does.
+const REMEMBERED_BLOCKS: usize = super::replay::MOST_BLOCKS;
 
 #[derive(Debug, Default)]
 pub(crate) struct EngineClock {

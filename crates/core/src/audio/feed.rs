@@ -1,16 +1,18 @@
-//! The queues between the client and the engine: what waits, what the child holds, and what a crash would replay.
+//! The queues between the client and the engine: what waits, and what the child holds.
 
 use std::collections::VecDeque;
 
 use super::block::{Assembler, Block, Span};
 use super::engine_clock::EngineClock;
+use super::gaps::Gaps;
 use super::ledger::{Ledger, Totals};
+use super::replay::Replay;
+use super::word_break::{FRAME_LEN, WordBreaks};
 use crate::glossary::Glossary;
-use crate::{BLOCK, Samples, Settings};
+use crate::{BLOCK, Latency, Samples, Settings};
 
 /// The most that the child is given before it answers.
 const HELD_BLOCKS: usize = 3;
-const LONGEST_REPLAY: Samples = Samples::from_ms(30_000);
 /// A raw child cannot be told to flush. This much silence makes it finish its sentence.
 const SILENT_TAIL_BLOCKS: u8 = 3;
 
@@ -26,12 +28,18 @@ pub(crate) enum Barrier {
     Restart,
 }
 
+/// A setting that takes effect between two blocks, and ends no sentence.
+#[derive(Debug)]
+pub(crate) enum Adjustment {
+    Glossary(Glossary),
+    Latency(Latency),
+}
+
 #[derive(Debug)]
 enum Item {
     Block(Block),
     Barrier(Barrier),
-    /// It takes effect between two blocks, and ends no sentence.
-    Glossary(Glossary),
+    Adjustment(Adjustment),
 }
 
 impl Item {
@@ -74,14 +82,17 @@ pub(crate) struct Acknowledged {
 #[derive(Debug, Default)]
 pub(crate) struct Feed {
     pub totals: Totals,
+    pub gaps: Gaps,
     client_bytes: u64,
     assembler: Assembler,
+    breaks: WordBreaks,
+    /// New settings that wait for the word to end, and where in the audio they were asked for.
+    deferred: Option<(Settings, Samples)>,
     waiting: VecDeque<Item>,
     held: VecDeque<Block>,
     /// How far into the first held block the child has answered.
     answered_part: Samples,
-    /// Acknowledged, but perhaps not yet translated.
-    untranslated: VecDeque<Block>,
+    replay: Replay,
     last_span: Span,
     last_sent_silent: bool,
     tail_owed: u8,
@@ -106,9 +117,20 @@ impl Feed {
         pcm
     }
 
-    pub fn accept_samples(&mut self, pcm: &[i16]) {
-        self.totals.accepted += Samples::of(pcm);
-        self.waiting.extend(self.assembler.push(pcm).into_iter().map(Item::Block));
+    pub fn accept_samples(&mut self, mut pcm: &[i16]) {
+        while !pcm.is_empty() {
+            let next;
+            (next, pcm) = pcm.split_at(if self.deferred.is_some() { FRAME_LEN.min(pcm.len()) } else { pcm.len() });
+            self.totals.accepted += Samples::of(next);
+            self.breaks.push(next);
+            self.waiting.extend(self.assembler.push(next).into_iter().map(Item::Block));
+            self.change_if_between_words();
+        }
+        self.note_skipped();
+    }
+
+    fn note_skipped(&mut self) {
+        self.assembler.skipped.drain(..).for_each(|span| self.gaps.add(span, true));
     }
 
     /// Audio that was lost before it came here still takes its time, and counts as dropped.
@@ -116,6 +138,7 @@ impl Feed {
         self.totals.accepted += length;
         self.totals.dropped += length;
         self.assembler.skip(length);
+        self.note_skipped();
     }
 
     /// Every byte taken from the client, which is where it goes on from after a resume.
@@ -146,8 +169,30 @@ impl Feed {
 
     /// Puts `barrier` after all the audio so far.
     pub fn push_barrier(&mut self, barrier: Barrier) {
+        self.change_now();
         self.waiting.extend(self.assembler.close().map(Item::Block));
+        self.note_skipped();
         self.waiting.push_back(Item::Barrier(barrier));
+    }
+
+    /// Puts a change after the audio so far, or if that ends inside a word, at the next break between two.
+    pub fn push_change(&mut self, settings: Settings) {
+        self.change_now();
+        self.deferred = Some((settings, self.totals.accepted));
+        self.change_if_between_words();
+    }
+
+    fn change_if_between_words(&mut self) {
+        if self.deferred.is_some_and(|(_, asked_at)| self.breaks.is_here(self.totals.accepted - asked_at)) {
+            self.change_now();
+        }
+    }
+
+    /// A change that waits for a break waits no longer.
+    pub fn change_now(&mut self) {
+        if let Some((settings, _)) = self.deferred.take() {
+            self.push_barrier(Barrier::Change(settings));
+        }
     }
 
     /// Puts `barrier` before all the audio that waits.
@@ -157,20 +202,23 @@ impl Feed {
         }
     }
 
-    /// Puts `glossary` after the whole blocks so far.
-    pub fn push_glossary(&mut self, glossary: Glossary) {
-        self.waiting.push_back(Item::Glossary(glossary));
+    /// Puts `adjustment` after the whole blocks so far.
+    pub fn push_adjustment(&mut self, adjustment: Adjustment) {
+        match (&mut self.deferred, adjustment) {
+            (Some((settings, _)), Adjustment::Latency(latency)) => settings.latency = latency,
+            (_, adjustment) => self.waiting.push_back(Item::Adjustment(adjustment)),
+        }
     }
 
-    /// The glossary that nothing waits in front of.
-    pub fn next_glossary(&mut self) -> Option<Glossary> {
-        match self.waiting.pop_front_if(|item| matches!(item, Item::Glossary(_)))? {
-            Item::Glossary(glossary) => Some(glossary),
+    /// The adjustment that nothing waits in front of.
+    pub fn next_adjustment(&mut self) -> Option<Adjustment> {
+        match self.waiting.pop_front_if(|item| matches!(item, Item::Adjustment(_)))? {
+            Item::Adjustment(adjustment) => Some(adjustment),
             _ => None,
         }
     }
 
-    /// How many barriers and glossaries wait.
+    /// How many barriers and adjustments wait.
     pub fn queued_changes(&self) -> usize {
         self.waiting.len() - self.waiting_blocks().count()
     }
@@ -187,7 +235,7 @@ impl Feed {
     /// The engine has finished everything before the due barrier, so none of that will be replayed.
     pub fn pass_barrier(&mut self) -> Option<Barrier> {
         self.acknowledge(self.held());
-        self.untranslated.clear();
+        self.settle_acknowledged();
         self.tail_owed = 0;
         self.waiting.pop_front_if(|item| item.barrier().is_some())?.barrier()
     }
@@ -254,25 +302,25 @@ impl Feed {
                 answer.levels.push(block.rms);
                 answer.pause = block.silent;
                 self.answered_part = Samples::ZERO;
-                self.untranslated.extend(self.held.pop_front());
+                self.held.pop_front().into_iter().for_each(|block| self.replay.push(block));
             }
         }
-        let surplus = self.untranslated.len().saturating_sub((LONGEST_REPLAY.0 / BLOCK.0) as usize);
-        self.untranslated.drain(..surplus);
         self.last_span = answer.span;
         answer
     }
 
-    /// Nothing that has been acknowledged needs a replay.
-    pub fn mark_translated(&mut self) {
-        self.untranslated.clear();
+    /// Every sentence before `at` is finished and translated, so its audio needs no replay.
+    pub fn settle(&mut self, at: Samples) {
+        self.replay.settle(at);
     }
 
-    /// The last `blocks` acknowledged held no speech. Unless speech came before them, they need no replay.
-    pub fn forget_leading(&mut self, blocks: usize) {
-        if self.untranslated.len() <= blocks {
-            self.untranslated.clear();
-        }
+    /// As [`Self::settle`], for all that the child has answered.
+    pub fn settle_acknowledged(&mut self) {
+        self.settle(self.last_span.end);
+    }
+
+    pub fn settled(&self) -> Samples {
+        self.replay.settled()
     }
 
     /// The session's time for a stretch of the child's.
@@ -280,14 +328,13 @@ impl Feed {
         self.clock.map(start, end)
     }
 
-    /// The child is gone. Its successor gets what it had not translated, and needs no reset or restart.
+    /// The child is gone. Its successor gets what was not settled, and needs no reset or restart.
     pub fn rewind(&mut self) {
         self.waiting.retain(|item| !matches!(item.barrier(), Some(Barrier::Reset | Barrier::Restart)));
-        let again: Vec<Block> = (self.untranslated.drain(..).chain(self.held.drain(..)))
-            .filter(|block| block.real() > Samples::ZERO)
-            .skip_while(|block| block.rms == 0.0 && block.pending() == Samples::ZERO)
-            .collect();
-        for block in again.into_iter().rev() {
+        if let Some(span) = self.replay.take_forgotten() {
+            self.gaps.add(span, true);
+        }
+        for block in self.replay.take(self.held.drain(..)).into_iter().rev() {
             self.waiting.push_front(Item::Block(block));
         }
         (self.answered_part, self.tail_owed, self.previewed, self.clock) = Default::default();
@@ -300,7 +347,7 @@ impl Feed {
             && let Some(index) = self.most_expendable()
             && let Some(Item::Block(block)) = self.waiting.remove(index)
         {
-            self.totals.dropped += block.pending();
+            self.give_up(&block);
         }
         self.totals.dropped > before
     }
@@ -328,7 +375,17 @@ impl Feed {
 
     /// With no engine to wait for, every whole block is lost. The rest stays.
     pub fn drop_waiting(&mut self) {
-        self.totals.dropped += self.waiting_blocks().map(Block::pending).sum();
-        self.waiting.retain(|item| item.block().is_none());
+        for item in std::mem::take(&mut self.waiting) {
+            match item {
+                Item::Block(block) => self.give_up(&block),
+                other => self.waiting.push_back(other),
+            }
+        }
+    }
+
+    fn give_up(&mut self, block: &Block) {
+        self.totals.dropped += block.pending();
+        let start = self.settled().clamp(block.span.start, block.span.end);
+        self.gaps.add(Span { start, ..block.span }, !block.silent);
     }
 }

@@ -23,6 +23,11 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// Whether enough of this time is free for a cue to be seen.
+    pub fn has_room(&self, start_ms: u64, end_ms: u64) -> bool {
+        end_ms.saturating_sub(start_ms.max(self.free_from_ms)) >= SHORTEST_SENTENCE_MS
+    }
+
     /// The cues of one sentence. They share its time by their length, so however much it says it delays no other.
     ///
     /// `sides` is one text, or two that get a line each. None is empty or has a line break.

@@ -1,4 +1,4 @@
-//! Finished sentences as subtitles, plain text or JSON.
+//! Finished sentences, and the gaps between them, as subtitles, plain text or JSON.
 
 mod cues;
 #[cfg(test)]
@@ -10,7 +10,8 @@ use std::str::FromStr;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::wire::Segment;
+use crate::wire::{Gap, GapReason, Segment};
+use crate::{Direction, Language};
 use cues::{Cue, Timeline};
 
 /// Of the JSON file. Adding a field leaves it as it is.
@@ -75,7 +76,7 @@ impl FromStr for Format {
 pub enum Text {
     /// What was said.
     Source,
-    /// The translation, or the source where there is none.
+    /// The translation, with the source where it is missing.
     Translation,
     /// The source, and under it the translation.
     Both,
@@ -102,6 +103,8 @@ pub struct Exporter {
     /// Cues or JSON objects so far.
     written: u64,
     timeline: Timeline,
+    /// JSON lists them after the sentences.
+    gaps: Vec<Gap>,
 }
 
 impl Exporter {
@@ -112,28 +115,49 @@ impl Exporter {
             Format::Json => format!("{{\"version\":{JSON_VERSION},\"segments\":["),
             Format::Srt | Format::Text => String::new(),
         };
-        (Self { format, text, written: 0, timeline: Timeline::default() }, header)
+        (Self { format, text, written: 0, timeline: Timeline::default(), gaps: Vec::new() }, header)
     }
 
     /// The text to append for `sentence`.
     pub fn add(&mut self, sentence: &Sentence) -> String {
-        let segment = &sentence.segment;
+        let Sentence { segment, .. } = sentence;
         match self.format {
             Format::Json => self.object(sentence),
-            Format::Text => match self.sides(segment).join("\n") {
-                lines if lines.is_empty() => lines,
-                lines => lines + if self.text == Text::Both { "\n\n" } else { "\n" },
-            },
-            Format::Srt | Format::Vtt => {
-                let cues = self.timeline.place(segment.start_ms, segment.end_ms, &self.sides(segment));
-                cues.iter().fold(String::new(), |out, cue| self.append_cue(out, cue))
-            }
+            _ => self.passage(segment.start_ms, segment.end_ms, &self.sides(segment)),
+        }
+    }
+
+    /// The text to append for `gap`, in a session of this direction.
+    pub fn add_gap(&mut self, gap: Gap, direction: Direction) -> String {
+        let reader =
+            if self.text == Text::Source { direction.source.unwrap_or(direction.target) } else { direction.target };
+        match self.format {
+            Format::Json => self.gaps.push(gap),
+            // A gap inside a sentence leaves the screen to that sentence, and must not delay the next.
+            Format::Srt | Format::Vtt if !self.timeline.has_room(gap.start_ms, gap.end_ms) => {}
+            _ => return self.passage(gap.start_ms, gap.end_ms, &[gap_mark(gap.reason, reader).to_owned()]),
+        }
+        String::new()
+    }
+
+    fn passage(&mut self, start_ms: u64, end_ms: u64, sides: &[String]) -> String {
+        if self.format != Format::Text {
+            let cues = self.timeline.place(start_ms, end_ms, sides);
+            return cues.iter().fold(String::new(), |out, cue| self.append_cue(out, cue));
+        }
+        match sides.join("\n") {
+            lines if lines.is_empty() => lines,
+            lines => lines + if self.text == Text::Both { "\n\n" } else { "\n" },
         }
     }
 
     /// The text that the file ends with. Only JSON has a place for facts about the `session`.
     pub fn finish(self, session: &impl Serialize) -> String {
-        if self.format == Format::Json { format!("\n],\"session\":{}}}\n", json!(session)) } else { String::new() }
+        if self.format != Format::Json {
+            return String::new();
+        }
+        let gaps = if self.gaps.is_empty() { String::new() } else { format!(",\"gaps\":{}", json!(self.gaps)) };
+        format!("\n]{gaps},\"session\":{}}}\n", json!(session))
     }
 
     /// The wanted sides that have any text, each on one line.
@@ -145,8 +169,8 @@ impl Exporter {
         });
         let mut sides = match self.text {
             Text::Source => vec![src],
-            Text::Translation => vec![if tgt.is_empty() { src } else { tgt }],
-            Text::Both => vec![src, tgt],
+            Text::Translation if !tgt.is_empty() && !segment.untranslated => vec![tgt],
+            Text::Translation | Text::Both => vec![src, tgt],
         };
         sides.dedup();
         sides.retain(|side| !side.is_empty());
@@ -158,9 +182,15 @@ impl Exporter {
             json!({"id": segment.id, "start_ms": segment.start_ms, "end_ms": segment.end_ms, "direction": direction});
         if self.text != Text::Translation {
             object["src"] = segment.src.trim().into();
+            if !segment.words.is_empty() {
+                object["words"] = json!(segment.words);
+            }
         }
         if self.text != Text::Source {
             object["tgt"] = segment.tgt.trim().into();
+        }
+        if segment.untranslated {
+            object["untranslated"] = true.into();
         }
         self.written += 1;
         format!("{}\n{object}", if self.written > 1 { "," } else { "" })
@@ -178,6 +208,18 @@ impl Exporter {
         self.written += 1;
         let _ = write!(out, "{}\n{start} --> {end}\n{text}\n\n", self.written);
         out
+    }
+}
+
+/// What stands in the place of a gap, for a reader of this language.
+pub fn gap_mark(reason: GapReason, reader: Language) -> &'static str {
+    match (reason, reader) {
+        (GapReason::Unclear, Language::ZH) => "[听不清]",
+        (GapReason::Unclear, Language::ZH_TW) => "[聽不清]",
+        (GapReason::Unclear, _) => "[unclear speech]",
+        (GapReason::Dropped, Language::ZH) => "[此处声音丢失]",
+        (GapReason::Dropped, Language::ZH_TW) => "[此處聲音遺失]",
+        (GapReason::Dropped, _) => "[audio lost]",
     }
 }
 

@@ -7,7 +7,7 @@ use super::*;
 fn export(format: Format, text: Text, sentences: &[(u64, u64, &str, &str)]) -> String {
     let (mut exporter, mut file) = Exporter::new(format, text);
     for (id, &(start_ms, end_ms, src, tgt)) in (0..).zip(sentences) {
-        let segment = Segment { id, start_ms, end_ms, src: src.into(), tgt: tgt.into() };
+        let segment = Segment { id, start_ms, end_ms, src: src.into(), tgt: tgt.into(), ..Segment::default() };
         file += &exporter.add(&Sentence { segment, direction: "zh-en".into() });
     }
     file + &exporter.finish(&json!({"id": "s"}))
@@ -152,4 +152,23 @@ fn any_talk_gives_readable_cues_in_order_at_their_true_times_with_every_letter()
             assert_eq!(letters(&shown, false), letters(&export(Format::Text, text, &[sentence]), false), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_gap_is_marked_in_the_readers_language_and_an_incomplete_translation_keeps_its_source() {
+    let gap = Gap { id: 0, start_ms: 2_000, end_ms: 4_000, reason: GapReason::Unclear };
+    let segment =
+        Segment {
+            end_ms: 2_000, src: "Hi all.".into(), tgt: "你好".into(), untranslated: true, ..Segment::default()
+        };
+    let file = |format, text| {
+        let (mut exporter, mut file) = Exporter::new(format, text);
+        file += &exporter.add(&Sentence { segment: segment.clone(), direction: "en-zh".into() });
+        file += &exporter.add_gap(gap, "en-zh".parse().unwrap());
+        file + &exporter.finish(&json!({}))
+    };
+    assert_eq!(file(Format::Text, Text::Translation), "Hi all.\n你好\n[听不清]\n");
+    assert_eq!(read_back(&file(Format::Srt, Text::Source))[1], (2_000, 4_000, vec!["[unclear speech]"]));
+    let object: Value = serde_json::from_str(&file(Format::Json, Text::Both)).unwrap();
+    assert_eq!((&object["gaps"], &object["segments"][0]["untranslated"]), (&json!([gap]), &json!(true)));
 }

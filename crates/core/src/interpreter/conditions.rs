@@ -90,7 +90,10 @@ impl Interpreter {
             )
         });
         let glossary_unused = (!session.glossary.terms().is_empty() && !engine.uses_glossary).then(|| {
-            format!("The {} engine cannot use a glossary, so yours has no effect. The cascade engine can.", engine.name)
+            format!(
+                "The {} engine cannot use a glossary, so yours has no effect. The whisper and cascade engines can.",
+                engine.name
+            )
         });
         let dump = session.dump_fault.as_ref().map(|reason| {
             format!("The dump of this session has ended: {reason}. Interpreting goes on; --no-dump turns dumps off.")

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Action, EngineAction, Interpreter};
-use crate::audio::{Acknowledged, Barrier, Outgoing, Span};
+use crate::audio::{Acknowledged, Adjustment, Barrier, Outgoing};
 use crate::child::{Control, Line, Turn};
 use crate::mute_watch::Evidence;
 use crate::supervisor::{Duty, Phase};
@@ -26,10 +26,13 @@ const CONTEXT_FULL: f64 = 0.98;
 pub(super) struct ChildFacts {
     context_size: u64,
     wants_previews: bool,
+    cuts_sentences: bool,
     /// It has yet to be given the engine's glossary.
     lacks_glossary: bool,
-    /// It has not acknowledged the last one. That answer comes before that of any barrier.
-    owes_glossary_ack: bool,
+    /// The latency that it was last given.
+    latency: Latency,
+    /// It has not acknowledged the last adjustment. That answer comes before that of any barrier.
+    owes_ack: bool,
 }
 
 impl Interpreter {
@@ -55,23 +58,23 @@ impl Interpreter {
 
     fn handle_line(&mut self, line: Line) {
         match (line, self.engine.phase()) {
-            (Line::Ready { n_ctx, previews }, Phase::Loading) => {
+            (Line::Ready { n_ctx, previews, segments }, Phase::Loading) => {
                 self.child = ChildFacts {
                     context_size: n_ctx.filter(|&size| size > 0).unwrap_or(DEFAULT_CONTEXT),
                     wants_previews: previews && self.config.engine.framed && self.config.pace != Pace::Unhurried,
                     lacks_glossary: !self.engine_glossary.terms().is_empty(),
-                    owes_glossary_ack: false,
+                    cuts_sentences: segments,
+                    owes_ack: false,
+                    ..self.child
                 };
                 self.engine.handle_ready();
             }
             (Line::Error { message }, _) => self.engine.handle_complaint(message),
             _ if !self.engine.is_up() => {}
             (Line::Turn(turn), _) => self.handle_turn(&turn),
-            (Line::Segment { src, start_ms, end_ms }, _) => {
-                let on_its_clock = start_ms.map(Samples::from_ms).zip(end_ms.map(Samples::from_ms));
-                self.close_sentence(src, on_its_clock.and_then(|(start, end)| self.feed.session_span(start, end)));
-                self.mark_translated();
-            }
+            (Line::Segment(segment), _) => self.handle_segment(segment),
+            (Line::Gap { start_ms, end_ms }, _) => self.handle_gap(start_ms, end_ms),
+            (Line::Settled { ms }, _) => self.handle_settled(ms),
             (Line::Partial { src, tgt }, _) => {
                 if let Some(session) = &mut self.session {
                     session.partial.set(src, tgt);
@@ -88,7 +91,7 @@ impl Interpreter {
                     self.session.as_ref().is_some_and(|session| session.stop_by.is_none_or(|by| self.now < by));
                 self.engine.handle_waiting(message, patient && phase != Phase::Closing);
             }
-            (Line::Ack, _) if self.child.owes_glossary_ack => self.child.owes_glossary_ack = false,
+            (Line::Ack, _) if self.child.owes_ack => self.child.owes_ack = false,
             (Line::Ack, Phase::Settling) => {
                 self.engine.handle_answer(false);
                 self.engine.enter(Phase::Ready);
@@ -110,7 +113,7 @@ impl Interpreter {
         let framed = self.config.engine.framed;
         let translating = self.config.engine.translates(self.engine_settings.direction);
         let Some(session) = &mut self.session else { return };
-        let cutting = match (self.config.engine.cuts_sentences, translating) {
+        let cutting = match (self.child.cuts_sentences, translating) {
             (true, _) => Cutting::Engine,
             (false, true) => Cutting::Target,
             (false, false) => Cutting::Source,
@@ -118,16 +121,13 @@ impl Interpreter {
         let Acknowledged { span, pause, .. } = answered;
         let increment = Increment { src: &turn.src, tgt: &turn.tgt, span, gen_ms: turn.gen_ms, pause };
         let events = session.transcript.commit(&increment, cutting);
-        let in_sentence = session.transcript.is_open();
-        self.publish(events);
-
-        let (has_src, has_tgt) = (!turn.src.trim().is_empty(), !turn.tgt.trim().is_empty());
-        if has_tgt || (has_src && !translating) {
-            self.mark_translated();
-        } else if turn.speech == Some(false) && !in_sentence {
-            self.feed.forget_leading(answered.levels.len());
+        let (in_sentence, open_from) = (session.transcript.is_open(), session.transcript.open_from());
+        self.publish_text(events);
+        if cutting != Cutting::Engine {
+            self.settle(open_from);
         }
 
+        let (has_src, has_tgt) = (!turn.src.trim().is_empty(), !turn.tgt.trim().is_empty());
         let fullness = turn.pos as f64 / self.child.context_size as f64;
         let at_pause = pause || !(in_sentence || has_src || has_tgt);
         let must_roll_over = !framed && (fullness > CONTEXT_FULL || (fullness > CONTEXT_NEARLY_FULL && at_pause));
@@ -149,20 +149,8 @@ impl Interpreter {
             speech: turn.speech,
             room_noise: session.input.room_noise(self.now),
             can_reset: self.config.engine.framed,
-            waits_for_sentences: self.config.engine.cuts_sentences && self.engine_settings.latency == Latency::Sentence,
+            waits_for_sentences: self.child.cuts_sentences && self.engine_settings.latency == Latency::Sentence,
         })
-    }
-
-    fn mark_translated(&mut self) {
-        self.feed.mark_translated();
-        if let Some(session) = &mut self.session {
-            session.transcript.settle();
-        }
-    }
-
-    pub(super) fn close_sentence(&mut self, corrected: Option<String>, heard: Option<Span>) {
-        let segment = self.session.as_mut().and_then(|session| session.transcript.close(corrected, heard));
-        self.publish(segment);
     }
 
     /// The engine's context is gone, by a reset or with its process.
@@ -175,12 +163,6 @@ impl Interpreter {
     }
 
     fn lose_child(&mut self) {
-        // Unless the whole sentence is replayed, the next child's correction of its source would cover only a part.
-        let in_part = !self.config.engine.translates(self.engine_settings.direction)
-            || self.session.as_ref().is_some_and(|session| session.transcript.is_partly_translated());
-        if self.config.engine.cuts_sentences && in_part {
-            self.close_sentence(None, None);
-        }
         self.lose_context();
         self.feed.rewind();
         self.allow_catching_up();
@@ -190,8 +172,8 @@ impl Interpreter {
     /// The engine has finished all the audio before the due barrier.
     fn pass_barrier(&mut self) {
         let barrier = self.feed.pass_barrier();
-        self.close_sentence(None, None);
-        self.mark_translated();
+        self.close_sentence();
+        self.session.iter_mut().for_each(|session| session.transcript.expect_no_replay());
         self.lose_context();
         match barrier {
             Some(Barrier::Stop) => self.session.iter_mut().for_each(|session| session.interpreted = true),
@@ -216,14 +198,15 @@ impl Interpreter {
             let patience = match self.feed.due_barrier() {
                 Some(Barrier::Restart) => Some(RESTART_PATIENCE),
                 Some(_) => Some(ANSWER_PATIENCE),
-                None => {
-                    (self.feed.held() >= ENOUGH_FOR_A_TURN || self.child.owes_glossary_ack).then_some(ANSWER_PATIENCE)
-                }
+                None => (self.feed.held() >= ENOUGH_FOR_A_TURN || self.child.owes_ack).then_some(ANSWER_PATIENCE),
             };
             self.engine.expect_answer(self.now, patience);
         }
         match self.engine.poll(self.now) {
-            Some(Duty::Spawn) => self.order(EngineAction::Spawn(self.engine_settings)),
+            Some(Duty::Spawn) => {
+                self.child.latency = self.engine_settings.latency;
+                self.order(EngineAction::Spawn(self.engine_settings));
+            }
             Some(Duty::Kill) => self.order(EngineAction::Kill),
             None => {}
         }
@@ -238,13 +221,13 @@ impl Interpreter {
         }
         if out_of_patience || self.engine.phase() == Phase::Failed {
             self.feed.drop_waiting();
-            self.close_sentence(None, None);
+            self.close_sentence();
             self.session.iter_mut().for_each(|session| session.transcript.expect_no_replay());
         }
         // A child that is on its way has its settings already.
         let can_change = matches!(self.engine.phase(), Phase::Due | Phase::Failed);
         loop {
-            self.take_due_glossaries();
+            self.take_due_adjustments();
             if !self.feed.due_barrier().is_some_and(|barrier| can_change || barrier == Barrier::Stop) {
                 return;
             }
@@ -252,23 +235,48 @@ impl Interpreter {
         }
     }
 
-    fn take_due_glossaries(&mut self) {
-        while let Some(glossary) = self.feed.next_glossary() {
-            self.child.lacks_glossary |= glossary != self.engine_glossary;
-            self.engine_glossary = glossary;
+    fn take_due_adjustments(&mut self) {
+        while let Some(adjustment) = self.feed.next_adjustment() {
+            match adjustment {
+                Adjustment::Glossary(glossary) => {
+                    self.child.lacks_glossary |= glossary != self.engine_glossary;
+                    self.engine_glossary = glossary;
+                }
+                Adjustment::Latency(latency) => self.engine_settings.latency = latency,
+            }
+        }
+    }
+
+    /// Gives the child the settings that it lacks, and says whether it has them all.
+    ///
+    /// They go one at a time, so that a client cannot flood a busy child with them.
+    fn adjust_child(&mut self) -> bool {
+        loop {
+            let latency = self.engine_settings.latency;
+            let lacks_glossary = self.child.lacks_glossary && self.config.engine.uses_glossary;
+            let lacks_latency = self.child.latency != latency && self.config.engine.framed;
+            if !lacks_glossary && !lacks_latency {
+                return true;
+            }
+            if std::mem::replace(&mut self.child.owes_ack, true) {
+                return false;
+            }
+            let control = if lacks_glossary {
+                self.child.lacks_glossary = false;
+                Control::Glossary { terms: self.engine_glossary.clone() }
+            } else {
+                self.child.latency = latency;
+                Control::Latency { latency }
+            };
+            self.order(EngineAction::Control(control));
         }
     }
 
     fn feed_engine(&mut self) {
         loop {
-            self.take_due_glossaries();
-            // One at a time, so that a client cannot flood a busy child with them.
-            if self.child.lacks_glossary && self.config.engine.uses_glossary {
-                if self.child.owes_glossary_ack {
-                    return;
-                }
-                (self.child.lacks_glossary, self.child.owes_glossary_ack) = (false, true);
-                self.order(EngineAction::Control(Control::Glossary { terms: self.engine_glossary.clone() }));
+            self.take_due_adjustments();
+            if !self.adjust_child() {
+                return;
             }
             let Some(block) = self.feed.next_block() else { break };
             self.send_block(block);
@@ -286,6 +294,7 @@ impl Interpreter {
         let (action, phase) = match (barrier, takes_control) {
             (Barrier::Stop | Barrier::Reset, true) => (EngineAction::Control(Control::Reset), Phase::Settling),
             (Barrier::Change(Settings { direction, latency }), true) => {
+                self.child.latency = latency;
                 (EngineAction::Control(Control::Direction { direction, latency }), Phase::Settling)
             }
             (Barrier::Stop, false) => return self.finish_with_silence(),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{ClientId, Delivery, Interpreter};
-use crate::audio::{Barrier, Totals};
+use crate::audio::{Adjustment, Barrier, Totals};
 use crate::glossary::Glossary;
 use crate::session::Session;
 use crate::supervisor::Phase;
@@ -70,7 +70,7 @@ impl Interpreter {
         self.feed.begin(applicant.rejected_bytes);
         (self.counts, self.sound_counts) = Default::default();
         let mut session = Session::new(self.now, (self.new_session_id)(), applicant.client, settings);
-        self.feed.push_glossary(applicant.glossary.clone());
+        self.feed.push_adjustment(Adjustment::Glossary(applicant.glossary.clone()));
         (session.glossary, session.device, session.source) = (applicant.glossary, applicant.device, applicant.source);
         session.tts.set(0, applicant.tts);
         self.session = Some(session);
@@ -140,7 +140,7 @@ impl Interpreter {
         (self.now, self.shutting_down) = (now, true);
         self.refuse_applicant(shutting_down());
         self.stop_session();
-        self.close_sentence(None, None);
+        self.close_sentence();
         self.feed.rewind();
         self.feed.drop_waiting();
         self.voice.silence();
@@ -163,6 +163,7 @@ impl Interpreter {
         if !self.session.as_ref().is_some_and(|session| session.interpreted && spoken) {
             return;
         }
+        self.tell_dropped(Samples::END);
         // What went wrong in the last step has not been told yet.
         self.update_notices();
         let ended = self.session.as_mut().map(|session| session.notices.update(std::iter::empty()));

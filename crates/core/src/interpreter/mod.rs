@@ -10,6 +10,7 @@ mod conditions;
 mod engine;
 mod floor;
 mod requests;
+mod sentences;
 mod sound;
 mod telling;
 mod voice;
@@ -108,7 +109,7 @@ impl Interpreter {
                 Link::Connected(_) => session.input.stalls_at(),
                 Link::Lost { until, .. } => until,
             };
-            [Some(link), Some(session.behind_until), session.stop_by, session.partial.deadline()]
+            [Some(link), Some(session.behind_until), session.stop_by, session.change_by, session.partial.deadline()]
         });
         let children = self.voice.deadlines().into_iter().chain([self.engine.deadline()]);
         session.chain(children).chain(self.sound.deadlines()).flatten().filter(|&deadline| deadline > self.now).min()
@@ -206,6 +207,9 @@ impl Interpreter {
             && self.now >= until
         {
             self.stop_session();
+        }
+        if self.session.as_mut().is_some_and(|session| session.change_by.take_if(|by| self.now >= *by).is_some()) {
+            self.feed.change_now();
         }
         self.drive_sound();
         self.withhold_voice();

@@ -1,14 +1,16 @@
 //! What clients do: connect, speak, change things, vanish.
 
+use std::time::Duration;
+
 use super::audience::read_only;
 use super::floor::busy;
 use super::{ClientId, Interpreter};
-use crate::audio::Barrier;
+use crate::audio::{Adjustment, Barrier, LONGEST_WAIT_FOR_BREAK};
 use crate::glossary::Glossary;
 use crate::session::Session;
 use crate::supervisor::Phase;
 use crate::wire::{Counts, Event, Refusal, Request, Source};
-use crate::{Direction, Settings, Time};
+use crate::{Direction, Pace, Settings, Time};
 
 /// Each queued change holds a padded block, so their number needs a bound.
 const MOST_QUEUED_CHANGES: usize = 32;
@@ -139,7 +141,7 @@ impl Interpreter {
             applicant.glossary = glossary;
         } else if self.session_of(client).is_ok_and(|session| !session.stopping) {
             self.check_room_for_change()?;
-            self.feed.push_glossary(glossary.clone());
+            self.feed.push_adjustment(Adjustment::Glossary(glossary.clone()));
             self.session_of(client)?.glossary = glossary;
         }
         self.send(client, Event::Glossary { terms });
@@ -185,6 +187,7 @@ impl Interpreter {
             return Ok(());
         }
         self.check_room_for_change()?;
+        let (now, live) = (self.now, self.config.pace != Pace::Unhurried);
         let session = self.session_of(client)?;
         if session.stopping {
             return Err(no_session());
@@ -192,8 +195,12 @@ impl Interpreter {
         let before = session.settings;
         edit(&mut session.settings);
         let after = session.settings;
-        if self.needs_change(before, after) {
-            self.feed.push_barrier(Barrier::Change(after));
+        if after.direction != before.direction {
+            session.change_by =
+                (live && !session.unhurried).then_some(now + Duration::from_millis(LONGEST_WAIT_FOR_BREAK.ms()));
+            self.feed.push_change(after);
+        } else if self.needs_change(before, after) {
+            self.feed.push_adjustment(Adjustment::Latency(after.latency));
         }
         Ok(())
     }

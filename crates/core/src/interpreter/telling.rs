@@ -48,6 +48,12 @@ impl Interpreter {
                     .filter(|_| running.dump_fault.is_none()),
                 ledger: self.ledger(),
             }),
+            &Event::Gap(gap) => Some(Record::Gap {
+                session: session(),
+                direction: self.engine_settings.direction,
+                gap,
+                ledger: self.ledger(),
+            }),
             Event::Stopped { ledger, .. } => Some(Record::Ended { session: session(), ledger: *ledger }),
             _ => None,
         }

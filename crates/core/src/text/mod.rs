@@ -4,8 +4,10 @@ mod partial;
 mod punctuation;
 mod seam;
 mod transcript;
+mod words;
 
 pub(crate) use partial::PartialThrottle;
-pub(crate) use punctuation::sentence_end;
-pub use seam::Seam;
-pub(crate) use transcript::{Cutting, Increment, Transcript};
+pub use punctuation::sentence_end;
+pub use seam::Joint;
+pub(crate) use transcript::{Cutting, Ending, Increment, Numbers, Transcript};
+pub use words::{is_unspaced, words};

@@ -7,7 +7,7 @@ const CLOSERS: &[char] = &['"', '\'', ')', '”', '’', '」', '』', '）', '�
 /// The first sentence end in `text` after byte `from`, past any closing quotes.
 ///
 /// A full stop after a digit at the very end is not one yet, as the rest of "3.5" may follow.
-pub(crate) fn sentence_end(text: &str, from: usize) -> Option<usize> {
+pub fn sentence_end(text: &str, from: usize) -> Option<usize> {
     text.match_indices(STOPS).find_map(|(at, stop)| {
         let before = &text[..at];
         let after = text[at..].trim_start_matches(STOPS).trim_start_matches(CLOSERS);

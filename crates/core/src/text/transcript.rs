@@ -1,10 +1,11 @@
-//! Numbers the turns, and gathers them into sentences.
+//! Numbers the turns, gathers them into sentences, and numbers the gaps between.
 
 use super::punctuation::{ended_in_number, sentence_end};
 use super::seam::Seam;
+use super::words::words;
 use crate::Samples;
 use crate::audio::Span;
-use crate::wire::{Event, Segment, Turn};
+use crate::wire::{Event, Gap, GapReason, Segment, Turn, Word};
 
 /// A sentence that nothing ends is ended at this length, or after this many empty turns of silence.
 const LONGEST_SENTENCE: Samples = Samples::from_ms(45_000);
@@ -30,10 +31,26 @@ pub(crate) struct Increment<'a> {
     pub pause: bool,
 }
 
+/// What an engine knows of a sentence beyond its turns, on the session's clock.
+#[derive(Default)]
+pub(crate) struct Ending {
+    pub corrected: Option<String>,
+    pub heard: Option<Span>,
+    pub words: Vec<Word>,
+    pub untranslated: bool,
+}
+
+/// The numbers that the next of each will have.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Numbers {
+    pub turn: u64,
+    pub segment: u64,
+    pub gap: u64,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Transcript {
-    turns: u64,
-    segments: u64,
+    next: Numbers,
     /// The open sentence.
     src: String,
     tgt: String,
@@ -43,6 +60,10 @@ pub(crate) struct Transcript {
     unanswered_from: Option<Samples>,
     last_turn: Span,
     last_segment_end: Samples,
+    /// For an engine that does not say what it has settled: where the open sentence's audio begins.
+    open_from: Samples,
+    /// Where the turn began in which the source of the open sentence last came to a stop.
+    source_stopped_in: Option<Samples>,
     src_seam: Seam,
     tgt_seam: Seam,
 }
@@ -50,47 +71,85 @@ pub(crate) struct Transcript {
 impl Transcript {
     /// The events for one answer: none if it has no text, and several turns if a sentence ends inside it.
     pub fn commit(&mut self, increment: &Increment, cutting: Cutting) -> Vec<Event> {
-        let (src, tgt) = (self.src_seam.pass(increment.src), self.tgt_seam.pass(increment.tgt));
-        let (mut src, mut tgt) = (src.as_str(), tgt.as_str());
+        let at = increment.span.end;
+        let (mut src, mut tgt) = (self.src_seam.pass(increment.src, at), self.tgt_seam.pass(increment.tgt, at));
         let mut events = Vec::new();
-        if cutting != Cutting::Engine {
-            let by_source = cutting == Cutting::Source;
-            let silent = increment.pause && src.is_empty() && tgt.is_empty();
+        if cutting == Cutting::Engine {
+            events.extend(self.turn(&src, &tgt, increment));
+        } else {
+            let silent = increment.pause && increment.src.is_empty() && increment.tgt.is_empty();
             self.quiet_turns = if silent { self.quiet_turns.saturating_add(1) } else { 0 };
-            let (open, next) = if by_source { (&self.src, src) } else { (&self.tgt, tgt) };
-            if self.quiet_turns >= PAUSE_TURNS || ended_in_number(open, next) {
-                events.extend(self.close(None, None));
+            if self.quiet_turns >= PAUSE_TURNS {
+                (src, tgt) = (self.src_seam.release(at), self.tgt_seam.release(at));
             }
-            if self.quiet_turns > PAUSE_TURNS {
-                self.unanswered_from = None;
-            } else if !increment.pause {
-                self.unanswered_from.get_or_insert(increment.span.start);
-            }
-            loop {
-                let (src_end, tgt_end) = (end_within(&self.src, src), end_within(&self.tgt, tgt));
-                if (if by_source { src_end } else { tgt_end }).is_none() {
-                    break;
-                }
-                let (src_head, tgt_head);
-                (src_head, src) = src.split_at(src_end.unwrap_or(src.len()));
-                (tgt_head, tgt) = tgt.split_at(tgt_end.unwrap_or(tgt.len()));
-                events.extend(self.turn(src_head, tgt_head, increment));
-                // The text that is left over needs its share of the time.
-                let (said, left) = if by_source { (self.src.len(), src.len()) } else { (self.tgt.len(), tgt.len()) };
-                let heard = self.span.map(|Span { start, end }| {
-                    let start = start.max(self.last_segment_end);
-                    Span { start, end: start + Samples((end - start).0 * said as u64 / (said + left).max(1) as u64) }
-                });
-                events.extend(self.close(None, heard));
-                self.unanswered_from = (left > 0).then_some(self.last_segment_end);
-            }
+            events = self.cut(&src, &tgt, increment, cutting == Cutting::Source);
         }
-        events.extend(self.turn(src, tgt, increment));
         let too_long = self.span.is_some_and(|span| span.end - span.start >= LONGEST_SENTENCE);
         if too_long || self.src.len() + self.tgt.len() >= LONGEST_SENTENCE_BYTES {
-            events.extend(self.close(None, None));
+            events.extend(self.segment(Ending::default()));
+            if cutting != Cutting::Engine {
+                self.begin_at(at);
+            }
         }
         events
+    }
+
+    /// Ends a sentence at each stop in the source, or else in the translation, and at a pause.
+    fn cut(&mut self, mut src: &str, mut tgt: &str, increment: &Increment, by_source: bool) -> Vec<Event> {
+        let Span { start: turn_start, end: turn_end } = increment.span;
+        let mut events = Vec::new();
+        let (open, next) = if by_source { (&self.src, src) } else { (&self.tgt, tgt) };
+        if ended_in_number(open, next) && self.quiet_turns < PAUSE_TURNS {
+            events.extend(self.segment(Ending::default()));
+            self.begin_at(self.last_turn.end);
+        }
+        if self.quiet_turns > PAUSE_TURNS {
+            self.unanswered_from = None;
+        } else if !increment.pause {
+            self.unanswered_from.get_or_insert(turn_start);
+        }
+        let mut next_begins = None;
+        loop {
+            let (src_end, tgt_end) = (end_within(&self.src, src), end_within(&self.tgt, tgt));
+            self.source_stopped_in = src_end.map(|_| turn_start).or(self.source_stopped_in);
+            if (if by_source { src_end } else { tgt_end }).is_none() {
+                break;
+            }
+            let (src_head, tgt_head);
+            (src_head, src) = src.split_at(src_end.unwrap_or(src.len()));
+            (tgt_head, tgt) = tgt.split_at(tgt_end.unwrap_or(tgt.len()));
+            events.extend(self.turn(src_head, tgt_head, increment));
+            // The text that is left over needs its share of the time.
+            let (said, left) = if by_source { (self.src.len(), src.len()) } else { (self.tgt.len(), tgt.len()) };
+            let heard = self.span.map(|Span { start, end }| {
+                let start = start.max(self.last_segment_end);
+                Span { start, end: start + Samples((end - start).0 * said as u64 / (said + left).max(1) as u64) }
+            });
+            // A source that is ahead of its translation has begun the next sentence already.
+            let ahead = self.source_stopped_in.filter(|_| has_words_after_stop(&self.src));
+            next_begins = ahead.or(Some(if src.is_empty() && tgt.is_empty() { turn_end } else { turn_start }));
+            events.extend(self.segment(Ending { heard, ..Ending::default() }));
+            self.unanswered_from = (left > 0).then_some(self.last_segment_end);
+        }
+        events.extend(self.turn(src, tgt, increment));
+        if self.quiet_turns >= PAUSE_TURNS {
+            events.extend(self.segment(Ending::default()));
+            next_begins = Some(turn_end);
+        }
+        let idle_from = (self.span.is_none()).then(|| turn_end - LONGEST_UNANSWERED);
+        self.begin_at(next_begins.max(idle_from).unwrap_or_default());
+        events
+    }
+
+    fn begin_at(&mut self, at: Samples) {
+        self.open_from = self.open_from.max(at);
+        self.src_seam.settle(at);
+        self.tgt_seam.settle(at);
+    }
+
+    /// Where a replay must begin, if the sentences are cut here and not by the engine.
+    pub fn open_from(&self) -> Samples {
+        self.open_from
     }
 
     fn turn(&mut self, src: &str, tgt: &str, increment: &Increment) -> Option<Event> {
@@ -106,42 +165,51 @@ impl Transcript {
         self.span.get_or_insert(Span { start: heard_from, end }).end = end;
         self.src.push_str(src);
         self.tgt.push_str(tgt);
-        let (i, src, tgt) = (self.turns, src.to_owned(), tgt.to_owned());
-        self.turns += 1;
+        let (i, src, tgt) = (self.next.turn, src.to_owned(), tgt.to_owned());
+        self.next.turn += 1;
         Some(Event::Turn(Turn { i, src, tgt, start_ms: start.ms(), end_ms: end.ms(), gen_ms: increment.gen_ms }))
     }
 
-    /// Ends the open sentence, with the engine's better source and times if it has them.
-    pub fn close(&mut self, corrected: Option<String>, heard: Option<Span>) -> Option<Event> {
-        let span = heard.unwrap_or(self.span?);
-        self.span.take()?;
+    /// Ends the open sentence. None of its audio will be replayed.
+    pub fn close(&mut self, ending: Ending) -> Vec<Event> {
+        let span = self.last_turn;
+        let (src, tgt) = (self.src_seam.release(span.end), self.tgt_seam.release(span.end));
+        let held_back = self.turn(&src, &tgt, &Increment { src: "", tgt: "", span, gen_ms: 0.0, pause: false });
+        self.src_seam.settle(Samples::END);
+        self.tgt_seam.settle(Samples::END);
+        held_back.into_iter().chain(self.segment(ending)).collect()
+    }
+
+    fn segment(&mut self, Ending { corrected, heard, mut words, untranslated }: Ending) -> Option<Event> {
+        let corrected = corrected.filter(|text| !text.trim().is_empty());
+        let of_turns = self.span.take();
+        let span = heard.filter(|_| of_turns.is_some() || corrected.is_some()).or(of_turns)?;
         let (src, tgt) = (std::mem::take(&mut self.src), std::mem::take(&mut self.tgt));
-        let src = corrected.filter(|text| !text.trim().is_empty()).unwrap_or(src);
         let start = span.start.max(self.last_segment_end);
         self.last_segment_end = span.end.max(start);
-        let id = self.segments;
-        self.segments += 1;
-        Some(Event::Segment(Segment { id, start_ms: start.ms(), end_ms: self.last_segment_end.ms(), src, tgt }))
+        self.source_stopped_in = None;
+        let (start_ms, end_ms) = (start.ms(), self.last_segment_end.ms());
+        for word in &mut words {
+            word.start_ms = word.start_ms.clamp(start_ms, end_ms);
+            word.end_ms = word.end_ms.clamp(word.start_ms, end_ms);
+        }
+        let id = self.next.segment;
+        self.next.segment += 1;
+        Some(Event::Segment(Segment { id, start_ms, end_ms, src: corrected.unwrap_or(src), tgt, untranslated, words }))
+    }
+
+    pub fn gap(&mut self, span: Span, reason: GapReason) -> Event {
+        let id = self.next.gap;
+        self.next.gap += 1;
+        Event::Gap(Gap { id, start_ms: span.start.ms(), end_ms: span.end.max(span.start).ms(), reason })
     }
 
     pub fn is_open(&self) -> bool {
         self.span.is_some()
     }
 
-    /// Whether the open sentence has some translation.
-    pub fn is_partly_translated(&self) -> bool {
-        !self.tgt.trim().is_empty()
-    }
-
-    /// The numbers that the next turn and the next segment will have.
-    pub fn next_numbers(&self) -> (u64, u64) {
-        (self.turns, self.segments)
-    }
-
-    /// The audio of the text so far will not be replayed.
-    pub fn settle(&mut self) {
-        self.src_seam.settle();
-        self.tgt_seam.settle();
+    pub fn next_numbers(&self) -> Numbers {
+        self.next
     }
 
     /// The replay has been dropped, so words that come again are being said again.
@@ -161,4 +229,9 @@ impl Transcript {
 fn end_within(open: &str, next: &str) -> Option<usize> {
     let end = sentence_end(&[open, next].concat(), open.len())? - open.len();
     Some(if next[end..].trim().is_empty() { next.len() } else { end })
+}
+
+fn has_words_after_stop(text: &str) -> bool {
+    let last_stop = std::iter::successors(sentence_end(text, 0), |&end| sentence_end(text, end)).last();
+    last_stop.is_some_and(|end| words(&text[end..]).next().is_some())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Source;
 use crate::{Direction, Latency, Ledger};
@@ -25,6 +25,8 @@ pub enum Event {
     Partial { src: String, tgt: String },
     /// A finished sentence.
     Segment(Segment),
+    /// Speech of which there is no text.
+    Gap(Gap),
     /// A change of direction has reached the engine: the text that follows is in these languages.
     Direction { direction: Direction },
     /// The audio comes from here now.
@@ -175,7 +177,7 @@ pub struct Turn {
 }
 
 /// The turns since the last segment, as one sentence.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Segment {
     /// Counts the session's segments from 0.
     pub id: u64,
@@ -187,6 +189,59 @@ pub struct Segment {
     pub src: String,
     /// The turns' translations, joined.
     pub tgt: String,
+    /// A translation was wanted, and all or part of it is missing.
+    pub untranslated: bool,
+    /// The source's words, if the engine knows their times.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub words: Vec<Word>,
+}
+
+impl Segment {
+    /// Whether `direction` wants a translation, and its words have none at all.
+    pub fn lacks_translation(&self, direction: Direction) -> bool {
+        let has_words = |text: &str| text.contains(char::is_alphanumeric);
+        !direction.is_captions() && has_words(&self.src) && !has_words(&self.tgt)
+    }
+}
+
+/// A word of a sentence's source, and when it was said.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Word {
+    /// With the space before it and the marks after it, so that the words joined are the source.
+    pub text: String,
+    /// Where it begins.
+    pub start_ms: u64,
+    /// Where it ends.
+    pub end_ms: u64,
+}
+
+/// A stretch of speech of which there is no text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Gap {
+    /// Counts the session's gaps from 0.
+    pub id: u64,
+    /// Where it begins.
+    pub start_ms: u64,
+    /// Where it ends.
+    pub end_ms: u64,
+    /// Why there is no text.
+    pub reason: GapReason,
+}
+
+/// Why some speech has no text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GapReason {
+    /// The engine heard it, and could make nothing of it.
+    Unclear,
+    /// Its audio was given up.
+    Dropped,
+}
+
+impl fmt::Display for GapReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// The beginning or the end of a condition.

@@ -4,6 +4,7 @@ mod event;
 mod request;
 
 pub use event::{
-    Counts, Event, Models, Notice, Progress, Refusal, Segment, SkipReason, State, Status, Turn, VoiceStatus,
+    Counts, Event, Gap, GapReason, Models, Notice, Progress, Refusal, Segment, SkipReason, State, Status, Turn,
+    VoiceStatus, Word,
 };
 pub use request::{MAX_CONTROL_BYTES, Request, Source, Start};

@@ -70,6 +70,8 @@ pub struct Start {
     pub next_turn: Option<u64>,
     /// With `resume`: the first segment that the client lacks.
     pub next_segment: Option<u64>,
+    /// With `resume`: the first gap that the client lacks.
+    pub next_gap: Option<u64>,
 }
 
 /// Where a session's audio comes from.

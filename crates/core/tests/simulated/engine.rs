@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_core::child::{Control, Line, Turn};
+use booth_core::child::{Control, Line, Segment, Turn};
 use booth_core::{ChildEvent, EngineAction, Settings, Time};
 
 enum Input {
@@ -94,6 +94,11 @@ impl Engine {
         self.outbox.push_back(event);
     }
 
+    /// Ends a sentence, which lies at these times of its own clock.
+    pub fn end_sentence(&mut self, start_ms: u64, end_ms: u64) {
+        self.say(Line::Segment(Segment { start_ms: Some(start_ms), end_ms: Some(end_ms), ..Segment::default() }));
+    }
+
     pub fn say(&mut self, line: Line) {
         self.outbox.push_back(ChildEvent::Line(line));
     }
@@ -132,7 +137,7 @@ impl Engine {
 
     fn work(&mut self) {
         if !std::mem::replace(&mut self.loaded, true) {
-            return self.say(Line::Ready { n_ctx: None, previews: self.previews });
+            return self.say(Line::Ready { n_ctx: None, previews: self.previews, segments: self.framed });
         }
         let blocks = self.blocks_ahead().min(self.blocks_wanted());
         let mut names = Vec::new();

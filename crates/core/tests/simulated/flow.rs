@@ -129,7 +129,7 @@ fn a_framed_child_changes_its_settings_with_no_reload() {
     let direction = "de-en".parse().unwrap();
     assert_eq!(
         sim.engine.controls,
-        [Latency::Balanced, Latency::Low].map(|latency| Control::Direction { direction, latency })
+        [Control::Direction { direction, latency: Latency::Balanced }, Control::Latency { latency: Latency::Low }]
     );
     assert_eq!((sim.engine.spawns.len(), sim.tgt()), (1, translation(1..=2)));
 }
@@ -153,7 +153,8 @@ fn an_engines_sentence_keeps_its_true_times_after_a_drop() {
     sim.send(&[1, 2, 3, 4, 5, 6, 7].map(block).concat());
     sim.wait(1_000);
     assert_eq!(sim.engine.heard, [1, 2, 3, 6, 7]);
-    sim.engine.say(Line::Segment { src: Some("better".into()), start_ms: Some(2_400), end_ms: Some(3_300) });
+    let (src, start_ms, end_ms) = (Some("better".into()), Some(2_400), Some(3_300));
+    sim.engine.say(Line::Segment(booth_core::child::Segment { src, start_ms, end_ms, ..Default::default() }));
     sim.settle();
     let segment = &sim.segments()[0];
     assert_eq!((segment.start_ms, segment.end_ms, segment.src.as_str()), (4_000, 4_900, "better"));

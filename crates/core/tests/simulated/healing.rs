@@ -10,6 +10,9 @@ use crate::sim::{LIVE, Sim, block, translation};
 fn a_crash_replays_what_was_not_translated_and_counts_nothing_twice() {
     for mut sim in [Sim::raw(), Sim::framed()] {
         sim.speak(1..=3);
+        if sim.engine.framed {
+            sim.engine.end_sentence(0, 2_400);
+        }
         sim.engine.source_only = true;
         sim.speak(4..=6);
         (sim.engine.source_only, sim.engine.load_ms) = (false, 10_000);
@@ -28,7 +31,7 @@ fn a_crash_replays_what_was_not_translated_and_counts_nothing_twice() {
 }
 
 #[test]
-fn a_replay_is_30_s_at_most_and_the_backlog_meanwhile_15_s() {
+fn a_replay_is_the_open_sentence_and_the_backlog_meanwhile_15_s() {
     let mut sim = Sim::raw();
     sim.engine.source_only = true;
     sim.speak(1..=100);
@@ -37,7 +40,8 @@ fn a_replay_is_30_s_at_most_and_the_backlog_meanwhile_15_s() {
     sim.speak(101..=130);
     assert_eq!((sim.ledger().pending_ms, sim.ledger().dropped_ms), (14_400, 9_600));
     sim.wait(10_000);
-    assert_eq!(sim.engine.heard, (64..=100).chain(113..=130).collect::<Vec<_>>());
+    // A sentence that nothing ends is ended after 45 s.
+    assert_eq!(sim.engine.heard, (58..=100).chain(113..=130).collect::<Vec<_>>());
 
     sim.send(&[1; 10].map(block).concat());
     assert_eq!(sim.ledger().pending_ms, 4_000, "once caught up, the usual limit holds again");
@@ -131,7 +135,7 @@ fn an_engine_cannot_acknowledge_more_than_it_was_given() {
     let mut sim = Sim::raw();
     sim.send(&block(1));
     sim.engine.say(Line::Turn(Turn { ms: u64::MAX, pos: u64::MAX, ..Turn::default() }));
-    sim.engine.say(Line::Segment { src: None, start_ms: Some(u64::MAX), end_ms: Some(0) });
+    sim.engine.end_sentence(u64::MAX, 0);
     sim.settle();
     assert_eq!(sim.ledger().processed_ms, 800);
 }

@@ -12,9 +12,10 @@ fn each_sentence_is_recorded_with_its_place_in_a_dump_that_lacks_what_was_droppe
     let ledger = sim.stop();
     assert!(ledger.dropped_ms > 0);
 
-    let [Record::Began { .. }, sentences @ .., ended] = &sim.records[..] else { panic!("{:?}", sim.records) };
+    let [Record::Began { .. }, stretches @ .., ended] = &sim.records[..] else { panic!("{:?}", sim.records) };
     assert_eq!(*ended, Record::Ended { session: "session1".into(), ledger });
-    assert_eq!(sentences.len(), sim.segments().len());
+    let (gaps, sentences): (Vec<_>, Vec<_>) = stretches.iter().partition(|record| matches!(record, Record::Gap { .. }));
+    assert_eq!((sentences.len(), gaps.len()), (sim.segments().len(), sim.gaps().len()));
     for sentence in sentences {
         let Record::Sentence { segment, dump_ms: Some((start, end)), .. } = sentence else { panic!("{sentence:?}") };
         let blocks = sim.dumped[*start as usize * 16..*end as usize * 16].chunks(BLOCK_LEN);

@@ -1,6 +1,7 @@
 //! The core against a scripted engine, on a simulated clock.
 #![expect(clippy::unwrap_used, reason = "the helpers are test code too")]
 
+mod account;
 mod audience;
 mod cascade;
 mod engine;

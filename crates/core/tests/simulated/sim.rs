@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use booth_core::wire::{Event, Request, Segment, State, Turn};
+use booth_core::wire::{Event, Gap, Request, Segment, State, Turn};
 use booth_core::{
     Action, BLOCK_LEN, ClientId, Config, Delivery, Direction, EngineProfile, Interpreter, Latency, Ledger,
     OtherDirections, Pace, Place, Record, Samples, Settings, SoundEvent, Time, pcm_from_bytes, pcm_to_bytes,
@@ -52,7 +52,6 @@ impl Sim {
         let config = Config {
             engine: EngineProfile {
                 framed,
-                cuts_sentences: framed,
                 uses_glossary: framed,
                 other_directions,
                 lighter: Some("--smaller".into()),
@@ -240,6 +239,10 @@ impl Sim {
 
     pub fn segments(&self) -> Vec<Segment> {
         self.pick(|event| if let Event::Segment(segment) = event { Some(segment.clone()) } else { None })
+    }
+
+    pub fn gaps(&self) -> Vec<Gap> {
+        self.pick(|event| if let Event::Gap(gap) = event { Some(*gap) } else { None })
     }
 
     pub fn errors(&self) -> Vec<&'static str> {

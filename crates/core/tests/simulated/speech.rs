@@ -1,6 +1,5 @@
 //! The voice: phrases, their order, and keeping up.
 
-use booth_core::child::Line;
 use booth_core::wire::{Event, SkipReason};
 use booth_core::{ChildEvent, Language, Pace, voice};
 
@@ -193,7 +192,7 @@ fn a_recording_is_dubbed_a_sentence_at_a_time_from_its_start_however_slow_the_vo
     let mut sim = speaking(true, Pace::Unhurried);
     sim.voice.work_ms = 60_000;
     say(&mut sim, &["", "It is said slowly,", " and whole."]);
-    sim.engine.say(Line::Segment { src: None, start_ms: Some(300), end_ms: Some(2_000) });
+    sim.engine.end_sentence(300, 2_000);
     sim.stop();
     let speech = sim.pick(|event| match event {
         Event::Speech { text, start_ms, .. } => Some((text.clone(), *start_ms)),

@@ -67,7 +67,7 @@ pub fn run_cascade(options: CascadeOptions) -> Result<(), Error> {
     match &options.recognizer {
         Recognizer::Whisper(whisper) => {
             let CascadeOptions { direction, latency, .. } = options;
-            run(|| Whisper::load_recognizer(&WhisperOptions { direction, latency, ..whisper.clone() }), &options)
+            run(|| Whisper::load(&WhisperOptions { direction, latency, ..whisper.clone() }, false), &options)
         }
         Recognizer::Zipformer(zipformer) => run(|| Zipformer::load(zipformer, options.direction), &options),
     }

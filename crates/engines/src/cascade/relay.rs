@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-use booth_core::child::Line;
+use booth_core::child::{Line, Segment};
 use booth_core::glossary::Glossary;
 use booth_core::{BLOCK, Direction, Latency, Samples};
 use booth_translate::{Model, Policy};
@@ -35,6 +35,8 @@ pub(super) struct Relay<R> {
     live: bool,
     direction: Direction,
     latency: Latency,
+    /// It takes effect between two sentences.
+    next_latency: Latency,
     policy: Policy,
     health: Health,
     /// Whether the translator has ever answered.
@@ -57,7 +59,9 @@ struct Open {
 struct Finished {
     held: String,
     source: String,
-    segment: Line,
+    segment: Segment,
+    /// The gaps and the settled time that follow it. They must not overtake it.
+    after: Vec<Line>,
     since: Instant,
 }
 
@@ -75,6 +79,7 @@ impl<R: Engine> Relay<R> {
             live,
             direction,
             latency,
+            next_latency: latency,
             policy: Policy::new(direction, latency, Glossary::default()),
             health: Health::default(),
             proven: false,
@@ -94,30 +99,34 @@ impl<R: Engine> Relay<R> {
                     self.open.held += &src;
                 }
                 Event::Partial(Text { src, .. }) => self.open.unsettled = src,
-                Event::Line(segment @ Line::Segment { .. }) => self.close(segment),
+                Event::Line(Line::Segment(segment)) => self.close(segment),
+                Event::Line(line @ (Line::Gap { .. } | Line::Settled { .. })) => match self.waiting.back_mut() {
+                    Some(Finished { after, .. }) => {
+                        after.pop_if(|last| matches!(last, Line::Settled { .. }));
+                        after.push(line);
+                    }
+                    None => step.events.push(Event::Line(line)),
+                },
                 notice @ Event::Line(_) => step.events.push(notice),
             }
         }
         let withdrawn =
             self.waiting.is_empty() && self.open.committed.is_empty() && (flush || self.open.unsettled.is_empty());
         if (withdrawn && self.policy.has_begun()) || (flush && !self.open.committed.is_empty()) {
-            self.close(Line::Segment { src: None, start_ms: None, end_ms: None });
+            self.close(Segment::default());
         } else if withdrawn {
             self.worker.iter_mut().for_each(Worker::cancel);
             self.policy.finish("", None);
         }
     }
 
-    fn close(&mut self, segment: Line) {
+    fn close(&mut self, segment: Segment) {
         if let Some(worker) = self.worker.as_mut().filter(|_| self.waiting.is_empty()) {
             worker.cancel();
         }
         let Open { committed, held, .. } = mem::take(&mut self.open);
-        let source = match &segment {
-            Line::Segment { src: Some(corrected), .. } if !corrected.trim().is_empty() => corrected.clone(),
-            _ => committed,
-        };
-        self.waiting.push_back(Finished { held, source, segment, since: Instant::now() });
+        let source = segment.src.clone().filter(|corrected| !corrected.trim().is_empty()).unwrap_or(committed);
+        self.waiting.push_back(Finished { held, source, segment, after: Vec::new(), since: Instant::now() });
     }
 
     /// Passes on what is ready, and keeps the translator at work. It waits only as long as it must.
@@ -169,6 +178,10 @@ impl<R: Engine> Relay<R> {
 
     /// An idle translator gets the oldest finished sentence, or else the open one as it now stands.
     fn ask(&mut self) {
+        if !self.policy.has_begun() {
+            self.latency = self.next_latency;
+            self.policy.set_latency(self.latency);
+        }
         let Some(worker) = self.worker.as_mut().filter(|worker| !worker.is_busy()) else { return };
         let interval = if self.latency == Latency::Low { Samples::from_ms(BLOCK.ms() / 2) } else { BLOCK };
         // A recording would wait out every step's failure.
@@ -214,9 +227,11 @@ impl<R: Engine> Relay<R> {
     }
 
     fn finish(&mut self, translation: Option<&str>, step: &mut Step) {
-        if let Some(Finished { held, source, segment, .. }) = self.waiting.pop_front() {
+        if let Some(Finished { held, source, mut segment, after, .. }) = self.waiting.pop_front() {
+            segment.untranslated = translation.is_none() && source.contains(char::is_alphanumeric);
             let tgt = self.policy.finish(&source, translation);
-            step.events.extend([Event::Commit(Text { src: held, tgt }), Event::Line(segment)]);
+            step.events.extend([Event::Commit(Text { src: held, tgt }), Event::Line(Line::Segment(segment))]);
+            step.events.extend(after.into_iter().map(Event::Line));
         }
     }
 }
@@ -245,7 +260,8 @@ impl<R: Engine> Engine for Relay<R> {
     }
 
     fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error> {
-        (self.direction, self.latency) = settings.unwrap_or((self.direction, self.latency));
+        (self.direction, self.latency) = settings.unwrap_or((self.direction, self.next_latency));
+        self.next_latency = self.latency;
         self.worker.iter_mut().for_each(Worker::cancel);
         self.policy = Policy::new(self.direction, self.latency, mem::take(self.policy.glossary()));
         (self.health, self.open, self.since_asked) = Default::default();
@@ -254,6 +270,11 @@ impl<R: Engine> Engine for Relay<R> {
 
     fn streams(&self) -> bool {
         self.recognizer.streams()
+    }
+
+    fn set_latency(&mut self, latency: Latency) {
+        self.next_latency = latency;
+        self.recognizer.set_latency(latency);
     }
 
     fn set_glossary(&mut self, glossary: &Glossary) -> Result<(), Error> {

@@ -17,7 +17,7 @@ impl Engine for Counter {
         let text = |src: String| Text { src, tgt: String::new() };
         let mut events = vec![Event::Commit(text(format!("<{}>", Samples::of(pcm).ms())))];
         if flush {
-            events.push(Event::Line(Line::Segment { src: None, start_ms: None, end_ms: None }));
+            events.push(Event::Line(Line::Segment(Default::default())));
             events.push(Event::Commit(text("next".into())));
         } else {
             events.push(Event::Partial(text("tail".into())));

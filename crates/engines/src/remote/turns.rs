@@ -1,7 +1,7 @@
 //! When to ask the model, when to fall back on a whole-utterance translation, and when to start a new context.
 
 use booth_core::child::Line;
-use booth_core::{BLOCK_LEN, Direction, Latency, PauseDetector, Samples, Seam, rms};
+use booth_core::{BLOCK_LEN, Direction, Joint, Latency, PauseDetector, Samples, rms};
 use serde_json::Value;
 
 use super::chat::{Answer, Chat};
@@ -35,15 +35,29 @@ pub(super) struct Turns<M> {
     unsent: (Vec<i16>, bool),
     /// From the first audible turn since the last translation.
     pending: Vec<i16>,
+    /// How much audio there has been, and where `pending` began in it.
+    heard: Samples,
+    pending_from: Samples,
     /// The source text already shown for that audio.
     pending_src: String,
-    seams: (Seam, Seam),
+    joints: (Joint, Joint),
 }
 
 impl<M: Model> Turns<M> {
     pub fn new(model: M, direction: Direction) -> Result<Self, Error> {
-        let (pauses, unsent, pending, pending_src, seams) = Default::default();
-        Ok(Self { model, chat: Chat::new(direction)?, pauses, silence: PAUSE, unsent, pending, pending_src, seams })
+        let (pauses, unsent, pending, heard, pending_from, pending_src, joints) = Default::default();
+        Ok(Self {
+            model,
+            chat: Chat::new(direction)?,
+            pauses,
+            silence: PAUSE,
+            unsent,
+            pending,
+            heard,
+            pending_from,
+            pending_src,
+            joints,
+        })
     }
 
     fn turn_len(&self) -> usize {
@@ -52,6 +66,9 @@ impl<M: Model> Turns<M> {
 
     fn turn(&mut self, step: &mut Step) -> Result<(), Error> {
         let (mut pcm, audible) = std::mem::take(&mut self.unsent);
+        if self.pending.is_empty() {
+            self.pending_from = self.heard - Samples::of(&pcm);
+        }
         pcm.resize(pcm.len().next_multiple_of(BLOCK_LEN).max(self.turn_len()), 0);
         let is_first = self.chat.turns() == 0;
         let answer = match self.model.complete(&self.chat.turn(&pcm), is_first)? {
@@ -76,7 +93,7 @@ impl<M: Model> Turns<M> {
     /// Starts a new context with the smallest request there is, so if this fails it is the server that is out.
     fn first_turn(&mut self, pcm: &[i16]) -> Result<Answer, Error> {
         self.chat.clear();
-        self.break_seams(true);
+        self.break_joints(true);
         let pcm = [pcm, &vec![0; LONG_TURN.saturating_sub(pcm.len())]].concat();
         Ok(self.model.complete(&self.chat.turn(&pcm), true)?.unwrap_or_default())
     }
@@ -92,6 +109,10 @@ impl<M: Model> Turns<M> {
         let seconds = Samples::of(&self.pending).ms() / 1000;
         let message = format!("The server could not translate the last {seconds} s of speech. See its log.");
         step.events.push(Event::Line(Line::Notice { code: "untranslated".into(), message, active: answer.is_none() }));
+        if answer.is_none() && self.pending_src.is_empty() {
+            let end = (self.heard - self.silence).max(self.pending_from);
+            step.events.push(Event::Line(Line::Gap { start_ms: self.pending_from.ms(), end_ms: end.ms() }));
+        }
         Ok(answer.unwrap_or_default())
     }
 
@@ -103,26 +124,26 @@ impl<M: Model> Turns<M> {
             let shown = self.pending_src.trim();
             // Shown text cannot change, so a source that does not go on from it is left out.
             let src = src.trim_start().strip_prefix(shown).unwrap_or_default().to_owned();
-            self.break_seams(shown.is_empty());
+            self.break_joints(shown.is_empty());
             self.commit(&Text { src, tgt }, tokens, step);
         }
         (self.pending, self.pending_src) = Default::default();
         self.chat.clear();
-        self.break_seams(true);
+        self.break_joints(true);
         Ok(())
     }
 
     /// A new context does not know that its first word needs a space before it.
-    fn break_seams(&mut self, source_too: bool) {
-        for seam in [Some(&mut self.seams.1), source_too.then_some(&mut self.seams.0)].into_iter().flatten() {
-            seam.settle();
-            seam.restart();
+    fn break_joints(&mut self, source_too: bool) {
+        for joint in [Some(&mut self.joints.1), source_too.then_some(&mut self.joints.0)].into_iter().flatten() {
+            joint.restart();
         }
     }
 
     fn commit(&mut self, text: &Text, tokens: usize, step: &mut Step) {
         step.tokens = step.tokens.saturating_add(tokens);
-        step.events.push(Event::Commit(Text { src: self.seams.0.pass(&text.src), tgt: self.seams.1.pass(&text.tgt) }));
+        step.events
+            .push(Event::Commit(Text { src: self.joints.0.pass(&text.src), tgt: self.joints.1.pass(&text.tgt) }));
         if text.tgt.is_empty() {
             self.pending_src.push_str(&text.src);
         } else {
@@ -143,10 +164,12 @@ fn may_hold_voice(pcm: &[i16]) -> bool {
 
 impl<M: Model> Engine for Turns<M> {
     const DETECTS_SPEECH: bool = false;
+    const CUTS_SENTENCES: bool = false;
 
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
         let mut step = Step::default();
         for block in pcm.chunks(BLOCK_LEN) {
+            self.heard += Samples::of(block);
             let audible = !self.pauses.is_silent(rms(block));
             if audible || self.silence < PAUSE || !self.unsent.0.is_empty() {
                 self.unsent.0.extend(block);
@@ -176,7 +199,7 @@ impl<M: Model> Engine for Turns<M> {
             Some((direction, _)) => self.chat = Chat::new(direction)?,
             None => self.chat.clear(),
         }
-        (self.pauses, self.seams, self.pending_src) = Default::default();
+        (self.pauses, self.joints, self.pending_src) = Default::default();
         self.silence = PAUSE;
         Ok(())
     }

@@ -1,150 +1,218 @@
 //! The work on one sentence: its encoding, its transcript and its translation.
 
-use std::collections::HashSet;
+use booth_core::{Language, Samples};
+use booth_whisper::{Heard, Search, Task};
 
-use booth_core::Language;
-use booth_whisper::{Encoding, FRAME_LEN, Model, Piece, Search, Task};
-
-use super::lane::{Lane, Progress};
+use super::cuts::{self, Cut, Transcript};
+use super::ear::{Ear, Encoded, Writing};
+use super::lane::{Lane, Progress, Until};
 use super::listener::Reading;
-use super::pace::Pace;
-use super::script;
+use super::look::{Foreheard, Look};
+use super::pace::Holds;
+use super::speech::Stretch;
+use super::terms::{Mends, Pair, Terms};
+use super::timing::{self, Closes};
+use super::{coverage, script};
 use crate::Error;
 use crate::engine::{Event, Step, Text};
-use crate::sentences::Sentence;
-use crate::vad::peak;
 
-// Lengths are in frames of 20 ms.
-/// Whisper was trained on 30 s. With less than this in all, or less silence after the speech, it tends to loop.
-const LEAST_FRAMES: usize = 500;
-const OPEN_PADDING: usize = 50;
-const FINAL_PADDING: usize = 100;
-/// How much old audio is encoded again with the new, as it had heard too little of what followed.
-const REVISED: usize = 75;
 /// A committed token of the translation is left once another's logit is higher by this much: 20 times as likely.
 const TOLERANCE: f32 = 3.0;
-
-/// The encoding of padding, which saves every sentence from making its own.
-pub(super) fn encode_silence(model: &mut Model) -> Result<Encoding, Error> {
-    // The features put silence 80 dB under the loudest sound, so there has to be one about as loud as speech.
-    let beep: Vec<f32> = (0..5 * FRAME_LEN).map(|i| 0.25 * (i as f32 * 0.2).sin()).collect();
-    let mut encoding = Encoding::default();
-    model.encode(&mut encoding, &model.features(&beep, LEAST_FRAMES), 0..LEAST_FRAMES)?;
-    Ok(encoding)
-}
+/// A sentence of fewer frames is heard better among its neighbours than by itself.
+const SHORT: usize = 150;
+/// More speech than this after the transcript's last word may be the next sentence.
+const UNHEARD: Samples = Samples::from_ms(300);
 
 #[derive(Default)]
 pub(super) struct Draft {
-    encoding: Encoding,
-    /// The frames of audio in `encoding`.
-    frames: usize,
-    language: Option<Language>,
+    pub encoded: Encoded,
+    /// `None` until it has given text that can be believed.
+    pub language: Option<Language>,
+    pub foreheard: Option<Foreheard>,
     transcript: Lane,
     translation: Lane,
-    /// The best transcript so far, which may differ from what was committed.
-    best: String,
+    mends: Mends,
+    pairs: Vec<Pair>,
+}
+
+/// What to ask of a look.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Ask {
+    pub into_english: bool,
+    /// Without them the stretch is read to its end.
+    pub holds: Option<Holds>,
 }
 
 impl Draft {
-    pub fn encoding(&self) -> &Encoding {
-        &self.encoding
+    /// The draft for the rest of a sentence that was cut for being long.
+    pub fn after_cut(&self) -> Self {
+        Self { translation: self.translation.after_cut(), ..Self::default() }
     }
 
-    /// The language that it is being written in. `None` until it has given text that can be believed.
-    pub fn language(&self) -> Option<Language> {
-        self.language
+    pub fn has_begun(&self) -> bool {
+        !self.transcript.shown.is_empty() || !self.translation.shown.is_empty()
     }
 
-    /// Makes way for the next sentence, and gives this one's final transcript if it had any text.
-    pub fn finish(&mut self, sentence: &Sentence) -> Option<String> {
-        let done = std::mem::take(self);
-        if !sentence.complete {
-            (self.transcript, self.translation) = (done.transcript.after_cut(), done.translation.after_cut());
-        }
-        Some(done.best).filter(|text| !text.is_empty())
+    /// What the model takes the sound for. What follows the committed words may be someone else, and is left out.
+    pub fn listen(&self, ear: &mut Ear) -> Result<Heard, Error> {
+        const LEAST_FRAMES: usize = 100;
+        let window =
+            self.transcript.attended.iter().max().map(|&last| self.encoded.encoding.window(0..last.max(LEAST_FRAMES)));
+        Ok(ear.model.listen(window.as_ref().unwrap_or(&self.encoded.encoding))?)
     }
 
-    /// Encodes what is new in the sentence. One that is `over` at first sight is encoded whole, which is exact.
-    pub fn encode(
+    /// Decodes what was encoded. It gives nothing if the transcript cannot be believed.
+    pub fn look(
         &mut self,
-        model: &mut Model,
-        silence: &Encoding,
-        sentence: &Sentence,
-        over: bool,
-    ) -> Result<(), Error> {
-        let gain = 0.5 / peak(&sentence.audio).max(1e-4);
-        let audio: Vec<f32> = sentence.audio.iter().map(|sample| sample * gain).collect();
-        let frames = audio.len() / FRAME_LEN;
-        let padding = if over { FINAL_PADDING } else { OPEN_PADDING };
-        let features = model.features(&audio, LEAST_FRAMES.max(frames + padding));
-        if self.frames == 0 && !over {
-            self.encoding = silence.clone();
-        }
-        let stale = self.frames.saturating_sub(REVISED)..frames + OPEN_PADDING;
-        self.frames = frames;
-        Ok(model.encode(&mut self.encoding, &features, stale)?)
-    }
-
-    /// Decodes what was encoded, and commits what is settled at `pace`, or with `None` everything.
-    pub fn write(
-        &mut self,
-        model: &mut Model,
-        sentence: &Sentence,
-        Reading { language, min_confidence }: Reading,
-        into_english: bool,
-        pace: Option<Pace>,
-        step: &mut Step,
-    ) -> Result<(), Error> {
+        ear: &mut Ear,
+        terms: &Terms,
+        stretch: &Stretch,
+        reading: Reading,
+        Ask { into_english, holds }: Ask,
+    ) -> Result<Option<Look>, Error> {
+        let Reading { language, min_confidence, .. } = reading;
         let changed = self.language.is_some_and(|before| before != language);
-        let vocabulary = model.vocabulary();
-        let search = |lane: &Lane, task, prompt: &str, tolerance, hold| -> Result<Search, Error> {
-            let header = vocabulary.header(language.code(), task, &vocabulary.encode(prompt))?;
-            let tolerance = if changed { Some(0.0) } else { tolerance };
-            Ok(lane.search(header, vocabulary.allowed(task), tolerance, self.frames, hold))
+        let transcribe = ear.search(&self.encoded, language, Task::Transcribe, script::prompt(language))?;
+        let foreheard =
+            self.foreheard.as_ref().filter(|heard| holds.is_none() && heard.language == language && heard.letters > 0);
+        // The final transcript may correct what was committed.
+        let free = (holds.is_none() || changed).then_some(0.0);
+        let search = match foreheard {
+            Some(heard) => {
+                heard.search(transcribe.clone(), Some(if self.encoded.frames < SHORT { TOLERANCE } else { 0.0 }))
+            }
+            None => self.transcript.search(transcribe.clone(), free, holds.map(|holds| holds.transcript)),
         };
-        let holds = [pace.map(|pace| pace.transcript), pace.map(|pace| pace.translation)];
-        // The final transcript owes nothing to what was committed. The translation leaves it when it proves wrong.
-        let free = pace.is_none().then_some(0.0);
-        let mut searches = vec![search(&self.transcript, Task::Transcribe, script::prompt(language), free, holds[0])?];
+        let mut searches = vec![(search, language)];
         if into_english && language != Language::EN {
-            searches.push(search(&self.translation, Task::Translate, "", Some(TOLERANCE), holds[1])?);
+            searches.push(self.translate(ear, language, changed, holds)?);
         }
-        let results = model.search(&self.encoding, &searches)?;
-        if self.language.is_none() && confidence(&results[0]) < min_confidence {
-            return Ok(());
+        let mut results = ear.write(&self.encoded, searches)?.into_iter();
+        let (mut transcript, mut translation) = (results.next().unwrap_or_default(), results.next());
+        let is_vouched_for = self.language.is_some() || foreheard.is_some_and(|_| reading.is_speech);
+        let is_believable = transcript.confidence() >= min_confidence && script::letters(&transcript.units) > 0;
+        if !is_vouched_for && !is_believable {
+            return Ok(None);
+        }
+        if let Some(bound) = self.bound(transcribe, &transcript, foreheard, holds.is_none() && !changed) {
+            transcript = ear.write_one(&self.encoded, bound, language)?;
         }
         self.language = Some(language);
+        transcript.truncate(timing::spoken(&transcript, stretch).max(self.transcript.covers(&transcript.units)));
+        terms.mend(ear, &self.encoded, language, &mut transcript, &mut self.mends, holds.is_none())?;
+        let words = timing::words(&transcript.pieces, &transcript.units);
+        let before = std::mem::replace(&mut self.pairs, terms.pairs(&words));
+        if translation.is_some() && Pair::prompt(&before) != Pair::prompt(&self.pairs) {
+            translation = ear.write(&self.encoded, vec![self.translate(ear, language, changed, holds)?])?.pop();
+        }
+        Ok(Some(Look { language, transcript, words, translation, into_english }))
+    }
 
-        let (vocabulary, frames) = (model.vocabulary(), self.frames);
-        let mut advance = |lane: &mut Lane, i: usize, language| {
-            let units = script::units(&results[i], |token| vocabulary.bytes(token), language);
-            let mut progress = lane.advance(&results[i], &units, frames, holds[i]);
-            if pace.is_none() && sentence.complete {
-                progress.end_with(script::full_stop(&progress.whole, language));
+    /// `search` bound to what was heard before, if a final `transcript` has lost some of that.
+    fn bound(
+        &self,
+        search: Search,
+        transcript: &Writing,
+        foreheard: Option<&Foreheard>,
+        is_final: bool,
+    ) -> Option<Search> {
+        let lacks_committed = is_final && self.transcript.is_lost_in(&transcript.units);
+        match foreheard {
+            Some(heard) if lacks_committed || heard.is_lost_in(transcript) => Some(heard.search(search, None)),
+            _ => lacks_committed.then(|| self.transcript.search(search, None, None)),
+        }
+    }
+
+    /// The search for the translation. It leaves what was committed when that proves wrong, or the language has `changed`.
+    fn translate(
+        &self,
+        ear: &Ear,
+        language: Language,
+        changed: bool,
+        holds: Option<Holds>,
+    ) -> Result<(Search, Language), Error> {
+        let mut search = ear.search(&self.encoded, language, Task::Translate, &Pair::prompt(&self.pairs))?;
+        search.favoured = self.pairs.iter().map(|pair| pair.favoured(ear.model.vocabulary())).collect();
+        let tolerance = Some(if changed { 0.0 } else { TOLERANCE });
+        Ok((self.translation.search(search, tolerance, holds.map(|holds| holds.translation)), Language::EN))
+    }
+
+    /// Where the sentences of `stretch` end, but for the last.
+    pub fn cuts(&self, ear: &mut Ear, look: &Look, stretch: &Stretch, over: bool) -> Result<Vec<Cut>, Error> {
+        let covered = self.transcript.covers(&look.transcript.units);
+        let committed = look.words.iter().take_while(|word| word.units.start < covered).count();
+        let transcript = Transcript { words: &look.words, committed, ended: look.transcript.ended };
+        let mut cuts = Vec::new();
+        for cut in cuts::find(stretch, &transcript, over) {
+            cuts.extend(look.bears_out(ear, stretch, &cut)?.then_some(cut));
+        }
+        Ok(cuts)
+    }
+
+    /// Keeps a look as the next one's draft, and commits none of it.
+    pub fn note(&mut self, look: &Look) {
+        self.transcript.note(&look.transcript);
+        look.translation.iter().for_each(|translation| self.translation.note(translation));
+    }
+
+    /// Commits what is settled of a stretch that goes on. Nothing is that may belong to the next sentence.
+    pub fn commit(&mut self, look: &Look, stretch: &Stretch, holds: Holds, likely_cut: Option<&Cut>, step: &mut Step) {
+        let frames = stretch.frames();
+        let last_heard =
+            look.words.last().filter(|last| look.transcript.ended && stretch.voiced_in(last.end..frames) >= UNHEARD);
+        let src =
+            Until::Settled { frames, hold: holds.transcript, bar: likely_cut.map_or(usize::MAX, |cut| cut.frame) };
+        // Near an end, the translation runs on into the next speaker, and its attention does not show where.
+        let may_end = likely_cut.is_some() || last_heard.is_some_and(|last| last.closes == Closes::Sentence);
+        let bar = if may_end { 0 } else { last_heard.map_or(usize::MAX, |last| last.end) };
+        let tgt = Until::Settled { frames, hold: holds.translation, bar };
+        let [src, tgt] = self.advance(look, src, tgt, step);
+        step.events.push(Event::Commit(Text { src: src.committed, tgt: tgt.committed }));
+        step.events.push(Event::Partial(Text { src: src.unsettled, tgt: tgt.unsettled }));
+    }
+
+    /// Commits every word, at a pause that may be a hesitation.
+    pub fn commit_words(&mut self, look: &Look, step: &mut Step) {
+        let [src, tgt] = self.advance(look, Until::LastWord, Until::LastWord, step);
+        step.events.push(Event::Commit(Text { src: src.committed, tgt: tgt.committed }));
+    }
+
+    /// Commits the rest of the sentence, and says whether its translation is whole.
+    pub fn finish(
+        &mut self,
+        ear: &mut Ear,
+        look: &Look,
+        stretch: &Stretch,
+        complete: bool,
+        step: &mut Step,
+    ) -> Result<bool, Error> {
+        let had_begun = !self.translation.shown.is_empty();
+        let [mut src, mut tgt] = self.advance(look, Until::End, Until::End, step);
+        if complete {
+            src.committed += script::full_stop(&self.transcript.shown, look.language);
+        }
+        let mut whole = true;
+        if look.translation.is_some() {
+            let mut translation = self.translation.shown.clone();
+            if let Some(missing) = coverage::left_out(&look.words, &translation, &self.translation.attended) {
+                let place = if missing.start == 0 && !had_begun { 0 } else { tgt.committed.len() };
+                let added = look.translate_alone(ear, stretch, missing)?.unwrap_or_default();
+                tgt.committed.insert_str(place, &added);
+                translation += &added;
+                whole = !added.is_empty();
             }
-            step.tokens += progress.tokens;
-            progress
-        };
-        let src = advance(&mut self.transcript, 0, language);
-        let tgt = match results.len() {
-            1 if into_english => src.clone(),
-            1 => Progress::default(),
-            _ => advance(&mut self.translation, 1, Language::EN),
-        };
-        if !src.whole.trim().is_empty() {
-            self.best = src.whole.trim().to_owned();
+            whole &= !coverage::is_too_short(&look.words, &translation);
+            tgt.committed += &Pair::afterthought(&self.pairs, &translation);
         }
         step.events.push(Event::Commit(Text { src: src.committed, tgt: tgt.committed }));
-        if pace.is_some() {
-            step.events.push(Event::Partial(Text { src: src.unsettled, tgt: tgt.unsettled }));
-        }
-        Ok(())
+        Ok(whole)
     }
-}
 
-/// The mean log-probability of a result. Each token counts once, as the decoder grows sure of whatever it repeats.
-fn confidence(pieces: &[Piece]) -> f32 {
-    let mut seen = HashSet::new();
-    let total: f32 = pieces.iter().filter(|piece| seen.insert(piece.token)).map(|piece| piece.log_probability).sum();
-    total / seen.len().max(1) as f32
+    fn advance(&mut self, look: &Look, src: Until, tgt: Until, step: &mut Step) -> [Progress; 2] {
+        let src = self.transcript.advance(&look.transcript, src);
+        let tgt = look.translation.as_ref().map(|translation| self.translation.advance(translation, tgt));
+        step.tokens += src.tokens + tgt.as_ref().map_or(0, |tgt| tgt.tokens);
+        let tgt = tgt.or_else(|| look.into_english.then(|| src.clone()));
+        [src, tgt.unwrap_or_default()]
+    }
 }

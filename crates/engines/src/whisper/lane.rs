@@ -1,11 +1,10 @@
 //! One text of a sentence, transcript or translation: which of the decoder's words are committed, and when.
 
-use std::sync::Arc;
-
 use booth_whisper::{Piece, Search, Token};
 
+use super::ear::Writing;
 use super::pace::Hold;
-use super::script::Unit;
+use super::script::{Unit, end_of, join, letters};
 
 /// How many tokens are decoded past the first that is held back. They are the partial, and the next step's draft.
 const LOOKAHEAD: usize = 4;
@@ -16,8 +15,25 @@ pub(super) struct Lane {
     tokens: Vec<Token>,
     /// Its first units, which stand for the committed text. They differ from it once the decoder has changed its mind.
     committed: Vec<Unit>,
-    /// The last word before the cut that began this sentence. Both sides of a cut through a word may hear it.
+    /// The committed text itself, and the frames that its words attended to.
+    pub shown: String,
+    pub attended: Vec<usize>,
+    /// The last word before the cut that began this sentence. Both sides of a cut through a clause may give it.
     seam: Option<String>,
+}
+
+/// How much of a result to commit.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Until {
+    /// The words that are this far behind the end of `frames`, or that two steps agree on, and attend before `bar`.
+    Settled {
+        frames: usize,
+        hold: Hold,
+        bar: usize,
+    },
+    /// Every word, but not the last mark, as the speaker may go on.
+    LastWord,
+    End,
 }
 
 /// What a step adds to a lane.
@@ -25,17 +41,8 @@ pub(super) struct Lane {
 pub(super) struct Progress {
     pub committed: String,
     pub unsettled: String,
-    /// The whole result, from the start of the sentence.
-    pub whole: String,
     /// How many tokens `committed` has.
     pub tokens: usize,
-}
-
-impl Progress {
-    pub fn end_with(&mut self, mark: &str) {
-        self.committed += mark;
-        self.whole += mark;
-    }
 }
 
 impl Lane {
@@ -44,50 +51,56 @@ impl Lane {
         Self { seam: self.committed.iter().map(key).rfind(|key| !key.is_empty()), ..Self::default() }
     }
 
-    /// The search that goes on from the committed text. Without `hold` the sentence is over.
-    pub fn search(
-        &self,
-        header: Vec<Token>,
-        allowed: Arc<[bool]>,
-        tolerance: Option<f32>,
-        frames: usize,
-        hold: Option<Hold>,
-    ) -> Search {
-        let horizon = hold.map(|hold| (frames.saturating_sub(hold.0), LOOKAHEAD));
-        Search {
-            header,
-            allowed,
-            draft: self.tokens.clone(),
-            followed: end_of(&self.committed),
-            tolerance,
-            frames,
-            horizon,
-        }
+    /// `search`, going on from the committed text. Without `hold` the sentence is over.
+    pub fn search(&self, search: Search, tolerance: Option<f32>, hold: Option<Hold>) -> Search {
+        let horizon = hold.map(|hold| (search.frames.saturating_sub(hold.0), LOOKAHEAD));
+        Search { draft: self.tokens.clone(), followed: end_of(&self.committed), tolerance, horizon, ..search }
     }
 
-    /// Takes a search's result over `frames` of audio, and commits the words that are settled.
-    pub fn advance(&mut self, pieces: &[Piece], units: &[Unit], frames: usize, hold: Option<Hold>) -> Progress {
+    /// How many of `units` the committed text stands for.
+    pub fn covers(&self, units: &[Unit]) -> usize {
         let echo = usize::from(self.seam.is_some() && units.first().map(key) == self.seam);
-        let from = resume_at(&self.committed, units).max(echo);
+        resume_at(&self.committed, units).max(echo)
+    }
+
+    /// Whether `units` lack some of what is committed. Other words in its place are a correction, and no lack.
+    pub fn is_lost_in(&self, units: &[Unit]) -> bool {
+        let (committed, kept) = (letters(&self.committed), letters(&units[..self.covers(units)]));
+        letters(units) < committed || 4 * kept < 3 * committed
+    }
+
+    /// Keeps a result as the next search's draft, and commits none of it.
+    pub fn note(&mut self, writing: &Writing) {
+        self.advance(writing, Until::Settled { frames: 0, hold: Hold(0), bar: 0 });
+    }
+
+    /// Takes a search's result, and commits some of it.
+    pub fn advance(&mut self, Writing { pieces, units, .. }: &Writing, until: Until) -> Progress {
+        let from = self.covers(units);
         let first = end_of(&units[..from]);
-        let to = hold.map_or(units.len(), |hold| {
-            let settled = first + self.settled(&pieces[first..], frames, hold);
-            // The last word may go on, whatever it attends to.
-            let is_safe = |&end: &usize| units[end].starts_word && units[end - 1].end <= settled;
-            (from + 1..units.len()).rev().find(is_safe).unwrap_or(from)
-        });
-        let join = |units: &[Unit]| units.iter().map(|unit| unit.text.as_str()).collect::<String>();
-        // A result that stops short of the committed text says nothing about where that text ends. One that stops far
-        // short has given up, and is no correction either.
-        let gave_up = 4 * units.len() < 3 * self.committed.len() && from == units.len();
+        let to = match until {
+            Until::End => units.len(),
+            Until::LastWord => units.iter().rposition(Unit::is_word).map_or(from, |last| from.max(last + 1)),
+            Until::Settled { frames, hold, bar } => {
+                let allowed = pieces[first..].iter().take_while(|piece| piece.frame < bar).count();
+                let settled = first + self.settled(&pieces[first..], frames, hold).min(allowed);
+                // The last word may go on, whatever it attends to.
+                let is_safe = |&end: &usize| units[end].starts_word && units[end - 1].end <= settled;
+                (from + 1..units.len()).rev().find(is_safe).unwrap_or(from)
+            }
+        };
+        // A result that stops short of the committed text says nothing about where that text ends.
         if from < units.len() || units.len() >= self.committed.len() {
             self.tokens = pieces.iter().map(|piece| piece.token).collect();
             self.committed = units[..to].to_vec();
         }
+        let committed = join(&units[from..to]);
+        self.shown += &committed;
+        let words = (from..to).filter(|&i| units[i].is_word());
+        self.attended.extend(words.flat_map(|i| &pieces[end_of(&units[..i])..units[i].end]).map(|piece| piece.frame));
         Progress {
-            committed: join(&units[from..to]),
+            committed,
             unsettled: join(&units[to..units.len().saturating_sub(1).max(to)]),
-            whole: join(if gave_up { &self.committed } else { &units[echo..] }),
             tokens: end_of(&units[..to]) - first,
         }
     }
@@ -104,11 +117,6 @@ impl Lane {
 /// A unit without its case, space and punctuation.
 fn key(unit: &Unit) -> String {
     unit.text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
-}
-
-/// How many tokens these first units have.
-fn end_of(units: &[Unit]) -> usize {
-    units.last().map_or(0, |unit| unit.end)
 }
 
 /// How many of `units` the committed text already stands for: the prefix that aligns best with it.

@@ -21,6 +21,29 @@ pub(super) struct Reading {
     pub language: Language,
     /// A transcript whose mean log-probability is lower was invented.
     pub min_confidence: f32,
+    /// Whether it is plainly speech, whatever its transcript.
+    pub is_speech: bool,
+}
+
+/// What some sound is taken for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    Read(Reading),
+    /// Speech, of which nothing can be made, or not yet.
+    Unclear,
+    Noise,
+}
+
+impl Reading {
+    /// What the sound was, if its transcript cannot be believed.
+    pub fn if_unreadable(self) -> Verdict {
+        if self.is_speech { Verdict::Unclear } else { Verdict::Noise }
+    }
+}
+
+/// The language that some sound is plainly in, if there is one.
+pub(super) fn plain_language(heard: &Heard) -> Option<Language> {
+    heard.languages.first().filter(|(_, share)| *share >= OTHER_SHARE).and_then(|(code, _)| Language::from_code(code))
 }
 
 pub(super) struct Listener {
@@ -36,26 +59,34 @@ impl Listener {
         Self { direction, last: None, warned: false }
     }
 
-    /// How to read a sentence with this much speech, unless it is noise or too early to say.
-    pub fn judge(&self, heard: &Heard, voiced: Samples, over: bool) -> Option<Reading> {
+    /// What to make of a sentence with this much speech, of which there may be words in a `known` language already.
+    pub fn judge(&self, heard: &Heard, voiced: Samples, over: bool, known: Option<Language>) -> Verdict {
         let share = |language: Language| {
             heard.languages.iter().find(|(code, _)| code == language.code()).map_or(0.0, |&(_, share)| share)
         };
         let top = heard.languages.first().and_then(|(code, _)| Language::from_code(code));
         let chosen = self.direction.source;
-        let expected = [chosen, self.last].into_iter().flatten().find(|&language| share(language) >= EXPECTED_SHARE);
+        let expected =
+            [chosen, known, self.last].into_iter().flatten().find(|&language| share(language) >= EXPECTED_SHARE);
         let enough = chosen.is_none() || voiced >= if over { SOME_SPEECH } else { MUCH_SPEECH };
-        let other = top.filter(|&language| share(language) >= OTHER_SHARE && enough);
-        if let Some(language) = expected.or(other) {
-            let in_doubt = heard.no_speech > if share(language) >= OTHER_SHARE { 0.5 } else { 0.25 };
-            let min_confidence = if in_doubt { STRICT } else { LENIENT };
-            return Some(Reading { language: self.with_script(language), min_confidence });
-        }
-        // A single word, a strong accent or a mix of languages leaves the language unclear, yet it is plainly speech.
+        let other = plain_language(heard).filter(|_| enough);
+        // A single word, a strong accent or a mix of languages leaves the language unclear, yet it may be plainly speech.
         let is_speech = heard.no_speech < if voiced >= SOME_SPEECH { 0.5 } else { 0.25 };
-        let language = chosen.or(self.last.filter(|_| voiced < SOME_SPEECH)).or(top)?;
-        (is_speech && (over || voiced >= MUCH_SPEECH))
-            .then(|| Reading { language: self.with_script(language), min_confidence: STRICT })
+        // Speech over music, or through a poor microphone, scores high for no speech, but has a language.
+        let is_speech =
+            is_speech || (voiced >= MUCH_SPEECH && plain_language(heard).is_some() && heard.no_speech < 0.8);
+        let read = |language, min_confidence| {
+            Verdict::Read(Reading { language: self.with_script(language), min_confidence, is_speech })
+        };
+        if let Some(language) = expected.or(other).or(known) {
+            let in_doubt = heard.no_speech > if share(language) >= OTHER_SHARE { 0.5 } else { 0.25 };
+            return read(language, if in_doubt { STRICT } else { LENIENT });
+        }
+        match chosen.or(self.last.filter(|_| voiced < SOME_SPEECH)).or(top) {
+            Some(language) if is_speech && (over || voiced >= MUCH_SPEECH) => read(language, STRICT),
+            _ if is_speech => Verdict::Unclear,
+            _ => Verdict::Noise,
+        }
     }
 
     /// Chinese is written as the direction has it: for captions by its target, and otherwise by its source.
@@ -98,7 +129,9 @@ mod tests {
 
     fn judge(direction: &str, shares: &[(&str, f32)], no_speech: f32, ms: u64, over: bool) -> Option<(String, f32)> {
         let heard = Heard { languages: shares.iter().map(|&(code, share)| (code.into(), share)).collect(), no_speech };
-        let reading = listener(direction).judge(&heard, Samples::from_ms(ms), over)?;
+        let Verdict::Read(reading) = listener(direction).judge(&heard, Samples::from_ms(ms), over, None) else {
+            return None;
+        };
         Some((reading.language.to_string(), reading.min_confidence))
     }
 

@@ -12,7 +12,29 @@ pub(super) struct Unit {
     pub text: String,
     /// How many tokens there are up to its end.
     pub end: usize,
+    /// The same, without the marks that it may end in.
+    pub letters_end: usize,
     pub starts_word: bool,
+}
+
+impl Unit {
+    /// Whether it is more than a mark.
+    pub fn is_word(&self) -> bool {
+        self.text.contains(char::is_alphanumeric)
+    }
+}
+
+pub(super) fn join(units: &[Unit]) -> String {
+    units.iter().map(|unit| unit.text.as_str()).collect()
+}
+
+pub(super) fn letters(units: &[Unit]) -> usize {
+    units.iter().map(|unit| unit.text.matches(char::is_alphanumeric).count()).sum()
+}
+
+/// How many tokens these first units have.
+pub(super) fn end_of(units: &[Unit]) -> usize {
+    units.last().map_or(0, |unit| unit.end)
 }
 
 /// Text for the decoder to carry on from, which steers it to one script and to punctuation.
@@ -45,10 +67,11 @@ pub(super) fn units<'a>(pieces: &[Piece], bytes_of: impl Fn(Token) -> &'a [u8], 
         bytes.clear();
         match units.last_mut() {
             Some(word) if text.is_empty() || (language.is_spaced() && continues(&word.text, &text)) => {
+                word.letters_end = if text.contains(char::is_alphanumeric) { i + 1 } else { word.letters_end };
                 word.text += &text;
                 word.end = i + 1;
             }
-            _ => units.push(Unit { text, end: i + 1, starts_word: true }),
+            _ => units.push(Unit { text, end: i + 1, letters_end: i + 1, starts_word: true }),
         }
     }
     if !language.is_spaced() {
@@ -68,7 +91,7 @@ fn continues(word: &str, text: &str) -> bool {
 
 /// Converts the script and finds the words, both of which need the characters around.
 fn tidy_unspaced(units: &mut [Unit], language: Language) {
-    let written: String = units.iter().map(|unit| unit.text.as_str()).collect();
+    let written = join(units);
     let text = language.in_script(&written);
     let words = WordSegmenter::new_dictionary(Default::default());
     let boundaries: Vec<usize> = words.segment_str(&text).collect();

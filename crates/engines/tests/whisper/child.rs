@@ -5,7 +5,8 @@ use std::io::Cursor;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use booth_core::child::{Control, KIND_JSON, KIND_PCM, Line, frame};
+use booth_core::child::{Control, KIND_JSON, KIND_PCM, Line, Segment, frame};
+use booth_core::wire::Word;
 use booth_core::{BLOCK_LEN, Direction, Latency, pcm_to_bytes};
 use booth_engines::{WhisperOptions, run_whisper_on};
 
@@ -39,16 +40,29 @@ pub struct Said {
     pub speech_ms: u64,
     /// Each sentence's final source, and its bounds in ms.
     pub segments: Vec<(String, u64, u64)>,
+    /// Each sentence's translation.
+    pub translations: Vec<String>,
+    pub words: Vec<Word>,
+    pub gaps: usize,
     pub partials: usize,
     pub notices: Vec<(String, bool)>,
 }
 
 /// Sets the direction, sends the audio, and ends the input.
 pub fn interpret(direction: &str, latency: Latency, audio: &[f32]) -> Said {
-    let control = Control::Direction { direction: direction.parse().unwrap(), latency };
-    let mut input = frame(KIND_JSON, &serde_json::to_vec(&control).unwrap());
+    interpret_with(direction, latency, audio, None)
+}
+
+/// The same, with a control in front of the block of that number.
+pub fn interpret_with(direction: &str, latency: Latency, audio: &[f32], control: Option<(usize, Control)>) -> Said {
+    let framed = |control: &Control| frame(KIND_JSON, &serde_json::to_vec(control).unwrap());
     let pcm: Vec<i16> = audio.iter().map(|sample| (sample * 32_767.0).round() as i16).collect();
-    input.extend(pcm.chunks(BLOCK_LEN).flat_map(|block| frame(KIND_PCM, &pcm_to_bytes(block))));
+    let mut frames: Vec<_> = pcm.chunks(BLOCK_LEN).map(|block| frame(KIND_PCM, &pcm_to_bytes(block))).collect();
+    if let Some((block, control)) = control {
+        frames.insert(block, framed(&control));
+    }
+    let input =
+        [framed(&Control::Direction { direction: direction.parse().unwrap(), latency }), frames.concat()].concat();
     let mut output = Vec::new();
     run_whisper_on(options(), Cursor::new(input), &mut output).unwrap();
 
@@ -62,9 +76,12 @@ pub fn interpret(direction: &str, latency: Latency, audio: &[f32]) -> Said {
                 said.src += &turn.src;
                 said.tgt += &turn.tgt;
             }
-            Line::Segment { src, start_ms, end_ms } => {
-                said.segments.push((src.unwrap(), start_ms.unwrap(), end_ms.unwrap()))
+            Line::Segment(Segment { src, start_ms, end_ms, words, .. }) => {
+                said.segments.push((src.unwrap(), start_ms.unwrap(), end_ms.unwrap()));
+                said.translations.push(said.tgt[said.translations.concat().len()..].to_owned());
+                said.words.extend(words);
             }
+            Line::Gap { .. } => said.gaps += 1,
             Line::Partial { .. } => said.partials += 1,
             Line::Notice { code, message, active } => said.notices.push((format!("{code}: {message}"), active)),
             _ => {}

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod child;
+mod conversation;
 mod sounds;
 
 use booth_core::Latency::{Balanced, Low, Sentence};
@@ -111,7 +112,7 @@ fn music_that_fools_the_speech_detector_gives_no_text() {
     for direction in ["zh-en", "en-en", "auto-en"] {
         let said = interpret(direction, Balanced, &music(8));
         assert_eq!((said.src.as_str(), said.tgt.as_str()), ("", ""));
-        assert!(said.speech_ms <= 1_600 && said.notices.is_empty());
+        assert!(said.speech_ms <= 1_600 && said.notices.is_empty() && said.gaps == 0);
     }
 }
 

@@ -22,7 +22,7 @@ fn a_database_from_a_newer_booth_is_refused_untouched() {
     for journal in ["DELETE", "WAL"] {
         let folder = Folder::new();
         folder.store("a", &[("一", "One")]);
-        folder.sql().execute_batch(&format!("PRAGMA journal_mode = {journal}; PRAGMA user_version = 2")).unwrap();
+        folder.sql().execute_batch(&format!("PRAGMA journal_mode = {journal}; PRAGMA user_version = 3")).unwrap();
         assert_refused_untouched(&folder, "newer booth (format 2)");
     }
 }
@@ -31,7 +31,7 @@ fn a_database_from_a_newer_booth_is_refused_untouched() {
 fn the_log_that_a_killed_newer_booth_left_is_not_replayed() {
     let (source, folder) = (Folder::new(), Folder::new());
     let newer = source.sql();
-    newer.execute_batch("PRAGMA user_version = 2; PRAGMA journal_mode = WAL; CREATE TABLE later (x)").unwrap();
+    newer.execute_batch("PRAGMA user_version = 3; PRAGMA journal_mode = WAL; CREATE TABLE later (x)").unwrap();
     for name in ["history.sqlite", "history.sqlite-wal"] {
         fs::copy(source.0.path().join(name), folder.0.path().join(name)).unwrap();
     }

@@ -77,3 +77,16 @@ fn a_database_of_the_first_format_is_added_to_and_deleted_from() {
     history.delete(FINISHED).unwrap();
     assert_eq!(counts(), [1, 1, 0, 1]);
 }
+
+#[test]
+fn it_becomes_the_present_format_and_is_read_whole_even_while_it_cannot() {
+    let folder = folder();
+    let version = || folder.sql().pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0)).unwrap();
+    let writer = folder.sql();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let before = folder.open().transcript(FINISHED).unwrap();
+    assert_eq!((version(), before.segments.len()), (1, 3));
+    drop(writer);
+    let after = folder.open().transcript(FINISHED).unwrap();
+    assert_eq!((version(), after.segments, after.gaps), (2, before.segments, vec![]));
+}

@@ -72,7 +72,7 @@ fn sentence(session: &str, id: u64, src: &str, tgt: &str) -> Record {
     Record::Sentence {
         session: session.into(),
         direction: Direction::ZH_EN,
-        segment: Segment { id, start_ms, end_ms, src: src.into(), tgt: tgt.into() },
+        segment: Segment { id, start_ms, end_ms, src: src.into(), tgt: tgt.into(), ..Segment::default() },
         dump_ms: Some((start_ms / 2, end_ms / 2)),
         ledger: Ledger { received_ms: end_ms, processed_ms: end_ms, ..Ledger::default() },
     }

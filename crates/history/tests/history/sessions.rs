@@ -1,5 +1,8 @@
 use std::fs;
 
+use booth_core::export::{Format, Text};
+use booth_core::wire::{Gap, GapReason, Word};
+use booth_core::{Direction, Record};
 use booth_history::{DUMPS, Error, Sessions, State};
 
 use crate::{Folder, began, ended, eventually, sentence};
@@ -127,4 +130,29 @@ fn the_database_and_its_journal_are_private() {
     let paths = fs::read_dir(folder.0.path()).unwrap().map(|entry| entry.unwrap().metadata().unwrap());
     let modes: Vec<_> = paths.filter(fs::Metadata::is_file).map(|file| file.permissions().mode() & 0o777).collect();
     assert_eq!(modes, [0o600; 2]);
+}
+
+#[test]
+fn gaps_marks_and_word_times_are_kept_in_their_place_and_deleted_with_their_session() {
+    let folder = Folder::new();
+    let (recorder, _) = folder.recorder();
+    let gap = Gap { id: 0, start_ms: 1_000, end_ms: 2_000, reason: GapReason::Unclear };
+    let words = vec![Word { text: "二".into(), start_ms: 2_100, end_ms: 2_400 }];
+    let mut marked = sentence("talk", 2, "二", "Two");
+    if let Record::Sentence { segment, .. } = &mut marked {
+        (segment.untranslated, segment.words) = (true, words.clone());
+    }
+    let gap_record =
+        Record::Gap { session: "talk".into(), direction: Direction::ZH_EN, gap, ledger: Default::default() };
+    for record in [began("talk"), sentence("talk", 0, "一", "One"), gap_record, marked, ended("talk")] {
+        recorder.record(record);
+    }
+    recorder.finish();
+
+    let transcript = folder.open().transcript("talk").unwrap();
+    assert_eq!((&transcript.gaps[..], &transcript.segments[1].segment.words), (&[gap][..], &words));
+    assert_eq!(transcript.export(Format::Text, Text::Translation), "One\n[unclear speech]\n二\nTwo\n");
+    folder.open().delete("talk").unwrap();
+    let left = "SELECT (SELECT count(*) FROM gaps) + (SELECT count(*) FROM details)";
+    assert_eq!(folder.sql().query_row(left, [], |row| row.get(0)), Ok(0));
 }

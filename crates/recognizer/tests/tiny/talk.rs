@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use booth_core::child::Line;
+use booth_core::child::{Line, Segment};
 use booth_core::glossary::Term;
 use booth_recognizer::{Error, Event, Options, Recognizer};
 use tempfile::TempDir;
@@ -106,7 +106,7 @@ impl Talk {
         for event in heard.events {
             match event {
                 Event::Commit(text) => self.commits.push(text),
-                Event::Line(Line::Segment { src, start_ms, end_ms }) => {
+                Event::Line(Line::Segment(Segment { src, start_ms, end_ms, .. })) => {
                     self.segments.push(src.unwrap());
                     self.times.push([start_ms.unwrap() as usize, end_ms.unwrap() as usize, self.fed / 16]);
                 }

@@ -4,7 +4,7 @@ const END: Token = 19;
 
 fn search(draft: &[Token], followed: usize, tolerance: Option<f32>) -> Search {
     let allowed = (0..=END).map(|token| token != 13).collect();
-    Search { header: vec![90, 91], allowed, draft: draft.into(), followed, tolerance, frames: 200, horizon: None }
+    Search { draft: draft.into(), followed, tolerance, ..Search::new(vec![90, 91], allowed, 200) }
 }
 
 /// Decodes with a model that wants these tokens and frames, by a logit of 5. Gives the tokens and the passes taken.
@@ -63,4 +63,12 @@ fn a_phrase_is_repeated_only_if_the_speaker_repeated_it() {
     assert_eq!(run(&search(&[], 0, None), &spoken(&twice)).0, twice);
     assert_eq!(run(&search(&[], 0, None), &[spoken(&phrase), spoken(&phrase)].concat()).0, phrase);
     assert_eq!(run(&search(&[], 0, None), &[(4, 50); 100]).0, [4]);
+}
+
+#[test]
+fn a_favoured_term_is_begun_only_where_it_was_said_and_is_written_once() {
+    let favouring =
+        |frames| Search { favoured: vec![Favoured { spellings: vec![vec![8, 9]], frames }], ..search(&[], 0, None) };
+    assert_eq!(run(&favouring(10..100), &spoken(&[1, 2, 3, 4, 5])).0, [1, 8, 9, 4, 5]);
+    assert_eq!(run(&favouring(100..150), &spoken(&[1, 2, 3])).0, [1, 2, 3]);
 }

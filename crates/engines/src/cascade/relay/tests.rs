@@ -6,7 +6,8 @@ use booth_translate::{Failure, Request};
 
 use super::*;
 
-/// Says the next line at each step: `committed|unsettled`, with `#corrected#` where a sentence ends.
+/// Says the next line at each step: `committed|unsettled`, with `#corrected#` where a sentence ends, `#?#` for a gap, and
+/// `#=#` for the settled time.
 struct Recognizer(std::vec::IntoIter<&'static str>);
 
 impl Engine for Recognizer {
@@ -16,7 +17,9 @@ impl Engine for Recognizer {
         let text = |src: &str| Text { src: src.to_owned(), tgt: String::new() };
         let event = |(i, part): (usize, &str)| match i % 2 {
             0 => Event::Commit(text(part)),
-            _ => Event::Line(Line::Segment { src: Some(part.to_owned()), start_ms: None, end_ms: None }),
+            _ if part == "?" => Event::Line(Line::Gap { start_ms: 0, end_ms: 1 }),
+            _ if part == "=" => Event::Line(Line::Settled { ms: 1 }),
+            _ => Event::Line(Line::Segment(Segment { src: Some(part.to_owned()), ..Segment::default() })),
         };
         let events = committed.split('#').enumerate().map(event).chain([Event::Partial(text(unsettled))]).collect();
         Ok(Step { events, ..Step::default() })
@@ -80,13 +83,16 @@ impl Rig {
     }
 }
 
-/// Commits as they are, `#` for a segment, a notice in brackets, and the partial after `|`.
+/// Commits as they are, `#` for a segment, `!#` for an untranslated one, a notice in brackets, and the partial after `|`.
 fn spell(step: Step) -> String {
     let spell = |event| match event {
         Event::Commit(Text { src, tgt }) => src + &tgt,
         Event::Line(Line::Notice { code, message, active }) => {
             format!("[{code} {active}{}]", message.rsplit_once(':').unwrap().1)
         }
+        Event::Line(Line::Gap { .. }) => "?".to_owned(),
+        Event::Line(Line::Settled { .. }) => "=".to_owned(),
+        Event::Line(Line::Segment(Segment { untranslated: true, .. })) => "!#".to_owned(),
         Event::Line(_) => "#".to_owned(),
         Event::Partial(Text { src, tgt }) => format!("|{src}{tgt}"),
     };
@@ -111,10 +117,17 @@ fn a_slow_translator_skips_steps_and_no_sentence_and_the_source_goes_on() {
 }
 
 #[test]
+fn nothing_is_settled_and_no_gap_is_told_before_the_sentences_in_front_are_translated() {
+    let mut rig = Rig::new(&["#=#a#a##?#", " b#b##=#", "#=#"], true);
+    assert_eq!([(); 3].map(|()| rig.step(false)), ["=a|", "| b", "| b"]);
+    assert_eq!([(); 2].map(|()| rig.answer()), ["A#? b|", " B#=|"]);
+}
+
+#[test]
 fn an_outage_is_reported_with_what_it_cost_and_the_source_goes_on() {
     let mut rig = Rig::new(&["down#down#", " down#down#", " up#up#"], false);
-    assert_eq!(rig.step(false), "down[translator_down true 0.][translator_down true 1.]#|");
-    assert_eq!(rig.step(false), " down[translator_down true 2.]#|");
+    assert_eq!(rig.step(false), "down[translator_down true 0.][translator_down true 1.]!#|");
+    assert_eq!(rig.step(false), " down[translator_down true 2.]!#|");
     assert_eq!(rig.step(false), " up[translator_down false 2.]UP#|");
 }
 
@@ -123,14 +136,14 @@ fn in_an_outage_a_sentence_does_not_wait_for_a_translator_that_hangs() {
     let mut rig = Rig::new(&["down", "#a# b"], true);
     assert_eq!([rig.step(false), rig.answer(), rig.step(false)], ["down|", "[translator_down true 0.]|", "| b"]);
     rig.relay.waiting[0].since -= OUTAGE_PATIENCE;
-    assert_eq!(rig.step(false), "[translator_down true 1.]# b|");
+    assert_eq!(rig.step(false), "[translator_down true 1.]!# b|");
     assert_eq!(rig.answer(), "[translator_down false 1.]|");
 }
 
 #[test]
 fn a_sentence_that_the_guards_refuse_is_reported() {
     let mut rig = Rig::new(&["x#foreign#", " y#y#"], false);
-    assert_eq!([(); 2].map(|()| rig.step(false)), ["x[untranslated true 1.]#|", " y[untranslated false 1.]Y#|"]);
+    assert_eq!([(); 2].map(|()| rig.step(false)), ["x[untranslated true 1.]!#|", " y[untranslated false 1.]Y#|"]);
 }
 
 #[test]

@@ -43,6 +43,7 @@ fn run(sound: &str, answers: &[(&'static str, &'static str)]) -> (Text, Vec<(usi
             let (src, tgt) = match event {
                 Event::Commit(Text { src, tgt }) => (src, tgt),
                 Event::Line(Line::Notice { code, active: true, .. }) => (String::new(), code),
+                Event::Line(Line::Gap { start_ms, end_ms }) => (format!("gap {start_ms}-{end_ms}"), String::new()),
                 _ => continue,
             };
             text = Text { src: text.src + &src, tgt: text.tgt + &tgt };
@@ -96,6 +97,7 @@ fn a_request_that_always_fails_does_not_hold_the_session_up() {
 
     let (text, asked) = run("##!", &[("", ""), ("", "no whole"), ("", "no whole")]);
     assert_eq!((text.tgt.as_str(), asked), ("untranslated", vec![(1, 2), (0, 2), (1, 2), (0, 2)]));
+    assert_eq!(text.src, "gap 0-1600");
 }
 
 #[test]

@@ -14,7 +14,9 @@ fn advance(lane: &mut Lane, result: &[(&str, usize)], frames: usize, hold: Optio
     };
     let language = if result.iter().all(|(text, _)| text.is_ascii()) { Language::EN } else { Language::ZH };
     let units = units_of(&result.iter().map(|(text, _)| text.as_bytes()).collect::<Vec<_>>(), language);
-    let progress = lane.advance(&result.iter().map(piece).collect::<Vec<_>>(), &units, frames, hold);
+    let writing = Writing { pieces: result.iter().map(piece).collect(), units, ended: true };
+    let progress =
+        lane.advance(&writing, hold.map_or(Until::End, |hold| Until::Settled { frames, hold, bar: usize::MAX }));
     (progress.committed, progress.unsettled)
 }
 
@@ -67,7 +69,8 @@ fn a_result_that_stops_short_does_not_make_the_next_one_repeat() {
     let words = [" One", " two", " three", " four", " five"].map(|word| (word, 0));
     assert_eq!(advance(&mut lane, &words[..4], 100, Some(HOLD)).0, " One two three");
     assert_eq!(advance(&mut lane, &words[..1], 140, Some(HOLD)).0, "");
-    assert_eq!(lane.advance(&[], &[], 140, None).whole, " One two three");
+    assert!(lane.is_lost_in(&units_of(&[b" One", b" two"], Language::EN)));
+    assert!(!lane.is_lost_in(&units_of(&[b" Won", b" two", b" three", b" four"], Language::EN)));
     assert_eq!(advance(&mut lane, &words, 180, None).0, " four five");
 }
 

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_core::wire::{Event, Notice, Request, SkipReason, Start, State, Status};
+use booth_core::wire::{Event, Gap, GapReason, Notice, Request, SkipReason, Start, State, Status};
 use booth_core::{Samples, Time, pcm_from_floats, pcm_to_bytes};
 use data_encoding::BASE64;
 use serde_json::{Value, json};
@@ -216,6 +216,13 @@ impl Adapter {
             }
             (Event::Notice(notice), _) if self.is_loss(notice) => {
                 self.complain(Fault::ours(&notice.code, &notice.message));
+            }
+            // Dropped audio has had its notice.
+            (Event::Gap(Gap { start_ms, end_ms, reason: GapReason::Unclear, .. }), _) => {
+                self.complain(Fault::ours(
+                    "unclear_speech",
+                    format!("the speech from {start_ms} to {end_ms} ms gave no text"),
+                ));
             }
             // Speech that has been sent cannot be taken back, so it is not lost. A failure has its notice.
             (Event::Skipped { turns, reason, .. }, _)

@@ -1,0 +1,136 @@
+//! The model, and how audio is put to it.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use booth_core::Language;
+use booth_whisper::{Encoding, FRAME_LEN, Found, Model, Piece, Search, Task};
+
+use super::listener::plain_language;
+use super::script::{self, Unit};
+use crate::Error;
+use crate::vad::peak;
+
+// Lengths are in frames of 20 ms.
+/// Whisper was trained on 30 s. With less than this in all, or less silence after the speech, it tends to loop.
+const LEAST_FRAMES: usize = 500;
+const OPEN_PADDING: usize = 50;
+const FINAL_PADDING: usize = 100;
+/// How much old audio is encoded again with the new, as it had heard too little of what followed.
+const REVISED: usize = 75;
+/// How much is when its end has been cut off, as it had heard someone else follow.
+const REVISED_AT_CUT: usize = 150;
+/// Anything shorter would be mostly padding, and a quick exchange has many such sentences.
+const SHORT: usize = 150;
+
+pub(super) struct Ear {
+    pub model: Model,
+    /// The encoding of padding, which saves every sentence from making its own.
+    silence: Encoding,
+}
+
+/// The encoding of some audio, which may have grown or been cut since.
+#[derive(Default)]
+pub(super) struct Encoded {
+    pub encoding: Encoding,
+    /// The frames of audio in it.
+    pub frames: usize,
+}
+
+/// What the decoder wrote.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Writing {
+    pub pieces: Vec<Piece>,
+    pub units: Vec<Unit>,
+    /// Whether it had nothing to add, and was not stopped at the horizon.
+    pub ended: bool,
+}
+
+impl Ear {
+    pub fn load(model_dir: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Self, Error> {
+        let mut model = Model::load(model_dir, lib_dir, threads)?;
+        // The features put silence 80 dB under the loudest sound, so there has to be one about as loud as speech.
+        let beep: Vec<f32> = (0..5 * FRAME_LEN).map(|i| 0.25 * (i as f32 * 0.2).sin()).collect();
+        let (mut silence, features) = (Encoding::default(), model.features(&beep, LEAST_FRAMES));
+        model.encode(&mut silence, &features, 0..LEAST_FRAMES)?;
+        Ok(Self { model, silence })
+    }
+
+    /// Encodes what has changed in `audio`. What is `over` at first sight is encoded whole, which is exact, unless it is short.
+    pub fn encode(&mut self, encoded: &mut Encoded, audio: &[f32], over: bool) -> Result<(), Error> {
+        let gain = 0.5 / peak(audio).max(1e-4);
+        let audio: Vec<f32> = audio.iter().map(|sample| sample * gain).collect();
+        let (before, frames) = (encoded.frames, audio.len() / FRAME_LEN);
+        let padding = if over { FINAL_PADDING } else { OPEN_PADDING };
+        let features = self.model.features(&audio, LEAST_FRAMES.max(frames + padding));
+        if before == 0 && (!over || frames < SHORT) {
+            encoded.encoding = self.silence.clone();
+        }
+        encoded.frames = frames;
+        let kept = if frames < before { frames.saturating_sub(REVISED_AT_CUT) } else { before.saturating_sub(REVISED) };
+        let stale = kept..before.max(frames) + OPEN_PADDING;
+        Ok(self.model.encode(&mut encoded.encoding, &features, stale)?)
+    }
+
+    /// A search of all of `encoded`, from nothing. It takes `prompt` as the text that came before.
+    pub fn search(&self, encoded: &Encoded, language: Language, task: Task, prompt: &str) -> Result<Search, Error> {
+        let vocabulary = self.model.vocabulary();
+        let header = vocabulary.header(language.code(), task, &vocabulary.encode(prompt))?;
+        Ok(Search::new(header, vocabulary.allowed(task), encoded.frames))
+    }
+
+    /// Runs the searches in one batch. Each comes with the language that it writes.
+    pub fn write(&mut self, encoded: &Encoded, searches: Vec<(Search, Language)>) -> Result<Vec<Writing>, Error> {
+        let (searches, languages): (Vec<_>, Vec<_>) = searches.into_iter().unzip();
+        let results = self.model.search(&encoded.encoding, &searches)?;
+        let vocabulary = self.model.vocabulary();
+        let writing = |(Found { pieces, ended }, language): (Found, _)| Writing {
+            units: script::units(&pieces, |token| vocabulary.bytes(token), language),
+            pieces,
+            ended,
+        };
+        Ok(results.into_iter().zip(languages).map(writing).collect())
+    }
+
+    /// The English for some audio, heard by itself.
+    pub fn translate(&mut self, audio: &[f32], language: Language) -> Result<Writing, Error> {
+        let mut encoded = Encoded::default();
+        self.encode(&mut encoded, audio, true)?;
+        self.write_one(&encoded, self.search(&encoded, language, Task::Translate, "")?, Language::EN)
+    }
+
+    /// The words of some audio, heard by itself: in `expected`, unless it is plainly in another language.
+    pub fn transcribe(&mut self, audio: &[f32], expected: Language) -> Result<Writing, Error> {
+        let mut encoded = Encoded::default();
+        self.encode(&mut encoded, audio, true)?;
+        let language = plain_language(&self.model.listen(&encoded.encoding)?).unwrap_or(expected);
+        self.write_one(&encoded, self.search(&encoded, language, Task::Transcribe, script::prompt(language))?, language)
+    }
+
+    pub fn write_one(&mut self, encoded: &Encoded, search: Search, language: Language) -> Result<Writing, Error> {
+        Ok(self.write(encoded, vec![(search, language)])?.pop().unwrap_or_default())
+    }
+}
+
+impl Writing {
+    pub fn text(&self) -> String {
+        script::join(&self.units)
+    }
+
+    /// Keeps this many units.
+    pub fn truncate(&mut self, units: usize) {
+        if units < self.units.len() {
+            self.units.truncate(units);
+            self.pieces.truncate(script::end_of(&self.units));
+        }
+    }
+
+    /// The mean log-probability. Each token counts once, as the decoder grows sure of whatever it repeats.
+    pub fn confidence(&self) -> f32 {
+        let mut seen = HashSet::new();
+        let new = self.pieces.iter().filter(|piece| seen.insert(piece.token));
+        let total: f32 = new.map(|piece| piece.log_probability).sum();
+        total / seen.len().max(1) as f32
+    }
+}
