@@ -6,6 +6,7 @@
 
 /** @typedef {keyof typeof STRINGS} Words */
 /** @typedef {{ src: string, tgt: string }} Texts */
+/** @typedef {{ id: number, start_ms: number, end_ms: number, reason: string }} Gap */
 /** @typedef {{ theme: string, language: string }} Look An empty string leaves the choice to the system. */
 
 const SIDES = /** @type {const} */ (["src", "tgt"]);
@@ -46,6 +47,19 @@ function setChildren(parent, children) {
 function t(key, ...values) {
   const [english, chinese] = STRINGS[key];
   return (document.documentElement.lang === "zh" ? chinese : english).replace(/\{(\d)\}/g, (_, at) => String(values[at]));
+}
+
+/** booth's own words among the text. They follow the interface's language. @param {Words} key */
+function ownWords(key, className = "") {
+  const words = element("span", { className }, t(key));
+  words.dataset.text = key;
+  return words;
+}
+
+/** What stands in the place of speech that has no text. @param {Gap} gap */
+function gapMark({ start_ms, end_ms, reason }) {
+  const words = ownWords(reason === "unclear" ? "gapUnclear" : "gapDropped");
+  return element("p", { className: "gap" }, words, `${((end_ms - start_ms) / 1000).toFixed(1)} s`);
 }
 
 /** Whether there are words for a code from the server. @param {string} code @returns {code is Words} */

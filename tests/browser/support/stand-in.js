@@ -73,8 +73,8 @@ export class StandIn {
     return this.#turns++;
   }
 
-  segment(src, tgt) {
-    this.send({ type: "segment", id: this.#segments++, start_ms: 0, end_ms: 0, src, tgt });
+  segment(src, tgt, untranslated = false) {
+    this.send({ type: "segment", id: this.#segments++, start_ms: 0, end_ms: 0, src, tgt, untranslated });
   }
 
   /** A whole sentence, which is spoken too if it is given a length. Returns what names its phrase. */
