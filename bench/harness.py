@@ -32,8 +32,8 @@ class Server:
 
 
 class Bench:
-    def __init__(self, speech: Path, prototype: Path) -> None:
-        self.speech, self.prototype = speech, prototype
+    def __init__(self, speech: Path, baseline: Path | None) -> None:
+        self.speech, self.baseline = speech, baseline
         self.clips = {clip["id"]: clip for clip in read_jsonl(speech / "manifest.jsonl")}
         LOGS.mkdir(exist_ok=True)
         subprocess.run([BOOTH, "models", "fetch", "whisper-small"], stdout=sys.stderr, check=True)
@@ -41,25 +41,42 @@ class Bench:
     def audio(self, clip: str) -> Path:
         return self.speech / self.clips[clip]["path"]
 
-    def score(self, clip: str, name: str, command: list[str | Path], target: str = "en", *flags: str) -> Record:
-        """Runs a command that prints events, and scores them."""
+    def log(self, clip: str, name: str, command: list[str | Path]) -> Path:
+        """Runs a command that prints events, and keeps them."""
         log = LOGS / f"{clip}.{name}.jsonl"
         log.write_text(output_of(command), encoding="utf-8")
+        return log
+
+    def score(self, clip: str, name: str, command: list[str | Path], target: str = "en", *flags: str) -> Record:
+        """Runs a command that prints events, and scores them."""
+        log = self.log(clip, name, command)
         # In a process of its own, as the aligner chatters on stderr.
         scorer: list[str | Path] = [sys.executable, HERE / "score.py", "--target", target, *flags]
         return json.loads(output_of([*scorer, self.speech / "manifest.jsonl", clip, log]))
 
-    def interpret(self, clip: str, direction: str, latency: str) -> Record:
-        """As fast as the engine goes. The scorer works out the lag that it would have had live."""
+    def interpreting(self, clip: str, direction: str, latency: str, booth: Path = BOOTH) -> list[str | Path]:
         flags = ["--json", "--engine", "whisper", "--direction", direction, "--latency", latency]
-        command: list[str | Path] = [BOOTH, "interpret", self.audio(clip), *flags]
-        return self.score(clip, f"{direction}.{latency}", command, "en", "--as-if-live")
+        return [booth, "interpret", self.audio(clip), *flags]
+
+    def replaying(self, server: Server, clip: str, direction: str) -> list[str | Path]:
+        flags = ["--direction", direction, "--pid", str(server.pid)]
+        return [sys.executable, HERE / "replay.py", f"ws://{server.address}/ws", self.audio(clip), *flags]
+
+    def interpret(self, clip: str, direction: str, latency: str, booth: Path = BOOTH) -> Record:
+        """As fast as the engine goes. The scorer works out the lag that it would have had live."""
+        name = f"{direction}.{latency}" + ("" if booth == BOOTH else ".baseline")
+        return self.score(clip, name, self.interpreting(clip, direction, latency, booth), "en", "--as-if-live")
+
+    def events(self, clip: str, direction: str, latency: str, name: str = "events", *flags: str) -> list[Record]:
+        command = [*self.interpreting(clip, direction, latency), *flags]
+        return read_jsonl(self.log(clip, f"{direction}.{latency}.{name}", command))
 
     def replay(self, server: Server, clip: str, direction: str, target: str = "en", name: str = "live") -> Record:
         """In real time, over the socket."""
-        flags = ["--direction", direction, "--pid", str(server.pid)]
-        command: list[str | Path] = [sys.executable, HERE / "replay.py", f"ws://{server.address}/ws", self.audio(clip)]
-        return self.score(clip, f"{direction}.{name}", [*command, *flags], target)
+        return self.score(clip, f"{direction}.{name}", self.replaying(server, clip, direction), target)
+
+    def live_events(self, server: Server, clip: str, direction: str) -> list[Record]:
+        return read_jsonl(self.log(clip, f"{direction}.live", self.replaying(server, clip, direction)))
 
     @contextmanager
     def serve(self, *flags: str, under: Sequence[str] = ()) -> Iterator[Server]:

@@ -32,12 +32,12 @@ def main() -> int:
     parser.add_argument("speech", type=Path, help="a folder with manifest.jsonl and its recordings")
     parser.add_argument("--only", nargs="+", choices=checks, default=usual, metavar="NAME", help=", ".join(checks))
     parser.add_argument("--peer", action="store_true", help="also install WhisperLiveKit (7 GB), and measure it")
-    parser.add_argument("--prototype", type=Path, help="the Python prototype (default: beside the recordings)")
+    parser.add_argument("--baseline", type=Path, help="another build of booth, for `languages` and `sentence` to beat")
     args = parser.parse_args()
     if not (args.speech / "manifest.jsonl").is_file():
         parser.error(f"{args.speech} has no manifest.jsonl: see docs/performance.md")
 
-    bench = Bench(args.speech, args.prototype or args.speech.resolve().parent / "prototype")
+    bench = Bench(args.speech, args.baseline)
     print("| Recording | Measure | Target | Result | |\n|---|---|---|---|---|")
     missed = False
     for name in dict.fromkeys([*args.only, "peer"] if args.peer else args.only):

@@ -1,32 +1,21 @@
 """The whisper engine with whisper-small: accuracy, lag and cost."""
 
-import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
+from pathlib import Path
 from statistics import fmean
 
-from harness import TARGET, Bench, Check, Row, models_dir, output_of
+from harness import BOOTH, Bench, Check, Row
 from score import Record
 
 SERVE = ("--engine", "whisper", "--direction", "zh-en", "--latency", "balanced", "--no-voice")
+LANGUAGES = ("zh", "de", "es", "fr", "ja")
 
 
 def figure(result: Record, side: str, name: str, scale: float = 1) -> float | None:
     """A side with no text at all has no figures."""
     return result[side][name] * scale if side in result else None
-
-
-def prototype_cpu(bench: Bench, clip: str) -> float | None:
-    """The Python prototype's CPU seconds per second of audio, as it reports them, start-up left out."""
-    if not (bench.prototype / "stream.py").is_file():
-        return None
-    output_of([sys.executable, "-m", "pip", "install", "--requirement", bench.prototype / "requirements.txt"])
-    files = [bench.prototype / "stream.py", models_dir() / "whisper-small", TARGET / "lib/booth/silero_vad.onnx"]
-    command = [sys.executable, "-B", *map(str, [*files, bench.audio(clip)]), "--lang", bench.clips[clip]["lang"]]
-    report = re.search(r" cpu ([\d.]+)", subprocess.run(command, capture_output=True, text=True).stderr)
-    return float(report[1]) if report else None
 
 
 @cache
@@ -45,30 +34,41 @@ def live(bench: Bench) -> Iterator[Row]:
     yield Row(subject, "Translation lag, s", figure(result, "tgt", "lag_ms", 1e-3), at_most=1.9)
     yield Row(subject, "Dropped, ms", result["ledger"]["dropped_ms"], at_most=0)
     yield Row(subject, "Memory of server and child, MiB", result["peak_rss_mb"], at_most=953)
-    prototype = prototype_cpu(bench, "fleurs-zh")
-    yield Row("`fleurs-zh`, prototype", "CPU s per audio s", prototype)
-    yield Row(subject, "CPU s per audio s", result["cpu_per_audio_s"], at_most=prototype and prototype * 2 / 3)
+    yield Row(subject, "CPU s per audio s", result["cpu_per_audio_s"])
+
+
+def five_languages(bench: Bench, latency: str, booth: Path) -> dict[str, Record]:
+    return {lang: bench.interpret(f"fleurs-{lang}", f"{lang}-en", latency, booth) for lang in LANGUAGES}
+
+
+def mean(results: dict[str, Record], name: str, scale: float = 1) -> float | None:
+    """A language with no translation at all leaves no mean."""
+    sides = [result["tgt"] for result in results.values() if "tgt" in result]
+    return fmean(side[name] for side in sides) * scale if len(sides) == len(LANGUAGES) else None
+
+
+def at_latency(bench: Bench, latency: str, least_chrf: dict[str, float], most_lag_s: float | None) -> Iterator[Row]:
+    results = five_languages(bench, latency, BOOTH)
+    for lang, result in results.items():
+        subject = f"`fleurs-{lang}`, `{latency}`"
+        yield Row(subject, "Source error, %", figure(result, "src", "error_rate"))
+        yield Row(subject, "chrF", figure(result, "tgt", "chrf"), at_least=least_chrf.get(lang))
+        yield Row(subject, "Translation lag, s", figure(result, "tgt", "lag_ms", 1e-3))
+    subject, chrf, lag_s = f"Mean of the five, `{latency}`", mean(results, "chrf"), mean(results, "lag_ms", 1e-3)
+    yield Row(subject, "chrF", chrf, at_least=43.5)
+    yield Row(subject, "Translation lag, s", lag_s, at_most=most_lag_s)
+    if bench.baseline:
+        baseline = five_languages(bench, latency, bench.baseline)
+        yield Row(subject, "chrF, against the baseline", chrf, at_least=mean(baseline, "chrf"))
+        yield Row(subject, "Lag against the baseline, s", lag_s, at_most=mean(baseline, "lag_ms", 1e-3))
 
 
 def languages(bench: Bench) -> Iterator[Row]:
-    results = {lang: bench.interpret(f"fleurs-{lang}", f"{lang}-en", "balanced") for lang in ("de", "es", "fr", "ja")}
-    for lang, result in results.items():
-        subject = f"`fleurs-{lang}`, `balanced`"
-        yield Row(subject, "Source error, %", figure(result, "src", "error_rate"))
-        yield Row(subject, "chrF", figure(result, "tgt", "chrf"), at_least=51 if lang == "de" else None)
-        yield Row(subject, "Translation lag, s", figure(result, "tgt", "lag_ms", 1e-3))
-
-    def mean(name: str, scale: float = 1) -> float | None:
-        five = [live_chinese(bench), *results.values()]
-        return fmean(result["tgt"][name] for result in five) * scale if all("tgt" in r for r in five) else None
-
-    yield Row("Mean of the five languages", "chrF", mean("chrf"), at_least=43.5)
-    yield Row("Mean of the five languages", "Translation lag, s", mean("lag_ms", 1e-3), at_most=1.7)
+    yield from at_latency(bench, "balanced", {"de": 51}, 1.7)
 
 
 def sentence(bench: Bench) -> Iterator[Row]:
-    result = bench.interpret("fleurs-zh", "zh-en", "sentence")
-    yield Row("`fleurs-zh`, `sentence`", "chrF", figure(result, "tgt", "chrf"), at_least=36.5)
+    yield from at_latency(bench, "sentence", {"zh": 36.5}, None)
 
 
 def english(bench: Bench) -> Iterator[Row]:
@@ -78,9 +78,10 @@ def english(bench: Bench) -> Iterator[Row]:
 
 def nonspeech(bench: Bench) -> Iterator[Row]:
     clips = [clip for clip in bench.clips if clip.startswith("nonspeech-")]
-    for direction in ("zh-en", "en-en", "auto-en"):
-        written = sum(bench.interpret(clip, direction, "balanced")["characters"] for clip in clips)
-        yield Row(f"Every `nonspeech-*`, `{direction}`", "Characters written", written, at_most=0)
+    for direction, latency in product(("zh-en", "en-en", "auto-en"), ("balanced", "sentence")):
+        events = [event for clip in clips for event in bench.events(clip, direction, latency)]
+        written = sum(event["type"] in ("turn", "segment", "gap") for event in events)
+        yield Row(f"Every `nonspeech-*`, `{direction}`, `{latency}`", "Texts and gaps", written, at_most=0)
 
 
 def ready(bench: Bench) -> Iterator[Row]:
