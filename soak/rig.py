@@ -23,6 +23,9 @@ from row import Row
 ROOT = Path(__file__).resolve().parents[1]
 ENGINE = ROOT / "soak/engine.py"
 SCRIPTED = ["--engine-cmd", shlex.join([sys.executable, "-S", str(ENGINE)])]
+# booth runs a framed engine of another's making only in the place of this one.
+FRAMED = ["--engine", "hy-simulmt", "--hy-binary", str(ENGINE), "--hy-model", str(ENGINE)]
+PROTOCOLS = {"raw": SCRIPTED, "framed": FRAMED}
 BLOCK_MS = 800
 # Only a run that is failing waits this long for anything.
 PATIENCE_S = 90

@@ -15,7 +15,7 @@ import psutil
 import websockets
 from client import Client, dial, unaccounted_ms
 from replay import Event
-from rig import BLOCK_MS, ENGINE, PATIENCE_S, SCRIPTED, TONE, Miss, Plan, Server, block, expect, names_in, serve, until
+from rig import BLOCK_MS, ENGINE, PATIENCE_S, PROTOCOLS, TONE, Miss, Plan, Server, block, expect, names_in, serve, until
 from row import Row
 
 NAME = "faults"
@@ -30,12 +30,15 @@ class Talk:
     def __init__(self, server: Server) -> None:
         self.server = server
         self.turns: list[Event] = []
+        self.gaps: list[Event] = []
         self.notices: set[str] = set()
         self.sent = 0
 
     def watch(self, event: Event) -> None:
         if event["type"] == "turn":
             self.turns.append(event)
+        if event["type"] == "gap":
+            self.gaps.append(event)
         self.overhear(event)
 
     def overhear(self, event: Event) -> None:
@@ -60,7 +63,7 @@ class Talk:
         self.talking.cancel()
         self.speaker.watch = lambda _: None
         self.speaker = await Client.connect(self.server, watch=self.watch)
-        started = await self.speaker.start(resume=self.session, next_turn=len(self.turns))
+        started = await self.speaker.start(resume=self.session, next_turn=len(self.turns), next_gap=len(self.gaps))
         self.sent = started["received_bytes"] // len(TONE)
         self.talking = asyncio.create_task(self.talk())
 
@@ -68,7 +71,7 @@ class Talk:
         await self.listener.until("notice", code=code, active=active)
 
     async def end(self) -> int:
-        """Checks that text and speech flow again, and that each block is in the text or counted as dropped."""
+        """Checks that text and speech flow again, and that each block is in the text or in a gap."""
         self.speaker.skip_unread()
         await self.speaker.until("turn")
         await self.speaker.until("speech")
@@ -78,6 +81,8 @@ class Talk:
         expect(not unaccounted_ms(ledger, self.sent * BLOCK_MS), f"{self.sent} blocks gave the ledger {ledger}")
         expect(names == sorted(set(names)), f"words came twice or out of order: {names}")
         expect((self.sent - len(names)) * BLOCK_MS == ledger["dropped_ms"], f"{self.sent} blocks: {names}, {ledger}")
+        in_gaps = [ms // BLOCK_MS + 1 for gap in self.gaps for ms in range(gap["start_ms"], gap["end_ms"], BLOCK_MS)]
+        expect(sorted(names + in_gaps) == list(range(1, self.sent + 1)), f"{names} have the gaps {self.gaps}")
         expect(not ledger["dropped_ms"] or "falling_behind" in self.notices, "audio was dropped with no notice")
         expect(names_in(await self.server.stored(self.session)) == names, "the history differs from the captions")
         await asyncio.gather(self.speaker.socket.close(), self.listener.socket.close())
@@ -199,6 +204,12 @@ async def suffer(server: Server, kind: str, delay_s: float) -> tuple[float, int]
 
 
 async def run(plan: Plan) -> list[Row]:
+    results = await asyncio.gather(*(run_with(plan, protocol) for protocol in PROTOCOLS))
+    return [row for rows in results for row in rows]
+
+
+async def run_with(plan: Plan, protocol: str) -> list[Row]:
+    part = f"{NAME}, {protocol}"
     rng = random.Random(plan.seed)
     count = len(KINDS) if plan.short else FAULTS
     faults = [(list(KINDS)[n % len(KINDS)], rng.uniform(0, 2)) for n in range(count)]
@@ -208,22 +219,22 @@ async def run(plan: Plan) -> list[Row]:
     async def lane(number: int) -> bool:
         kind = "Starting"
         try:
-            async with serve(plan, *SCRIPTED, *VOICE) as server:
+            async with serve(plan, *PROTOCOLS[protocol], *VOICE) as server:
                 write_phrase(server)
                 for kind, delay_s in faults[number::SERVERS]:
                     healed[kind].append(await suffer(server, kind, delay_s))
         except (Miss, TimeoutError, websockets.ConnectionClosed) as miss:
-            print(f"{NAME}: server {number}: {kind}: {miss!r}", file=sys.stderr)
+            print(f"{part}: server {number}: {kind}: {miss!r}", file=sys.stderr)
             return False
         return True
 
     clean = await asyncio.gather(*map(lane, range(SERVERS)))
     rows = [
-        Row(NAME, "Named, healed and accounted for", sum(map(len, healed.values())), at_least=count),
-        Row(NAME, "Servers that ended with no process left", sum(clean), at_least=SERVERS),
+        Row(part, "Named, healed and accounted for", sum(map(len, healed.values())), at_least=count),
+        Row(part, "Servers that ended with no process left", sum(clean), at_least=SERVERS),
     ]
     for kind, outcomes in filter(lambda entry: entry[1], healed.items()):
-        rows.append(Row(NAME, f"{kind}: longest (s)", max(took_s for took_s, _ in outcomes)))
+        rows.append(Row(part, f"{kind}: longest (s)", max(took_s for took_s, _ in outcomes)))
         if most := max(dropped_ms for _, dropped_ms in outcomes):
-            rows.append(Row(NAME, f"{kind}: most dropped (ms)", most))
+            rows.append(Row(part, f"{kind}: most dropped (ms)", most))
     return rows

@@ -8,7 +8,7 @@ from statistics import median
 
 from client import Client, unaccounted_ms
 from replay import Event
-from rig import BLOCK_MS, SCRIPTED, Plan, Server, block, names_in, serve, until
+from rig import BLOCK_MS, PROTOCOLS, Plan, Server, block, names_in, serve, until
 from row import Row
 
 NAME = "ten-hours"
@@ -38,6 +38,11 @@ async def kept_open(server: Server) -> int:
 
 
 async def run(plan: Plan) -> list[Row]:
+    return [row for protocol in PROTOCOLS for row in await run_with(plan, protocol)]
+
+
+async def run_with(plan: Plan, protocol: str) -> list[Row]:
+    part = f"{NAME}, {protocol}"
     per_stretch = (4 if plan.short else 600) * 60_000 // BLOCK_MS // STRETCHES
     stretches = [Stretch() for _ in range(STRETCHES)]
     sent_at: dict[int, float] = {}
@@ -51,7 +56,7 @@ async def run(plan: Plan) -> list[Row]:
 
         return watch
 
-    async with serve(plan, *SCRIPTED, "--no-voice", "--no-dump") as server:
+    async with serve(plan, *PROTOCOLS[protocol], "--no-voice", "--no-dump") as server:
         listeners = [await Client.connect(server, "/ws/listen", note_in(names), TEXT) for names in heard]
         speaker = await Client.connect(server)
         session = (await speaker.start())["session"]
@@ -78,15 +83,15 @@ async def run(plan: Plan) -> list[Row]:
 
     early, late, whole = stretches[1], stretches[-1], list(range(1, sent + 1))
     return [
-        Row(NAME, "Hours of audio", sent * BLOCK_MS / 3_600_000),
-        Row(NAME, "Seconds taken", seconds),
-        Row(NAME, "The server's memory, early (MiB)", early.memory_mb),
-        Row(NAME, "Memory, late over early", late.memory_mb / early.memory_mb, at_most=plan.measured(1.1)),
-        Row(NAME, "Open files, late less early", late.open_files - early.open_files, at_most=plan.measured(0)),
-        Row(NAME, "Median delay from block to listener, early (ms)", median(early.delays_ms)),
-        Row(NAME, "Delay, late less early (ms)", median(late.delays_ms) - median(early.delays_ms), plan.measured(2)),
-        Row(NAME, "Listeners with every word, in order", sum(names == whole for names in heard), at_least=LISTENERS),
-        Row(NAME, "Words missing from the history", len(set(whole) - set(stored)), at_most=0),
-        Row(NAME, "Dropped (ms)", ledger["dropped_ms"], at_most=0),
-        Row(NAME, "Unaccounted for (ms)", unaccounted_ms(ledger, sent * BLOCK_MS), at_most=0),
+        Row(part, "Hours of audio", sent * BLOCK_MS / 3_600_000),
+        Row(part, "Seconds taken", seconds),
+        Row(part, "The server's memory, early (MiB)", early.memory_mb),
+        Row(part, "Memory, late over early", late.memory_mb / early.memory_mb, at_most=plan.measured(1.1)),
+        Row(part, "Open files, late less early", late.open_files - early.open_files, at_most=plan.measured(0)),
+        Row(part, "Median delay from block to listener, early (ms)", median(early.delays_ms)),
+        Row(part, "Delay, late less early (ms)", median(late.delays_ms) - median(early.delays_ms), plan.measured(2)),
+        Row(part, "Listeners with every word, in order", sum(names == whole for names in heard), at_least=LISTENERS),
+        Row(part, "Words missing from the history", len(set(whole) - set(stored)), at_most=0),
+        Row(part, "Dropped (ms)", ledger["dropped_ms"], at_most=0),
+        Row(part, "Unaccounted for (ms)", unaccounted_ms(ledger, sent * BLOCK_MS), at_most=0),
     ]
