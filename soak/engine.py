@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""An engine that names each block by the number in its first four bytes. It is raw, or with --framed as booth's own are.
+"""An engine that names each block by the number in its first four bytes. It is raw, or --framed.
 
 After SIGUSR1 it prints only junk. At SIGUSR2 it prints one line that is larger than booth's memory may be.
 """
