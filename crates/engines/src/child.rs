@@ -175,7 +175,8 @@ impl<E: Engine, W: Write> Child<E, W> {
             match event {
                 Event::Commit(text) => append(&mut turn, &text),
                 Event::Partial(text) => partial = text,
-                Event::Line(Line::Settled { ms }) => settled_ms = settled_ms.max(ms),
+                // The server knows the time of whole blocks only, so what was settled in a preview waits for its block.
+                Event::Line(Line::Settled { ms }) => settled_ms = settled_ms.max(ms.min(self.heard.ms())),
                 Event::Line(line) => {
                     if matches!(line, Line::Segment(_) | Line::Gap { .. }) {
                         let rest = Turn { speech: turn.speech, ..Turn::default() };

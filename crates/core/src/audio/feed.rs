@@ -235,7 +235,7 @@ impl Feed {
     /// The engine has finished everything before the due barrier, so none of that will be replayed.
     pub fn pass_barrier(&mut self) -> Option<Barrier> {
         self.acknowledge(self.held());
-        self.settle_acknowledged();
+        self.settle(self.last_span.end);
         self.tail_owed = 0;
         self.waiting.pop_front_if(|item| item.barrier().is_some())?.barrier()
     }
@@ -312,11 +312,6 @@ impl Feed {
     /// Every sentence before `at` is finished and translated, so its audio needs no replay.
     pub fn settle(&mut self, at: Samples) {
         self.replay.settle(at);
-    }
-
-    /// As [`Self::settle`], for all that the child has answered.
-    pub fn settle_acknowledged(&mut self) {
-        self.settle(self.last_span.end);
     }
 
     pub fn settled(&self) -> Samples {

@@ -16,10 +16,7 @@ impl Interpreter {
         };
         let words = words.into_iter().filter_map(timed).collect();
         self.end_sentence(Ending { corrected: src, heard, words, untranslated });
-        match heard {
-            Some(span) => self.settle(span.end),
-            None => self.feed.settle_acknowledged(),
-        }
+        self.settle(heard.unwrap_or_default().end);
     }
 
     pub(super) fn handle_gap(&mut self, start_ms: u64, end_ms: u64) {

@@ -1,5 +1,6 @@
 //! The engine's text on its way to the client.
 
+mod echo;
 mod partial;
 mod punctuation;
 mod seam;

@@ -1,19 +1,15 @@
 //! Joins a new child's text to its predecessor's, with nothing doubled and no words run together.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
+use super::echo::Echo;
 use super::words::{is_unspaced, words};
 use crate::Samples;
 
 /// More text than the longest sentence has.
 const LONGEST_ECHO_BYTES: usize = 8_000;
-/// A new child may take this many more words to say the same thing.
-const SLACK_WORDS: usize = 6;
-/// Fewer words than this that it has not said by the end of its sentence were a difference of wording.
-const LEAST_LEFTOVER_WORDS: usize = 3;
-/// A word in common outweighs this many that differ.
-const MATCH: i32 = 3;
+/// A sentence that ends this long before the audio of what was shown is shorter than the one that was open.
+const SOONER: Samples = Samples::from_ms(1_500);
 
 /// Puts a space between two texts whose writers knew nothing of each other.
 #[derive(Debug, Default)]
@@ -33,6 +29,11 @@ impl Joint {
         if runs_together { format!(" {text}") } else { text.to_owned() }
     }
 
+    /// The next text follows on from what has passed, and has its own spacing.
+    pub fn carry_on(&mut self) {
+        self.new_writer = false;
+    }
+
     /// The next text has another writer.
     pub fn restart(&mut self) {
         self.new_writer = true;
@@ -45,115 +46,76 @@ impl Joint {
 /// as far as what was shown, and only the rest is passed on.
 #[derive(Debug, Default)]
 pub(crate) struct Seam {
-    /// The text of the audio that a crash would replay, each piece with the time that the audio had reached.
-    shown: VecDeque<(Samples, String)>,
+    /// The text of the audio that a crash would replay: the end of finished sentences, and the open one.
+    finished: Pieces,
+    open: Pieces,
     echo: Option<Echo>,
     joint: Joint,
 }
 
-#[derive(Debug)]
-struct Echo {
-    expected: String,
-    said: String,
-}
-
-/// Where two texts last agree.
-#[derive(Clone, Copy, Default)]
-struct Agreement {
-    /// The end of their last word in common, in bytes.
-    expected: usize,
-    said: usize,
-}
+/// Texts, each with the time that the audio had reached.
+type Pieces = VecDeque<(Samples, String)>;
 
 impl Seam {
     /// The part of `text` to show. It answers the audio up to `at`.
     pub fn pass(&mut self, text: &str, at: Samples) -> String {
         let Some(echo) = &mut self.echo else { return self.show(text, at) };
         echo.said += text;
-        if echo.is_over() { self.release(at) } else { String::new() }
+        if echo.is_over() { self.release(at, None) } else { String::new() }
     }
 
-    /// Stops waiting for the new child to catch up, as its sentence is over, and gives what it has added.
-    pub fn release(&mut self, at: Samples) -> String {
+    /// Stops waiting for the new child to catch up, and gives what it has added. Its sentence may have `ended`.
+    pub fn release(&mut self, at: Samples, ended: Option<Samples>) -> String {
         let Some(echo) = self.echo.take() else { return String::new() };
-        let agreement = echo.agreement();
-        let (mut new, unsaid) = (&echo.said[agreement.said..], &echo.expected[agreement.expected..]);
-        if !echo.expected.trim_end().ends_with(char::is_alphanumeric) {
-            new = new.trim_start_matches(|c: char| !c.is_alphanumeric() && !c.is_whitespace());
-        }
-        // It has ended a sentence sooner than its predecessor did, so the rest is still to come.
-        if agreement.said > 0 && words(new).next().is_none() && words(unsaid).count() >= LEAST_LEFTOVER_WORDS {
-            self.echo = Some(Echo { expected: unsaid.to_owned(), said: String::new() });
+        let (new, unsaid) = echo.difference();
+        if ended.is_some_and(|end| end + SOONER < echo.reached) && words(new).next().is_none() {
+            self.echo = Some(Echo::new(String::new(), unsaid.to_owned(), echo.reached));
             return String::new();
         }
         // After a word in common, its own spacing holds.
-        self.joint.new_writer &= agreement.said == 0;
+        if new.len() < echo.said.len() {
+            self.joint.carry_on();
+        }
         self.show(new, at)
     }
 
     fn show(&mut self, text: &str, at: Samples) -> String {
         let text = self.joint.pass(text);
-        let room = LONGEST_ECHO_BYTES.saturating_sub(self.shown.iter().map(|(_, text)| text.len()).sum());
-        if (1..=room).contains(&text.len()) {
-            self.shown.push_back((at, text.clone()));
+        let kept: usize = self.finished.iter().chain(&self.open).map(|(_, text)| text.len()).sum();
+        if !text.is_empty() && kept + text.len() <= LONGEST_ECHO_BYTES {
+            self.open.push_back((at, text.clone()));
         }
         text
     }
 
+    /// What has been shown is a finished sentence, but for its `rest`.
+    pub fn end_sentence(&mut self, rest: &str) {
+        self.finished.append(&mut self.open);
+        if let Some((at, text)) = self.finished.back_mut().filter(|(_, text)| !rest.is_empty() && text.ends_with(rest))
+        {
+            self.open.push_back((*at, text.split_off(text.len() - rest.len())));
+        }
+    }
+
     /// The audio up to `at` will not be replayed.
     pub fn settle(&mut self, at: Samples) {
-        self.shown.retain(|(reached, _)| *reached > at);
+        self.finished.retain(|(reached, _)| *reached > at);
+        self.open.retain(|(reached, _)| *reached > at);
     }
 
     /// Nothing will be replayed, so words that come again are being said again.
     pub fn expect_no_echo(&mut self) {
-        self.shown.clear();
+        self.settle(Samples::END);
         self.echo = None;
     }
 
     /// A new child starts on whatever was not settled.
     pub fn restart(&mut self) {
-        let expected: String = self.shown.iter().map(|(_, text)| text.as_str()).collect();
-        let has_words = words(&expected).next().is_some();
-        self.echo = has_words.then_some(Echo { expected, said: String::new() });
+        let [finished, open] =
+            [&self.finished, &self.open].map(|pieces| pieces.iter().map(|(_, text)| &**text).collect());
+        let shown = self.open.back().or(self.finished.back()).map(|&(reached, _)| Echo::new(finished, open, reached));
+        self.echo = shown.or(self.echo.take().map(|echo| Echo { said: String::new(), ..echo }));
         self.joint.restart();
-    }
-}
-
-impl Echo {
-    fn is_over(&self) -> bool {
-        let agreement = self.agreement();
-        let (new, unsaid) = (&self.said[agreement.said..], &self.expected[agreement.expected..]);
-        let [new_words, unsaid_words] = [new, unsaid].map(|text| words(text).count());
-        match unsaid_words {
-            // A mark that was shown may yet be said again.
-            0 => unsaid.trim().is_empty() || !new.trim().is_empty(),
-            _ => new_words > unsaid_words + SLACK_WORDS,
-        }
-    }
-
-    /// The end of the best alignment of the two texts' beginnings.
-    fn agreement(&self) -> Agreement {
-        let keys = |text: &str, most: usize| -> Vec<(String, usize)> {
-            words(text).take(most).map(|Range { start, end }| (text[start..end].to_lowercase(), end)).collect()
-        };
-        let expected = keys(&self.expected, usize::MAX);
-        let said = keys(&self.said, 2 * expected.len() + SLACK_WORDS);
-        let mut scores: Vec<i32> = (0..).map(|skipped: i32| -skipped).take(said.len() + 1).collect();
-        let mut best = (0, Agreement::default());
-        for (old, old_end) in &expected {
-            let mut diagonal = scores[0];
-            scores[0] -= 1;
-            for (j, (new, new_end)) in said.iter().enumerate() {
-                let paired = diagonal + if old == new { MATCH } else { -1 };
-                if old == new && paired > best.0 {
-                    best = (paired, Agreement { expected: *old_end, said: *new_end });
-                }
-                let score = paired.max(scores[j].max(scores[j + 1]) - 1);
-                diagonal = std::mem::replace(&mut scores[j + 1], score);
-            }
-        }
-        best.1
     }
 }
 
@@ -161,13 +123,31 @@ impl Echo {
 mod tests {
     use super::*;
 
-    /// `#` ends the new child's sentence.
+    /// `#` ends a sentence, and `%` one that ends well before the crash.
     fn across_a_crash(before: &[&str], after: &[&str]) -> String {
-        let (mut seam, at) = (Seam::default(), Samples(1));
-        let mut shown: String = before.iter().map(|text| seam.pass(text, at)).collect();
+        let (mut seam, at, mut shown) = (Seam::default(), Samples::from_ms(5_000), String::new());
+        for &text in before {
+            match text {
+                "#" => seam.end_sentence(""),
+                _ => shown += &seam.pass(text, at),
+            }
+        }
         seam.restart();
-        shown.extend(after.iter().map(|&text| if text == "#" { seam.release(at) } else { seam.pass(text, at) }));
+        shown.extend(after.iter().map(|&text| match text {
+            "#" => seam.release(at, Some(at)),
+            "%" => seam.release(at, Some(Samples::ZERO)),
+            _ => seam.pass(text, at),
+        }));
         shown
+    }
+
+    #[test]
+    fn the_end_of_a_finished_sentence_may_come_again_and_costs_the_next_one_nothing() {
+        let before = ["The weather is good.", "#"];
+        for after in [&[" is good", ". We", " left."][..], &["It is good weather. We left."], &["We left."]] {
+            assert_eq!(across_a_crash(&before, after), "The weather is good. We left.");
+        }
+        assert_eq!(across_a_crash(&before, &["The", " shop is shut."]), "The weather is good. The shop is shut.");
     }
 
     #[test]
@@ -187,8 +167,10 @@ mod tests {
 
     #[test]
     fn nor_when_it_ends_the_sentence_sooner() {
-        let after = ["We left.", "#", " Then it was", " dark.", "#"];
+        let after = ["We left.", "%", " Then it was", " dark.", "#"];
         assert_eq!(across_a_crash(&["We left, then it was"], &after), "We left, then it was dark.");
+        let reordered = ["To the shop I went.", "#", " He went to the park.", "#"];
+        assert!(across_a_crash(&["I went to the shop"], &reordered).ends_with(" He went to the park."));
     }
 
     #[test]

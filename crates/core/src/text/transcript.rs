@@ -80,11 +80,13 @@ impl Transcript {
             let silent = increment.pause && increment.src.is_empty() && increment.tgt.is_empty();
             self.quiet_turns = if silent { self.quiet_turns.saturating_add(1) } else { 0 };
             if self.quiet_turns >= PAUSE_TURNS {
-                (src, tgt) = (self.src_seam.release(at), self.tgt_seam.release(at));
+                (src, tgt) = (self.src_seam.release(at, None), self.tgt_seam.release(at, None));
             }
             events = self.cut(&src, &tgt, increment, cutting == Cutting::Source);
         }
-        let too_long = self.span.is_some_and(|span| span.end - span.start >= LONGEST_SENTENCE);
+        // An engine's sentence may span a long drop.
+        let too_long =
+            cutting != Cutting::Engine && self.span.is_some_and(|span| span.end - span.start >= LONGEST_SENTENCE);
         if too_long || self.src.len() + self.tgt.len() >= LONGEST_SENTENCE_BYTES {
             events.extend(self.segment(Ending::default()));
             if cutting != Cutting::Engine {
@@ -101,7 +103,9 @@ impl Transcript {
         let (open, next) = if by_source { (&self.src, src) } else { (&self.tgt, tgt) };
         if ended_in_number(open, next) && self.quiet_turns < PAUSE_TURNS {
             events.extend(self.segment(Ending::default()));
-            self.begin_at(self.last_turn.end);
+            self.src_seam.end_sentence(src);
+            self.tgt_seam.end_sentence(tgt);
+            self.begin_at(self.last_turn.start);
         }
         if self.quiet_turns > PAUSE_TURNS {
             self.unanswered_from = None;
@@ -127,7 +131,11 @@ impl Transcript {
             });
             // A source that is ahead of its translation has begun the next sentence already.
             let ahead = self.source_stopped_in.filter(|_| has_words_after_stop(&self.src));
-            next_begins = ahead.or(Some(if src.is_empty() && tgt.is_empty() { turn_end } else { turn_start }));
+            // So may this turn's audio, as the engine is behind it.
+            let is_clean = increment.pause && src.is_empty() && tgt.is_empty();
+            next_begins = ahead.or(Some(if is_clean { turn_end } else { turn_start }));
+            self.src_seam.end_sentence(src);
+            self.tgt_seam.end_sentence(tgt);
             events.extend(self.segment(Ending { heard, ..Ending::default() }));
             self.unanswered_from = (left > 0).then_some(self.last_segment_end);
         }
@@ -173,7 +181,8 @@ impl Transcript {
     /// Ends the open sentence. None of its audio will be replayed.
     pub fn close(&mut self, ending: Ending) -> Vec<Event> {
         let span = self.last_turn;
-        let (src, tgt) = (self.src_seam.release(span.end), self.tgt_seam.release(span.end));
+        let ended = ending.heard.map(|heard| heard.end);
+        let (src, tgt) = (self.src_seam.release(span.end, ended), self.tgt_seam.release(span.end, ended));
         let held_back = self.turn(&src, &tgt, &Increment { src: "", tgt: "", span, gen_ms: 0.0, pause: false });
         self.src_seam.settle(Samples::END);
         self.tgt_seam.settle(Samples::END);
@@ -183,7 +192,9 @@ impl Transcript {
     fn segment(&mut self, Ending { corrected, heard, mut words, untranslated }: Ending) -> Option<Event> {
         let corrected = corrected.filter(|text| !text.trim().is_empty());
         let of_turns = self.span.take();
-        let span = heard.filter(|_| of_turns.is_some() || corrected.is_some()).or(of_turns)?;
+        // A replayed sentence may have no new words, but one that was ended for its length is not told again.
+        let is_new = |heard: &Span| of_turns.is_some() || (corrected.is_some() && heard.start >= self.last_segment_end);
+        let span = heard.filter(is_new).or(of_turns)?;
         let (src, tgt) = (std::mem::take(&mut self.src), std::mem::take(&mut self.tgt));
         let start = span.start.max(self.last_segment_end);
         self.last_segment_end = span.end.max(start);

@@ -50,15 +50,29 @@ fn a_replay_begins_at_the_settled_time_and_its_times_stay_true() {
 #[test]
 fn a_raw_child_hears_its_whole_open_sentence_again() {
     let mut sim = Sim::raw();
-    sim.speak(1..=2);
+    sim.speak(1..=3);
     sim.engine.script = [(" we", " We"), (" go", "")].into();
-    sim.speak(3..=4);
-    sim.engine.script = [(" we go", " So we go"), (" home", " home.")].into();
+    sim.speak(4..=5);
+    sim.engine.script = [(" s3 we", " t3. So we"), (" go home", " go home.")].into();
     sim.engine.crash();
-    sim.speak(5..=7);
+    sim.speak(6..=7);
     sim.wait(1_000);
     assert_eq!(sim.engine.heard, [3, 4, 5, 6, 7]);
-    assert_eq!(stretches(&sim), ["t1.", "t2.", "We go home.", "t6.", "t7."]);
+    sim.stop();
+    assert_eq!(stretches(&sim), ["t1.", "t2.", "t3.", "We go home.", "t6.", "t7."]);
+}
+
+#[test]
+fn a_sentence_that_spans_a_long_drop_is_told_once() {
+    let mut sim = Sim::framed();
+    sim.speak(1..=1);
+    sim.engine.load_ms = 70_000;
+    sim.engine.crash();
+    sim.speak(2..=95);
+    let (src, start_ms, end_ms) = (Some("all of it".into()), Some(0), Some(16_000));
+    sim.engine.say(Line::Segment(Segment { src, start_ms, end_ms, ..Segment::default() }));
+    sim.settle();
+    assert_eq!(Vec::from_iter(sim.segments().into_iter().map(|segment| segment.src)), ["all of it"]);
 }
 
 #[test]

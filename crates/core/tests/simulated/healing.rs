@@ -22,7 +22,8 @@ fn a_crash_replays_what_was_not_translated_and_counts_nothing_twice() {
         assert!(sim.notice("engine_down").unwrap().contains("signal 6"));
         sim.speak(9..=30);
         assert_eq!(sim.notice("engine_down"), None);
-        assert_eq!(sim.engine.heard, Vec::from_iter(4..=30));
+        // A raw child may have heard the open sentence begin in the turn that ended the last.
+        assert_eq!(sim.engine.heard, Vec::from_iter(if sim.engine.framed { 4 } else { 3 }..=30));
         let ledger = sim.stop();
         assert_eq!((ledger.processed_ms, ledger.dropped_ms, sim.dumped.len()), (24_000, 0, 24_000 * 16));
         assert_eq!(sim.tgt(), translation(1..=30));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use booth_core::is_unspaced;
+use booth_core::{is_unspaced, words};
 
 use super::timing::{Closes, Word};
 
@@ -34,8 +34,17 @@ pub(super) fn left_out(words: &[Word], translation: &str, attended: &[usize]) ->
     let longest = runs.filter(|run| !is_covered(&words[run.start])).max_by_key(|run| letters(&words[run.clone()]))?;
     let missing = &words[longest.clone()];
     let frames = missing.last()?.end.saturating_sub(missing.first()?.onset);
-    let matters = (frames >= LEAST_FRAMES && letters(missing) >= LEAST_LETTERS) || is_too_short(words, translation);
+    let matters = (frames >= LEAST_FRAMES && letters(missing) >= LEAST_LETTERS)
+        || (frames >= LEAST_FRAMES / 3 && is_too_short(words, translation));
     matters.then(|| to_clause_edges(words, longest))
+}
+
+/// Whether the translation of a `part` says more than `translation` had, in spite of where that one's attention went.
+pub(super) fn adds_to(translation: &str, part: &str) -> bool {
+    let (translation, part) = (translation.to_lowercase(), part.to_lowercase());
+    let weighty = words(&part).map(|word| &part[word]).filter(|word| word.len() > 3);
+    let (old, new): (Vec<_>, Vec<_>) = weighty.partition(|word| translation.contains(word));
+    new.len() >= old.len()
 }
 
 /// Whether `translation` cannot hold all that the words say.
@@ -80,6 +89,7 @@ mod tests {
         assert_eq!(left_out(&words, "The weather is fine today.", &[25, 50, 0]), Some(second..words.len()));
         assert_eq!(left_out(&words, "We study at the library.", &[100, 200, 125, 150, 175]), Some(0..second));
         assert_eq!(left_out(&words, "The weather is fine today, and we study at the library together.", &[25]), None);
+        assert!(adds_to("Fine today.", " We study there.") && !adds_to("Fine today.", " It is fine today."));
         assert!(is_too_short(&words, "Fine today.") && !is_too_short(&words[..1], ""));
     }
 }

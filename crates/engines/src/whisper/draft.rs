@@ -49,8 +49,9 @@ impl Draft {
         Self { translation: self.translation.after_cut(), ..Self::default() }
     }
 
-    pub fn has_begun(&self) -> bool {
-        !self.transcript.shown.is_empty() || !self.translation.shown.is_empty()
+    /// Whether any of its words have been heard.
+    pub fn has_words(&self) -> bool {
+        self.language.is_some() || self.foreheard.as_ref().is_some_and(|heard| heard.letters > 0)
     }
 
     /// What the model takes the sound for. What follows the committed words may be someone else, and is left out.
@@ -89,7 +90,7 @@ impl Draft {
         }
         let mut results = ear.write(&self.encoded, searches)?.into_iter();
         let (mut transcript, mut translation) = (results.next().unwrap_or_default(), results.next());
-        let is_vouched_for = self.language.is_some() || foreheard.is_some_and(|_| reading.is_speech);
+        let is_vouched_for = self.language.is_some() || foreheard.is_some();
         let is_believable = transcript.confidence() >= min_confidence && script::letters(&transcript.units) > 0;
         if !is_vouched_for && !is_believable {
             return Ok(None);
@@ -151,8 +152,7 @@ impl Draft {
 
     /// Keeps a look as the next one's draft, and commits none of it.
     pub fn note(&mut self, look: &Look) {
-        self.transcript.note(&look.transcript);
-        look.translation.iter().for_each(|translation| self.translation.note(translation));
+        self.advance(look, Until::Nothing, Until::Nothing, &mut Step::default());
     }
 
     /// Commits what is settled of a stretch that goes on. Nothing is that may belong to the next sentence.
@@ -171,10 +171,12 @@ impl Draft {
         step.events.push(Event::Partial(Text { src: src.unsettled, tgt: tgt.unsettled }));
     }
 
-    /// Commits every word, at a pause that may be a hesitation.
-    pub fn commit_words(&mut self, look: &Look, step: &mut Step) {
-        let [src, tgt] = self.advance(look, Until::LastWord, Until::LastWord, step);
+    /// At a pause that may be a hesitation, commits every word if there is `enough` to go by. It gives the partial.
+    pub fn pause(&mut self, look: &Look, enough: bool, step: &mut Step) -> Text {
+        let until = if enough { Until::LastWord } else { Until::Nothing };
+        let [src, tgt] = self.advance(look, until, until, step);
         step.events.push(Event::Commit(Text { src: src.committed, tgt: tgt.committed }));
+        Text { src: src.unsettled, tgt: tgt.unsettled }
     }
 
     /// Commits the rest of the sentence, and says whether its translation is whole.
@@ -196,10 +198,11 @@ impl Draft {
             let mut translation = self.translation.shown.clone();
             if let Some(missing) = coverage::left_out(&look.words, &translation, &self.translation.attended) {
                 let place = if missing.start == 0 && !had_begun { 0 } else { tgt.committed.len() };
-                let added = look.translate_alone(ear, stretch, missing)?.unwrap_or_default();
+                let alone = look.translate_alone(ear, stretch, missing)?;
+                whole = alone.is_some();
+                let added = alone.filter(|alone| coverage::adds_to(&translation, alone)).unwrap_or_default();
                 tgt.committed.insert_str(place, &added);
                 translation += &added;
-                whole = !added.is_empty();
             }
             whole &= !coverage::is_too_short(&look.words, &translation);
             tgt.committed += &Pair::afterthought(&self.pairs, &translation);

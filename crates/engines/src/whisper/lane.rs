@@ -25,6 +25,7 @@ pub(super) struct Lane {
 /// How much of a result to commit.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Until {
+    Nothing,
     /// The words that are this far behind the end of `frames`, or that two steps agree on, and attend before `bar`.
     Settled {
         frames: usize,
@@ -69,16 +70,12 @@ impl Lane {
         letters(units) < committed || 4 * kept < 3 * committed
     }
 
-    /// Keeps a result as the next search's draft, and commits none of it.
-    pub fn note(&mut self, writing: &Writing) {
-        self.advance(writing, Until::Settled { frames: 0, hold: Hold(0), bar: 0 });
-    }
-
     /// Takes a search's result, and commits some of it.
     pub fn advance(&mut self, Writing { pieces, units, .. }: &Writing, until: Until) -> Progress {
         let from = self.covers(units);
         let first = end_of(&units[..from]);
         let to = match until {
+            Until::Nothing => from,
             Until::End => units.len(),
             Until::LastWord => units.iter().rposition(Unit::is_word).map_or(from, |last| from.max(last + 1)),
             Until::Settled { frames, hold, bar } => {
@@ -98,11 +95,9 @@ impl Lane {
         self.shown += &committed;
         let words = (from..to).filter(|&i| units[i].is_word());
         self.attended.extend(words.flat_map(|i| &pieces[end_of(&units[..i])..units[i].end]).map(|piece| piece.frame));
-        Progress {
-            committed,
-            unsettled: join(&units[to..units.len().saturating_sub(1).max(to)]),
-            tokens: end_of(&units[..to]) - first,
-        }
+        // While the speaker goes on, the last unit is a guess.
+        let sure = units.len().saturating_sub(usize::from(!matches!(until, Until::Nothing)));
+        Progress { committed, unsettled: join(&units[to..sure.max(to)]), tokens: end_of(&units[..to]) - first }
     }
 
     /// How many of the `new` pieces, which follow the committed text, are settled: the last step wrote them too,

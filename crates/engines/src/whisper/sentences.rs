@@ -16,7 +16,7 @@ use super::script;
 use super::speech::Stretch;
 use super::terms::Terms;
 use crate::Error;
-use crate::engine::{Event, Step};
+use crate::engine::{Event, Step, Text};
 
 /// Less speech than this that gives no text is not worth a gap: it may be a cough, or the end of a word.
 const SHORTEST_GAP: Samples = Samples::from_ms(700);
@@ -39,10 +39,18 @@ pub(super) struct Sentences {
     draft: Draft,
     /// Where the stretch ended when it was last looked at.
     looked_at: Samples,
-    /// If the speaker has paused in mid-sentence: where the speech ended, and how long to wait.
-    hesitating: Option<(Samples, Samples)>,
+    hesitation: Option<Hesitation>,
     /// Whether the last sound that was decoded gave no text.
     noise: bool,
+}
+
+/// A pause that may be in mid-sentence.
+struct Hesitation {
+    /// Where the speech ended.
+    since: Samples,
+    patience: Samples,
+    /// The words that wait with it.
+    partial: Text,
 }
 
 /// How a stretch has come to its end.
@@ -57,7 +65,7 @@ enum End {
 
 impl Sentences {
     pub fn new(ear: Ear, direction: Direction, latency: Latency, translates: bool) -> Self {
-        let (terms, stretch, draft, looked_at, hesitating, noise) = Default::default();
+        let (terms, stretch, draft, looked_at, hesitation, noise) = Default::default();
         let (pace, listener) = (Pace::of(latency), Listener::new(direction));
         Self {
             ear,
@@ -70,7 +78,7 @@ impl Sentences {
             stretch,
             draft,
             looked_at,
-            hesitating,
+            hesitation,
             noise,
         }
     }
@@ -91,10 +99,10 @@ impl Sentences {
         }
         self.stretch.push(frame, probability);
         let Some((speech, pause)) = self.stretch.speech().zip(self.stretch.pause()) else { return Ok(()) };
-        self.hesitating.take_if(|(since, _)| *since != speech.end);
-        match self.hesitating {
+        self.hesitation.take_if(|hesitation| hesitation.since != speech.end);
+        match self.hesitation {
             None if pause >= PAUSE => self.end(End::Pause, step),
-            Some((_, patience)) if pause >= patience => self.end(End::Sentence, step),
+            Some(Hesitation { patience, .. }) if pause >= patience => self.end(End::Sentence, step),
             _ => Ok(()),
         }
     }
@@ -117,6 +125,7 @@ impl Sentences {
             self.go_on(&mut stretch, step)?;
             self.stretch = stretch;
         }
+        step.events.extend(self.hesitation.as_ref().map(|hesitation| Event::Partial(hesitation.partial.clone())));
         step.speech |= self.stretch.is_speech() && !self.noise;
         step.events.push(Event::Line(Line::Settled { ms: self.stretch.start.ms() }));
         Ok(())
@@ -144,7 +153,7 @@ impl Sentences {
     fn is_due(&self) -> bool {
         let Self { stretch, pace, looked_at, .. } = self;
         let has_grown = stretch.end() > *looked_at && stretch.end() - *looked_at >= pace.interval;
-        stretch.is_speech() && stretch.len() >= pace.first_look && has_grown && self.hesitating.is_none()
+        stretch.is_speech() && stretch.len() >= pace.first_look && has_grown && self.hesitation.is_none()
     }
 
     fn wants_english(&self) -> bool {
@@ -166,7 +175,7 @@ impl Sentences {
 
     fn end(&mut self, end: End, step: &mut Step) -> Result<(), Error> {
         let stretch = self.stretch.take();
-        self.hesitating = None;
+        self.hesitation = None;
         if let Some(unfinished) = self.finish(stretch, end, step)? {
             self.stretch = unfinished;
         }
@@ -175,7 +184,7 @@ impl Sentences {
 
     /// Writes all the sentences of a stretch that is over. At a pause it gives the last one back, if that is to wait.
     fn finish(&mut self, mut stretch: Stretch, end: End, step: &mut Step) -> Result<Option<Stretch>, Error> {
-        while let Some(speech) = stretch.speech().filter(|_| stretch.is_speech() || self.draft.has_begun()) {
+        while let Some(speech) = stretch.speech().filter(|_| stretch.is_speech() || self.draft.has_words()) {
             // With nothing to show before the end, there is time for the exact encoding.
             if self.pace.holds.is_none() {
                 self.draft.encoded = Encoded::default();
@@ -203,12 +212,12 @@ impl Sentences {
             }
             let patience = hesitation::patience(&look.words);
             if end == End::Pause && patience > PAUSE {
-                match self.pace.holds {
-                    Some(_) if stretch.voiced() >= self.pace.first_look => self.draft.commit_words(&look, step),
-                    _ => self.draft.note(&look),
-                }
+                let partial = match self.pace.holds {
+                    Some(_) => self.draft.pause(&look, stretch.voiced() >= self.pace.first_look, step),
+                    None => Text::default(),
+                };
                 self.draft.foreheard = self.draft.foreheard.take().map(Foreheard::language_alone);
-                self.hesitating = Some((speech.end, patience));
+                self.hesitation = Some(Hesitation { since: speech.end, patience, partial });
                 return Ok(Some(stretch));
             }
             self.write(&look, &stretch, end != End::Clause, step)?;

@@ -20,7 +20,7 @@ use crate::Error;
 
 /// The most units that a term is heard as.
 const LONGEST_SPAN: usize = 8;
-/// Each weighing is a pass of the decoder, so only the nearest few of a look get one.
+/// Each weighing is a pass of the decoder, so only the nearest few of a look get one. The last look has more.
 const MOST_WEIGHED: usize = 4;
 /// More pairs than this in one sentence would crowd it out of the prompt.
 const MOST_PAIRS: usize = 12;
@@ -91,18 +91,22 @@ impl Terms {
         let mut candidates = self.candidates(transcript, language, mends, over);
         candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(b.units.len().cmp(&a.units.len())));
         let mut taken: Vec<Range<usize>> = Vec::new();
-        for Candidate { units, term, distance } in candidates.into_iter().take(MOST_WEIGHED) {
-            let term = language.in_script(term);
-            let is_free = taken.iter().all(|other| other.end <= units.start || units.end <= other.start);
-            if !is_free {
+        let mut weighings = 0..if over { 3 * MOST_WEIGHED } else { MOST_WEIGHED };
+        for Candidate { units, term, distance } in candidates {
+            let heard = script::join(&transcript.units[units.clone()]);
+            if taken.iter().any(|other| other.start < units.end && units.start < other.end) {
                 continue;
             }
-            let splits_word = [units.start, units.end]
-                .iter()
-                .any(|&at| transcript.units.get(at).is_some_and(|unit| !unit.starts_word));
-            let lead = lead_of(ear, encoded, language, transcript, &units, &term)?;
-            if lead + self.favour(distance, splits_word) > 0.0 {
-                mends.0.insert(script::join(&transcript.units[units.clone()]), Some(term));
+            if weighings.next().is_none() {
+                // The next look tries it again.
+                mends.0.remove(&heard);
+                continue;
+            }
+            let term = language.in_script(term);
+            let is_inside_word = |&at: &usize| transcript.units.get(at).is_some_and(|unit| !unit.starts_word);
+            let favour = self.favour(distance, [units.start, units.end].iter().any(is_inside_word));
+            if lead_of(ear, encoded, language, transcript, &units, &term)? + favour > 0.0 {
+                mends.0.insert(heard, Some(term));
                 taken.push(units);
             }
         }
@@ -139,11 +143,18 @@ impl Terms {
                 .sounds
                 .iter()
                 .filter_map(|(term, other)| Some((term, sound.as_ref()?.distance(other, self.furthest())?)));
-            let near = near.filter(|(term, _)| language.in_script(term).to_lowercase() != heard.trim().to_lowercase());
+            let near =
+                near.filter(|(term, _)| !heard.to_lowercase().contains(&language.in_script(term).to_lowercase()));
             candidates.extend(near.map(|(term, distance)| Candidate { units: span.clone(), term, distance }));
             mends.0.insert(heard, None);
         }
         candidates
+    }
+
+    /// Whether `other` is the English for what was `said`. Of two in Latin letters, that is the one in the second column.
+    fn is_english(&self, other: &str, said: &str) -> bool {
+        let is_latin = |text: &str| text.chars().all(|letter| !letter.is_alphabetic() || letter <= '\u{24f}');
+        is_latin(other) && (!is_latin(said) || self.glossary.terms().iter().any(|entry| entry.term == said))
     }
 
     /// The terms among `words` that have an English translation.
@@ -151,7 +162,7 @@ impl Terms {
         let texts = || words.iter().map(|word| word.text.as_str());
         let pairs = self.glossary.pairs_in(&texts().collect::<String>());
         let timed =
-            pairs.into_iter().filter(|(_, english)| !english.contains(is_unspaced)).filter_map(|(said, english)| {
+            pairs.into_iter().filter(|&(said, other)| self.is_english(other, said)).filter_map(|(said, english)| {
                 let said = &words[place_of(texts(), said)?];
                 Some(Pair {
                     english: english.to_owned(),
