@@ -50,14 +50,14 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
     Ok(Setup { config, engine, missing, voice: voice::launcher(options)?, sound: sound(options)? })
 }
 
-pub fn sound(options: &Options) -> Result<booth_sound::Options> {
+pub fn sound(options: &Options) -> Result<booth_devices::Options> {
     let guard = own_child(options, "restore-sound")?;
     let words = |command: CommandLine| once(command.program).chain(command.args).map(Into::into).collect();
-    Ok(booth_sound::Options {
+    Ok(booth_devices::Options {
         original: match options.original {
-            Original::Mute => booth_sound::Original::Mute,
-            Original::Duck => booth_sound::Original::Duck,
-            Original::Keep => booth_sound::Original::Keep,
+            Original::Mute => booth_devices::Original::Mute,
+            Original::Duck => booth_devices::Original::Duck,
+            Original::Keep => booth_devices::Original::Keep,
         },
         capture_cmd: options.capture_cmd.clone().map(words),
         output_device: options.output_device.clone().filter(|name| !name.is_empty()),

@@ -8,8 +8,8 @@ use booth_core::{
     Action, ChildEvent, Config, Delivery, Direction, EngineAction, Interpreter, Language, Record, SoundEvent, Time,
     VoiceAction, pcm_to_bytes, voice,
 };
+use booth_devices::SystemSound;
 use booth_history::Recorder;
-use booth_sound::SystemSound;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -31,7 +31,7 @@ pub struct Setup {
     /// How to start a voice for a language.
     pub voice: Box<dyn Fn(Language) -> Launch>,
     /// For a session whose source is the computer's sound.
-    pub sound: booth_sound::Options,
+    pub sound: booth_devices::Options,
 }
 
 pub struct Driver {

@@ -1,7 +1,7 @@
 //! `booth devices`.
 
 use anyhow::Result;
-use booth_sound::{Device, Devices};
+use booth_devices::{Device, Devices};
 use serde_json::json;
 
 use crate::cli::Options;

@@ -58,7 +58,7 @@ pub fn doctor(options: &Options) -> Result<()> {
     if let Some(dumps) = places::dumps(options)? {
         show("dumps", disk(&dumps, "--data-dir").and_then(|room| writable(&dumps).map(|()| room)))?;
     }
-    let sound = booth_sound::check(&setup::sound(options)?);
+    let sound = booth_devices::check(&setup::sound(options)?);
     for (topic, outcome, is_asked_for) in [
         (
             "capture",

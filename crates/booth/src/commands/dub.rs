@@ -3,7 +3,7 @@
 use anyhow::Result;
 use booth_core::wire::Event;
 use booth_core::{Pace, Samples};
-use booth_sound::Devices;
+use booth_devices::Devices;
 
 use crate::cli::{Options, bad_usage};
 use crate::keys::Keys;
@@ -14,7 +14,7 @@ use crate::{signals, terminal};
 pub fn dub(options: &Options, json: bool) -> Result<()> {
     let pace = Pace::Live { max_backlog: Samples::from_ms(options.max_backlog_ms) };
     let setup = setup(options, pace, !options.no_voice)?;
-    booth_sound::clear_leftovers(&setup.sound);
+    booth_devices::clear_leftovers(&setup.sound);
     check_output(&setup.sound)?;
     if let Some(folder) = &setup.config.dump {
         tracing::info!("what the engine hears is kept in {folder}; --no-dump turns that off");
@@ -43,7 +43,7 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
 }
 
 /// A mistyped name is refused before anything is muted. An output that goes later is only a notice.
-fn check_output(sound: &booth_sound::Options) -> Result<()> {
+fn check_output(sound: &booth_devices::Options) -> Result<()> {
     if let Some(wanted) = &sound.output_device
         && let Ok(devices) = Devices::default().list(sound)
         && !devices.iter().any(|device| device.answers_to(wanted))

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use booth_audio::Recording;
 use booth_core::wire::Event;
 use booth_core::{Direction, Pace};
 use booth_history::History;
+use booth_media::Recording;
 use tokio::sync::mpsc;
 
 use super::output::Output;
@@ -83,7 +83,7 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
     output.map_or(Ok(()), Output::finish)
 }
 
-fn read(recording: Recording, chunks: &mpsc::Sender<Vec<i16>>) -> Result<(), booth_audio::Error> {
+fn read(recording: Recording, chunks: &mpsc::Sender<Vec<i16>>) -> Result<(), booth_media::Error> {
     for chunk in recording {
         match chunk.map(|pcm| chunks.blocking_send(pcm)) {
             Ok(Ok(())) => {}

@@ -10,6 +10,6 @@ pub fn restore_sound(state_folder: &Path) -> Result<()> {
     crate::block_on(async {
         // Caught and never answered: a signal to every booth process must not end this one before the other.
         let _ignored = signals::first_interrupt()?;
-        Ok(booth_sound::keep_guard(state_folder)?)
+        Ok(booth_devices::keep_guard(state_folder)?)
     })
 }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use booth_audio::Recording;
 use booth_core::glossary::Glossary;
 use booth_core::wire::Event;
 use booth_core::{Config, Direction, Language, Latency, Pace, SAMPLE_RATE, Settings};
+use booth_media::Recording;
 use booth_server::{Launch, Setup};
 
 use super::Engine;

@@ -271,7 +271,7 @@ impl Adapter {
     /// The voice has said these turns.
     pub fn handle_speech(&mut self, turns: &[u64], wav: &[u8]) {
         self.spoken = turns.last().copied();
-        let samples = booth_audio::read_phrase(wav, RATE).unwrap_or_else(|error| {
+        let samples = booth_media::read_phrase(wav, RATE).unwrap_or_else(|error| {
             self.complain(Fault::ours("voice_down", format!("the voice gave no usable sound: {error}")));
             Vec::new()
         });

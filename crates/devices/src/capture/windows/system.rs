@@ -1,0 +1,59 @@
+//! The loopback and the ducking together.
+
+use std::path::Path;
+
+use super::ducking::{self, Ducking};
+use super::loopback::Loopback;
+use super::mixer::{Session, open_com, sessions};
+use crate::capture::{Capture, DUCKED, Error, Feed, Original, Settings, Status};
+
+/// What stands in for muting: 20 dB down.
+const NEARLY_MUTED: f32 = 0.1;
+const CANNOT_MUTE: &str = "Windows cannot capture a muted program, so the original is turned down instead. To silence \
+                           it, send the player to an output that you do not listen to, in Windows' volume mixer";
+
+/// The capture on Windows.
+pub struct System {
+    loopback: Loopback,
+    ducking: Option<Ducking<Session>>,
+    original: Original,
+}
+
+impl Capture for System {
+    const PLAYBACK_FIRST: bool = false;
+    const OUTLIVES_US: bool = true;
+
+    fn open(settings: &Settings, feed: Feed) -> Result<Self, Error> {
+        open_com();
+        let level = match settings.original {
+            Original::Mute => Some(NEARLY_MUTED),
+            Original::Duck => Some(DUCKED),
+            Original::Keep => None,
+        };
+        let ducking = level.map(|level| Ducking::new(&settings.state_folder, level)).transpose()?;
+        Ok(Self { loopback: Loopback::start(feed)?, ducking, original: settings.original })
+    }
+
+    fn tend(&mut self) -> Result<Status, Error> {
+        self.loopback.check()?;
+        if let Some(ducking) = &mut self.ducking {
+            self.loopback.set_gain(ducking.lower(sessions()?)?);
+        }
+        Ok(Status { ducked_instead: (self.original == Original::Mute).then_some(CANNOT_MUTE), ..Status::default() })
+    }
+
+    fn clear_leftovers(state_folder: &Path) -> Result<(), Error> {
+        open_com();
+        ducking::clear_leftovers(state_folder, sessions)
+    }
+}
+
+impl Drop for System {
+    fn drop(&mut self) {
+        self.loopback.set_gain(1.0);
+        if let Some(ducking) = &mut self.ducking {
+            // What fails here is still in the notes, for `clear_leftovers`.
+            let _ = ducking.restore(&sessions().unwrap_or_default());
+        }
+    }
+}
