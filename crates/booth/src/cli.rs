@@ -4,9 +4,10 @@ use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use booth_core::export::{Format, Text};
-use booth_core::{Direction, Latency, MIN_BACKLOG};
+use booth_core::MIN_BACKLOG;
+use booth_history::export::{Format, Text};
 use booth_models::Model;
+use booth_protocol::{Direction, Latency};
 use booth_voice::Voice;
 use clap::builder::FalseyValueParser;
 use clap::error::ErrorKind;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
-use booth_core::glossary::Glossary;
+use booth_protocol::glossary::Glossary;
 
 use crate::cli::Options;
 

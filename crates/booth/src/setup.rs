@@ -3,7 +3,8 @@
 use std::iter::once;
 
 use anyhow::Result;
-use booth_core::{Config, Latency, MIN_BACKLOG, Pace, Settings};
+use booth_core::{Config, MIN_BACKLOG, Pace, Settings};
+use booth_protocol::Latency;
 use booth_server::{Launch, Setup};
 
 use crate::cli::{CommandLine, EngineName, Options, Original, bad_usage};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use booth_core::wire::Progress;
 use booth_models::{Model, Store};
+use booth_protocol::wire::Progress;
 use booth_server::Prepare;
 use indicatif::DecimalBytes;
 

@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 
-use booth_core::export::gap_mark;
-use booth_core::wire::{Event, Gap, Segment};
-use booth_core::{Direction, Language};
+use booth_history::export::gap_mark;
+use booth_protocol::wire::{Event, Gap, Segment};
+use booth_protocol::{Direction, Language};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use booth_core::Language;
 use booth_models::Store;
+use booth_protocol::Language;
 use booth_server::{Launch, Prepare};
 use booth_voice::{Synthesizer, Voice};
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::glossary::Glossary;
-use crate::{Direction, Latency, Samples};
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{Direction, Latency, Samples};
 
 /// The least backlog that works: the three blocks in the child, and the one being filled.
 pub const MIN_BACKLOG: Samples = Samples::from_ms(3_200);

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::audio::rms;
-use crate::{Samples, Time};
+use booth_protocol::{Samples, Time, rms};
 
 const FULL_SCALE: f64 = 32_768.0;
 /// -80 dBFS. Any real microphone in any real room is above it.

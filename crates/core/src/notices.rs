@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::wire::{Event, Notice};
+use booth_protocol::wire::{Event, Notice};
 
 /// An engine names its own conditions, so their number needs a bound.
 const MOST_ACTIVE: usize = 32;

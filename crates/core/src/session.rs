@@ -3,14 +3,16 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use booth_protocol::Time;
+use booth_protocol::glossary::Glossary;
+use booth_protocol::wire::{Event, Source, Start};
+
 use crate::audio::DumpClock;
-use crate::glossary::Glossary;
 use crate::input_watch::InputWatch;
 use crate::mute_watch::MuteWatch;
 use crate::notices::{Notices, Raised};
 use crate::text::{Numbers, PartialThrottle, Transcript};
-use crate::wire::{Event, Source, Start};
-use crate::{ClientId, Settings, Time};
+use crate::{ClientId, Settings};
 
 /// How long a session waits for its speaker to come back.
 const RESUME_WITHIN: Duration = Duration::from_secs(30);

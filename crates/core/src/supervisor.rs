@@ -5,8 +5,10 @@
 
 use std::time::Duration;
 
-use crate::wire::{Progress, State};
-use crate::{EngineProfile, Time};
+use booth_protocol::Time;
+use booth_protocol::wire::{Progress, State};
+
+use crate::EngineProfile;
 
 const MOST_FAILURES: u32 = 5;
 /// Doubles with each failure in a row.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use booth_core::{SAMPLE_RATE, Samples, SoundEvent, pcm_from_floats};
 use booth_media::{Mixer, Resampler};
+use booth_protocol::{SAMPLE_RATE, Samples, SoundEvent, pcm_from_floats};
 
 use crate::capture::{Format, Piece};
 use crate::playlist;
@@ -69,7 +69,7 @@ mod tests {
     /// The RMS that the session gets of half a second of a tone on the left channel alone.
     fn heard(converter: &mut Converter, hz: f32) -> f64 {
         let tone = (0..24_000).flat_map(|at| [0.5 * (std::f32::consts::TAU * hz * at as f32 / 48_000.0).sin(), 0.0]);
-        booth_core::rms(&converter.convert(tone.collect(), false).0[2_000..])
+        booth_protocol::rms(&converter.convert(tone.collect(), false).0[2_000..])
     }
 
     #[test]

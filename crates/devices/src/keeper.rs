@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use booth_core::SoundEvent;
+use booth_protocol::SoundEvent;
 
 use crate::Options;
 use crate::capture::{Feed, Status, TEND_EVERY};

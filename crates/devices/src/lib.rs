@@ -22,7 +22,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use booth_core::{SoundAction, SoundEvent};
+use booth_protocol::{SoundAction, SoundEvent};
 pub use check::{Findings, check};
 pub use guard::keep_guard;
 use keeper::Keeper;

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use booth_core::SoundEvent;
+use booth_protocol::SoundEvent;
 use rodio::{ChannelCount, SampleRate, Source};
 
 /// Everything is brought to this rate with a proper filter. What rodio then has to convert is far above the speech.

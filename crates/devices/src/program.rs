@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
-use booth_core::{SAMPLE_RATE, pcm_from_bytes, pcm_to_floats};
+use booth_protocol::{SAMPLE_RATE, pcm_from_bytes, pcm_to_floats};
 
 use crate::Error;
 use crate::capture::{Feed, Format, Inlet};
@@ -104,7 +104,7 @@ mod tests {
     #[test]
     fn a_read_may_end_in_the_middle_of_a_sample() {
         let (feed, mut drain) = crate::capture::feed();
-        let bytes = booth_core::pcm_to_bytes(&[16_384, -8_192, 4_096]);
+        let bytes = booth_protocol::pcm_to_bytes(&[16_384, -8_192, 4_096]);
         read_sound(bytes[..3].chain(&bytes[3..]), feed.inlet(Format { rate: SAMPLE_RATE, channels: 1 }));
         assert_eq!(drain.take().unwrap().samples, [0.5, -0.25, 0.125]);
     }

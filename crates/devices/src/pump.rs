@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use booth_core::{SoundAction, SoundEvent};
+use booth_protocol::{SoundAction, SoundEvent};
 use tokio::sync::mpsc::Sender;
 
 use crate::capture::{Drain, Piece};

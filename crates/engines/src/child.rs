@@ -5,8 +5,8 @@ use std::mem;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use booth_core::child::{Control, Line, Turn};
-use booth_core::{BLOCK, Samples, pcm_from_bytes};
+use booth_protocol::child::{Control, Line, Turn};
+use booth_protocol::{BLOCK, Samples, pcm_from_bytes};
 
 use crate::Error;
 use crate::engine::{Engine, Event, Step, Text};

@@ -1,8 +1,8 @@
 //! What the stdin loop needs from an engine.
 
-use booth_core::child::Line;
-use booth_core::glossary::Glossary;
-use booth_core::{Direction, Latency};
+use booth_protocol::child::Line;
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{Direction, Latency};
 
 use crate::Error;
 

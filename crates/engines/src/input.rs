@@ -4,8 +4,8 @@ use std::io::{self, Read};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
-use booth_core::BLOCK_LEN;
-use booth_core::child::{Control, KIND_JSON, KIND_PCM, KIND_PREVIEW, MAX_MESSAGE_BYTES};
+use booth_protocol::BLOCK_LEN;
+use booth_protocol::child::{Control, KIND_JSON, KIND_PCM, KIND_PREVIEW, MAX_MESSAGE_BYTES};
 
 pub(crate) const BLOCK_BYTES: usize = 2 * BLOCK_LEN;
 /// How many messages may wait. Beyond that the writer blocks.

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use booth_core::SAMPLE_RATE;
+use booth_protocol::SAMPLE_RATE;
 use ort::session::Session;
 use ort::value::{Tensor, TensorRef};
 

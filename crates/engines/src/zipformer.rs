@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use booth_core::child::Line;
-use booth_core::glossary::Glossary;
-use booth_core::{Direction, Language, Latency};
+use booth_protocol::child::Line;
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{Direction, Language, Latency};
 use booth_recognizer::{Heard, Recognizer};
 pub use booth_recognizer::{Options as ZipformerOptions, RESCORER_LANGUAGES};
 

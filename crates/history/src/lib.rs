@@ -4,6 +4,7 @@
 
 mod database;
 mod error;
+pub mod export;
 mod history;
 mod recorder;
 mod running;

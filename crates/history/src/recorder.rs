@@ -7,8 +7,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use booth_core::wire::Segment;
-use booth_core::{Direction, Ledger, Record};
+use booth_protocol::wire::Segment;
+use booth_protocol::{Direction, Ledger, Record};
 use rusqlite::{Connection, TransactionBehavior, params};
 
 use crate::running::Mark;

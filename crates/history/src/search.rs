@@ -3,14 +3,14 @@
 //! A full-text index needs word breaks, which Chinese lacks, drops punctuation, and keeps traces of what is deleted.
 //! So this scans instead: a thousand hours are about 100 MB, and kept in long rows they are read in a moment.
 
-use booth_core::export::Sentence;
-use booth_core::wire::Segment;
+use booth_protocol::wire::Segment;
 use memchr::memmem::Finder;
 use rusqlite::{Connection, params};
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
+use crate::export::Sentence;
 use crate::session::{SENTENCE_COLUMNS, SENTENCE_TABLES, read_sentence, timestamp};
 
 /// Sentences in a passage. More make the scan faster, and each new sentence dearer to write.

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use booth_core::Direction;
-use booth_core::export::{Exporter, Format, Sentence, Text};
-use booth_core::wire::{Gap, GapReason, Segment, Word};
+use booth_protocol::Direction;
+use booth_protocol::wire::{Gap, GapReason, Segment, Word};
 use rusqlite::Row;
 use serde::Serialize;
+
+use crate::export::{Exporter, Format, Sentence, Text};
 
 /// A stored session, without its sentences.
 #[derive(Debug, Clone, PartialEq, Serialize)]

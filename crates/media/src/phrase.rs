@@ -1,6 +1,6 @@
 //! Reads what the voice has said.
 
-use booth_core::pcm_to_floats;
+use booth_protocol::pcm_to_floats;
 
 use crate::Resampler;
 

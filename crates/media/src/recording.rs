@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use booth_core::{BLOCK_LEN, SAMPLE_RATE, Samples, pcm_from_floats};
+use booth_protocol::{BLOCK_LEN, SAMPLE_RATE, Samples, pcm_from_floats};
 use symphonia::core::io::{MediaSource, ReadOnlySource};
 
 use crate::decoder::{Decoder, Layout, Sound};

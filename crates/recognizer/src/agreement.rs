@@ -1,7 +1,7 @@
 //! Whether the second pass may replace the first.
 
-use booth_core::Language;
-use booth_core::glossary::Glossary;
+use booth_protocol::Language;
+use booth_protocol::glossary::Glossary;
 
 use crate::words::{distances, words};
 
@@ -52,7 +52,7 @@ fn keeps_terms(first: &str, second: &str, glossary: &Glossary) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use booth_core::glossary::Term;
+    use booth_protocol::glossary::Term;
 
     use super::*;
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use booth_core::Samples;
+use booth_protocol::Samples;
 
 /// The audio that is judged at once.
 pub(crate) const FRAME: Samples = Samples::from_ms(20);

@@ -1,6 +1,6 @@
 //! Splits the model's changing guess into what is committed and the partial, and throttles both.
 
-use booth_core::Samples;
+use booth_protocol::Samples;
 use icu_segmenter::WordSegmenter;
 
 use crate::words::{distances, is_spaced_letter, words};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use booth_core::Language;
+use booth_protocol::Language;
 use prost::Message;
 
 use crate::Error;

@@ -1,6 +1,6 @@
 //! Halves the audio that the model is given in silence, and remembers where, so that its times can be made true.
 
-use booth_core::Samples;
+use booth_protocol::Samples;
 
 const BLOCK: Samples = Samples::from_ms(100);
 const BLOCK_LEN: usize = BLOCK.0 as usize;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use booth_core::Language;
-use booth_core::glossary::{Glossary, Term};
+use booth_protocol::Language;
+use booth_protocol::glossary::{Glossary, Term};
 
 use crate::vocabulary::{Vocabulary, WORD_START};
 use crate::words::is_unspaced;

@@ -1,13 +1,12 @@
 //! Audio in, text out. It works frame by frame, so the result does not depend on how the audio was cut up.
 
-use std::mem;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::thread;
+use std::{mem, thread};
 
-use booth_core::child::{Line, Segment};
-use booth_core::glossary::Glossary;
-use booth_core::{Direction, Language, Samples, pcm_to_floats};
+use booth_protocol::child::{Line, Segment};
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{Direction, Language, Samples, pcm_to_floats};
 
 use crate::Error;
 use crate::agreement::agrees;

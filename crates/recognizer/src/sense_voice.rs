@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use booth_core::{Language, SAMPLE_RATE, Samples};
+use booth_protocol::{Language, SAMPLE_RATE, Samples};
 use sherpa_onnx::{OfflineRecognizer, OfflineRecognizerConfig};
 
 use crate::Error;

@@ -1,6 +1,6 @@
 //! The open sentence's audio and times, and when it ends. All times are on the clock of the audio given.
 
-use booth_core::Samples;
+use booth_protocol::Samples;
 
 /// The pause that ends a sentence which has lasted this long. A long one takes any breath, and at last none.
 const PAUSES: [(Samples, Samples); 4] = [

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use booth_core::glossary::Glossary;
-use booth_core::{Language, SAMPLE_RATE, Samples};
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{Language, SAMPLE_RATE, Samples};
 use sherpa_onnx::{OnlineRecognizer, OnlineRecognizerConfig, OnlineStream};
 
 use crate::folder::StreamFiles;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use booth_core::Language;
+use booth_protocol::Language;
 
 /// Marks a token that starts a word.
 pub(crate) const WORD_START: char = '▁';

@@ -1,9 +1,6 @@
 //! Compares texts word by word, whatever their case and punctuation.
 
-/// Whether it belongs to Chinese or Japanese writing, which has no spaces.
-pub(crate) fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{3000}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}' | '\u{20000}'..='\u{323af}')
-}
+pub(crate) use booth_protocol::is_unspaced;
 
 /// Whether it is part of a word that spaces set apart.
 pub(crate) fn is_spaced_letter(c: char) -> bool {

@@ -7,8 +7,8 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use booth_core::wire::Progress;
 use booth_core::{ChildEvent, EngineProfile};
+use booth_protocol::wire::Progress;
 use serde::de::{self, DeserializeOwned};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, Command};
@@ -52,12 +52,12 @@ pub trait Protocol: DeserializeOwned + Send + 'static {
     const MAX_LINE_BYTES: usize;
 }
 
-impl Protocol for booth_core::child::Line {
-    const MAX_LINE_BYTES: usize = booth_core::child::MAX_MESSAGE_BYTES;
+impl Protocol for booth_protocol::child::Line {
+    const MAX_LINE_BYTES: usize = booth_protocol::child::MAX_MESSAGE_BYTES;
 }
 
-impl Protocol for booth_core::voice::Line {
-    const MAX_LINE_BYTES: usize = booth_core::voice::MAX_LINE_BYTES;
+impl Protocol for booth_protocol::voice::Line {
+    const MAX_LINE_BYTES: usize = booth_protocol::voice::MAX_LINE_BYTES;
 }
 
 /// The handle of a running child. Dropping it kills the child.
@@ -213,7 +213,7 @@ async fn read_tail(mut stderr: ChildStderr, tail: &mut VecDeque<u8>) {
 
 #[cfg(test)]
 mod tests {
-    use booth_core::child::{Line, MAX_MESSAGE_BYTES};
+    use booth_protocol::child::{Line, MAX_MESSAGE_BYTES};
 
     use super::*;
 

@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use booth_core::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
-use booth_core::{
-    Action, ChildEvent, Config, Delivery, Direction, EngineAction, Interpreter, Language, Record, SoundEvent, Time,
-    VoiceAction, pcm_to_bytes, voice,
-};
+use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, VoiceAction};
 use booth_devices::SystemSound;
 use booth_history::Recorder;
+use booth_protocol::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
+use booth_protocol::{Direction, Language, Record, SoundEvent, Time, pcm_to_bytes, voice};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -142,7 +140,7 @@ impl Driver {
             (EngineAction::Audio(pcm), Some(child)) => child.write(pcm_to_bytes(&pcm)),
             (EngineAction::Preview(pcm), Some(child)) => child.write(frame(KIND_PREVIEW, &pcm_to_bytes(&pcm))),
             (EngineAction::Control(control), Some(child)) => {
-                child.write(frame(KIND_JSON, crate::json(&control).as_bytes()));
+                child.write(frame(KIND_JSON, booth_protocol::json(&control).as_bytes()));
             }
             (EngineAction::CloseInput, Some(child)) => child.close_input(),
             (EngineAction::Kill, Some(child)) => child.kill(),
@@ -155,7 +153,7 @@ impl Driver {
             (VoiceAction::Spawn(language), _) => {
                 self.voice = Some(Child::spawn((self.launch_voice)(language), Vec::new(), self.voice_reports.clone()));
             }
-            (VoiceAction::Say(job), Some(child)) => child.write((crate::json(&job) + "\n").into_bytes()),
+            (VoiceAction::Say(job), Some(child)) => child.write((booth_protocol::json(&job) + "\n").into_bytes()),
             (VoiceAction::Kill, Some(child)) => child.kill(),
             (_, None) => {}
         }

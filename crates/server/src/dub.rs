@@ -1,6 +1,6 @@
 //! Runs the computer's sound through a session, with no client but the caller.
 
-use booth_core::wire::{Event, Request, Source, Start};
+use booth_protocol::wire::{Event, Request, Source, Start};
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 

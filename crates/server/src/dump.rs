@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
-use booth_core::SAMPLE_RATE;
+use booth_protocol::SAMPLE_RATE;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use tokio::sync::mpsc;
 

@@ -18,8 +18,3 @@ pub use dub::dub;
 pub use recording::interpret;
 pub use solo::ChildFailure;
 pub use web::{Server, Share};
-
-/// One of booth's own wire types as JSON.
-pub fn json(message: &impl serde::Serialize) -> String {
-    serde_json::to_string(message).expect("wire types have only text for keys, so they always serialise")
-}

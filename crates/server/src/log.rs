@@ -1,6 +1,6 @@
 //! What the person at the terminal should know of a live session. Never what was said.
 
-use booth_core::wire::{Event, State};
+use booth_protocol::wire::{Event, State};
 
 #[derive(Default)]
 pub struct Log {
@@ -19,7 +19,7 @@ impl Log {
             }
             Event::Started { session, direction, .. } => tracing::info!("session {session}: {direction}"),
             Event::Notice(notice) if notice.active => tracing::warn!("{}: {}", notice.code, notice.message),
-            Event::Stopped { ledger, .. } => tracing::info!("session over: {}", crate::json(ledger)),
+            Event::Stopped { ledger, .. } => tracing::info!("session over: {}", booth_protocol::json(ledger)),
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
 //! Runs a recording through a session, as fast as the engine goes.
 
-use booth_core::Ledger;
-use booth_core::wire::{Event, Request, Start};
+use booth_protocol::Ledger;
+use booth_protocol::wire::{Event, Request, Start};
 use tokio::sync::mpsc;
 
 use crate::driver::Setup;

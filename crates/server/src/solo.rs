@@ -1,7 +1,8 @@
 //! A session whose one client is this program.
 
-use booth_core::wire::{Event, Request, Start, State, Status};
-use booth_core::{ClientId, Delivery, Pace, pcm_to_bytes};
+use booth_core::{ClientId, Delivery, Pace};
+use booth_protocol::pcm_to_bytes;
+use booth_protocol::wire::{Event, Request, Start, State, Status};
 
 use crate::driver::{Driver, Setup};
 

@@ -1,6 +1,6 @@
 //! Worked examples, for a model that has to be shown what translating is. Two of them sound like orders.
 
-use booth_core::{Direction, Language};
+use booth_protocol::{Direction, Language};
 
 #[rustfmt::skip]
 const SENTENCES: [(&str, [&str; 3]); 8] = [

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use booth_core::Direction;
+use booth_protocol::Direction;
 
 use crate::{Failure, guard};
 

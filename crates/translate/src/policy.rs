@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use booth_core::glossary::Glossary;
-use booth_core::{Direction, Language, Latency};
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{Direction, Language, Latency};
 
 use crate::{Pair, Request, words};
 

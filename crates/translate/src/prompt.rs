@@ -1,6 +1,6 @@
 //! The words that ask a model for a translation. What changes least comes first, so that a cache keeps it.
 
-use booth_core::{Direction, Language};
+use booth_protocol::{Direction, Language};
 
 use crate::examples::{Example, examples};
 use crate::{Pair, Request};

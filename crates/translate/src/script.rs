@@ -1,6 +1,6 @@
 //! What a text's letters show: how much it says, and whether it can be in the target language.
 
-use booth_core::Language;
+use booth_protocol::{Language, is_han};
 
 use crate::Request;
 
@@ -21,7 +21,8 @@ enum Script {
 fn script(c: char) -> Option<Script> {
     c.is_alphabetic().then_some(match c {
         ..='\u{2ff}' | '\u{1e00}'..='\u{1eff}' => Script::Latin,
-        '\u{3000}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{20000}'.. => Script::Han,
+        '\u{3000}'..='\u{30ff}' => Script::Han,
+        _ if is_han(c) => Script::Han,
         '\u{ac00}'..='\u{d7af}' => Script::Hangul,
         _ => Script::Other,
     })

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use booth_core::Language;
+use booth_protocol::Language;
 use icu_segmenter::WordSegmenter;
 
 /// The end of each word in `text`, with the punctuation that follows it. A space belongs to the next word.

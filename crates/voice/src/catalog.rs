@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use booth_core::Language;
 use booth_models::Model;
+use booth_protocol::Language;
 
 use crate::Error;
 

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read, Write};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 
-use booth_core::voice::{Job, Line, MAX_LINE_BYTES, WORKERS};
+use booth_protocol::voice::{Job, Line, MAX_LINE_BYTES, WORKERS};
 
 use crate::{Error, Speaker, text};
 

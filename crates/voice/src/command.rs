@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use booth_core::{Language, SAMPLE_RATE, pcm_to_floats};
 use booth_media::Recording;
+use booth_protocol::{Language, SAMPLE_RATE, pcm_to_floats};
 
 use crate::process::{self, Limits};
 use crate::{Error, Sound, Speaker};

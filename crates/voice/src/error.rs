@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use booth_core::Language;
+use booth_protocol::Language;
 
 /// Why there is no speech.
 #[derive(Debug, thiserror::Error)]

@@ -19,9 +19,8 @@ use std::io;
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 
-use booth_core::Language;
 use booth_models::Store;
-
+use booth_protocol::Language;
 pub use catalog::Voice;
 pub use error::Error;
 
@@ -58,7 +57,7 @@ trait Speaker: Sync {
     fn speak(&self, text: &str, speed: f32) -> Result<Option<Sound>, Error>;
 }
 
-/// The child's whole life: it speaks [`booth_core::voice`] on stdin and stdout until stdin closes.
+/// The child's whole life: it speaks [`booth_protocol::voice`] on stdin and stdout until stdin closes.
 ///
 /// It takes over the process's stdout and lowers its priority. An error has already been sent as an `error` line.
 pub fn run(synthesizer: Synthesizer, language: Language) -> Result<(), Error> {

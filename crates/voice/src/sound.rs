@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::time::Duration;
 
-use booth_core::pcm_from_floats;
+use booth_protocol::pcm_from_floats;
 
 /// The step in which loudness is judged.
 const FRAME: Duration = Duration::from_millis(10);

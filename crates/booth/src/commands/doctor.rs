@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use booth_core::{Direction, Language};
+use booth_protocol::{Direction, Language};
 use indicatif::DecimalBytes;
 
 use crate::cli::Options;

@@ -1,9 +1,10 @@
 //! `booth dub`.
 
 use anyhow::Result;
-use booth_core::wire::Event;
-use booth_core::{Pace, Samples};
+use booth_core::Pace;
 use booth_devices::Devices;
+use booth_protocol::Samples;
+use booth_protocol::wire::Event;
 
 use crate::cli::{Options, bad_usage};
 use crate::keys::Keys;
@@ -25,7 +26,7 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
     crate::block_on(async {
         let report = |event: &Event| -> Result<()> {
             match event {
-                _ if json => printer.print(booth_server::json(event))?,
+                _ if json => printer.print(booth_protocol::json(event))?,
                 Event::Started { .. } => terminal::note(&format!("Play something. {hint}")),
                 _ => terminal::caption(event, options.direction).map_or(Ok(()), |lines| printer.print(lines))?,
             }

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::BufWriter;
 
 use anyhow::{Result, ensure};
-use booth_core::pcm_from_floats;
 use booth_media::read_phrase;
+use booth_protocol::pcm_from_floats;
 use hound::{SampleFormat, WavSpec, WavWriter};
 
 /// As high as most voices go.

@@ -4,10 +4,11 @@ use std::cell::Cell;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use booth_core::wire::Event;
-use booth_core::{Direction, Pace};
+use booth_core::Pace;
 use booth_history::History;
 use booth_media::Recording;
+use booth_protocol::Direction;
+use booth_protocol::wire::Event;
 use tokio::sync::mpsc;
 
 use super::output::Output;
@@ -101,6 +102,6 @@ fn show(event: &Event, json: bool, direction: Direction) -> std::io::Result<()> 
     {
         tracing::warn!("{}", notice.message);
     }
-    let lines = if json { Some(booth_server::json(event)) } else { terminal::caption(event, direction) };
+    let lines = if json { Some(booth_protocol::json(event)) } else { terminal::caption(event, direction) };
     lines.map_or(Ok(()), |lines| terminal::print(&lines))
 }

@@ -1,8 +1,8 @@
 //! `booth models`.
 
 use anyhow::Result;
-use booth_core::Language;
 use booth_models::{Model, Store};
+use booth_protocol::Language;
 use indicatif::DecimalBytes;
 use serde_json::json;
 

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use booth_core::Direction;
-use booth_core::export::{Exporter, Format, Sentence, Text};
-use booth_core::wire::Event;
+use booth_history::export::{Exporter, Format, Sentence, Text};
+use booth_protocol::Direction;
+use booth_protocol::wire::Event;
 use serde_json::{Value, json};
 
 use super::dubbed_track::DubbedTrack;

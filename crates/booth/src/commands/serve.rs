@@ -3,7 +3,8 @@
 use std::io::{IsTerminal, stderr};
 
 use anyhow::{Result, anyhow};
-use booth_core::{Pace, Samples};
+use booth_core::Pace;
+use booth_protocol::Samples;
 use booth_server::{Server, Share};
 
 use crate::cli::Options;

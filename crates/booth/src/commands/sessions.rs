@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use booth_core::export::{Format, Sentence};
-use booth_core::{Direction, Language};
+use booth_history::export::{Format, Sentence};
 use booth_history::{Error, History, Hits, Session, State, Stretch, Transcript};
+use booth_protocol::{Direction, Language};
 use serde::Serialize;
 use serde_json::json;
 
@@ -69,7 +69,7 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
 }
 
 fn show(json: bool, value: &impl Serialize, lines: impl IntoIterator<Item = String>) -> Result<()> {
-    Ok(if json { print(&booth_server::json(value)) } else { lines.into_iter().try_for_each(|line| print(&line)) }?)
+    Ok(if json { print(&booth_protocol::json(value)) } else { lines.into_iter().try_for_each(|line| print(&line)) }?)
 }
 
 fn choose_format(named: Option<Format>, output: Option<&Path>, json: bool) -> Result<Format, clap::Error> {

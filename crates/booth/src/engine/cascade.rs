@@ -4,9 +4,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use booth_core::{Direction, EngineProfile, Language, OtherDirections, Pace};
+use booth_core::{EngineProfile, OtherDirections, Pace};
 use booth_engines::{CascadeOptions, Recognizer, RemoteUrl, Translator, ZipformerOptions};
 use booth_models::{Model, Store};
+use booth_protocol::{Direction, Language};
 
 use super::auto::plan::Recognition;
 use super::{Engine, remote, whisper};

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use booth_core::{Direction, EngineProfile, Language};
+use booth_core::EngineProfile;
 use booth_models::{Model, Store};
+use booth_protocol::{Direction, Language};
 use booth_server::Launch;
 
 use super::Engine;

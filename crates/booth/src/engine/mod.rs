@@ -12,8 +12,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use booth_core::{Direction, EngineProfile, OtherDirections, Pace};
+use booth_core::{EngineProfile, OtherDirections, Pace};
 use booth_models::Model;
+use booth_protocol::Direction;
 use booth_server::Launch;
 
 use self::auto::Auto;

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use booth_core::glossary::Glossary;
-use booth_core::wire::Event;
-use booth_core::{Config, Direction, Language, Latency, Pace, SAMPLE_RATE, Settings};
+use booth_core::{Config, Pace, Settings};
 use booth_media::Recording;
+use booth_protocol::glossary::Glossary;
+use booth_protocol::wire::Event;
+use booth_protocol::{Direction, Language, Latency, SAMPLE_RATE};
 use booth_server::{Launch, Setup};
 
 use super::Engine;

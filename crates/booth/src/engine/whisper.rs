@@ -1,9 +1,10 @@
 //! The `whisper` engine: what it offers, and how it is started.
 
 use anyhow::Result;
-use booth_core::{Direction, EngineProfile, Language, OtherDirections, Pace};
+use booth_core::{EngineProfile, OtherDirections, Pace};
 use booth_engines::WhisperOptions;
 use booth_models::Model;
+use booth_protocol::{Direction, Language};
 
 use super::Engine;
 use crate::cli::{self, Options};

@@ -11,7 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use booth_core::{pcm_from_bytes, pcm_to_bytes};
+use booth_protocol::{pcm_from_bytes, pcm_to_bytes};
 use serde_json::Value;
 use tempfile::TempDir;
 

@@ -93,7 +93,8 @@ fn check_and_shorten(body: &mut Value) -> Vec<i16> {
         let mut wav = hound::WavReader::new(&bytes[..]).unwrap();
         assert_eq!((wav.spec().sample_rate, wav.spec().channels), (16_000, 1));
         *data = json!(wav.duration() / 16);
-        names = wav.samples().step_by(booth_core::BLOCK_LEN).map(Result::unwrap).filter(|&name| name != 0).collect();
+        names =
+            wav.samples().step_by(booth_protocol::BLOCK_LEN).map(Result::unwrap).filter(|&name| name != 0).collect();
     }
     names
 }

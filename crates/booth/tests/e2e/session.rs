@@ -81,7 +81,7 @@ fn after_a_sigkill_no_child_or_grandchild_is_left_and_the_dump_is_whole() {
     server.signal("KILL");
     eventually(|| !pids.iter().any(|(pid, _)| is_running(pid)));
     let pcm: Vec<i16> = hound::WavReader::open(&dump).unwrap().samples().map(Result::unwrap).collect();
-    assert_eq!(booth_core::pcm_to_bytes(&pcm), blocks(1..=3), "only what reached the engine");
+    assert_eq!(booth_protocol::pcm_to_bytes(&pcm), blocks(1..=3), "only what reached the engine");
     assert_eq!(fs::metadata(&dump).unwrap().permissions().mode() & 0o777, 0o600);
 }
 

@@ -3,9 +3,9 @@
 use std::fs;
 use std::process::Command;
 
-use booth_core::wire::Segment;
-use booth_core::{Direction, Ledger, Record};
 use booth_history::Recorder;
+use booth_protocol::wire::Segment;
+use booth_protocol::{Direction, Ledger, Record};
 
 use crate::support::{Home, Ran};
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-use booth_core::{BLOCK_LEN, pcm_to_bytes};
+use booth_protocol::{BLOCK_LEN, pcm_to_bytes};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
@@ -58,7 +58,7 @@ impl Home {
         let sample_format = hound::SampleFormat::Int;
         let spec = hound::WavSpec { channels: 1, sample_rate: 16_000, bits_per_sample: 16, sample_format };
         let mut wav = hound::WavWriter::create(self.path(name), spec).unwrap();
-        booth_core::pcm_from_bytes(pcm).into_iter().for_each(|sample| wav.write_sample(sample).unwrap());
+        booth_protocol::pcm_from_bytes(pcm).into_iter().for_each(|sample| wav.write_sample(sample).unwrap());
     }
 }
 

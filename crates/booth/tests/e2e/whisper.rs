@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use booth_core::{BLOCK_LEN, pcm_to_bytes};
+use booth_protocol::{BLOCK_LEN, pcm_to_bytes};
 use serde_json::json;
 
 use crate::support::{Client, Home, Server, eventually, real_models, testdata};
@@ -30,7 +30,7 @@ fn speak(client: &mut Client, pcm: &[i16]) {
 }
 
 fn words(text: &str) -> Vec<String> {
-    booth_core::words(text).map(|word| text[word].to_lowercase()).collect()
+    booth_protocol::words(text).map(|word| text[word].to_lowercase()).collect()
 }
 
 #[test]

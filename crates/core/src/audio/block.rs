@@ -1,7 +1,6 @@
 //! Frames of any length in, 800 ms blocks out.
 
-use super::loudness::{PauseDetector, rms};
-use crate::{BLOCK, BLOCK_LEN, Samples, pcm_from_bytes};
+use booth_protocol::{BLOCK, BLOCK_LEN, PauseDetector, Samples, pcm_from_bytes, rms};
 
 /// A stretch of the session's audio.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

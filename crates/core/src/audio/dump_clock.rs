@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use booth_protocol::Samples;
+
 use super::Span;
-use crate::Samples;
 
 /// No sentence reaches back past this many drops.
 const REMEMBERED_RUNS: usize = 256;

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use booth_protocol::{BLOCK, Samples};
+
 use super::Span;
-use crate::{BLOCK, Samples};
 
 /// No sentence reaches further back than a replay does.
 const REMEMBERED_BLOCKS: usize = super::replay::MOST_BLOCKS;

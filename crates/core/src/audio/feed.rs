@@ -2,14 +2,16 @@
 
 use std::collections::VecDeque;
 
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{BLOCK, Latency, Ledger, Samples};
+
 use super::block::{Assembler, Block, Span};
 use super::engine_clock::EngineClock;
 use super::gaps::Gaps;
-use super::ledger::{Ledger, Totals};
+use super::ledger::Totals;
 use super::replay::Replay;
 use super::word_break::{FRAME_LEN, WordBreaks};
-use crate::glossary::Glossary;
-use crate::{BLOCK, Latency, Samples, Settings};
+use crate::Settings;
 
 /// The most that the child is given before it answers.
 const HELD_BLOCKS: usize = 3;

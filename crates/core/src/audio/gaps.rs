@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use booth_protocol::Samples;
+
 use super::Span;
-use crate::Samples;
 
 /// With more than this waiting, the oldest is told at once.
 const MOST_WAITING: usize = 64;

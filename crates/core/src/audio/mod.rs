@@ -6,14 +6,11 @@ mod engine_clock;
 mod feed;
 mod gaps;
 mod ledger;
-mod loudness;
 mod replay;
 mod word_break;
 
 pub(crate) use block::Span;
 pub(crate) use dump_clock::DumpClock;
 pub(crate) use feed::{Acknowledged, Adjustment, Barrier, Feed, Outgoing};
-pub use ledger::Ledger;
 pub(crate) use ledger::Totals;
-pub use loudness::{PauseDetector, rms};
 pub(crate) use word_break::LONGEST_WAIT as LONGEST_WAIT_FOR_BREAK;

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use booth_protocol::Samples;
+
 use super::block::{Block, Span};
-use crate::Samples;
 
 /// Three minutes, which is more than a cascade lets wait for its translator.
 pub(super) const MOST_BLOCKS: usize = 225;

@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::rms;
-use crate::Samples;
+use booth_protocol::{Samples, rms};
 
 /// Loudness is judged 10 ms at a time, over the last second.
 pub(super) const FRAME_LEN: usize = 160;

@@ -1,9 +1,11 @@
 //! What the core asks of the world outside.
 
-use crate::child::Control;
-use crate::voice::Job;
-use crate::wire::Event;
-use crate::{Language, Record, Settings, SoundAction};
+use booth_protocol::child::Control;
+use booth_protocol::voice::Job;
+use booth_protocol::wire::Event;
+use booth_protocol::{Language, Record, SoundAction};
+
+use crate::Settings;
 
 /// Names one connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

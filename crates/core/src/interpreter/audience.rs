@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use booth_protocol::Time;
+use booth_protocol::wire::{Event, Notice, Refusal, Request, State};
+
 use super::{ClientId, Interpreter};
-use crate::Time;
 use crate::notices::Notices;
-use crate::wire::{Event, Notice, Refusal, Request, State};
 
 /// One who joins late gets this many sentences.
 const RECENT_SENTENCES: usize = 20;

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use booth_protocol::Samples;
+use booth_protocol::wire::Source;
+
 use super::Interpreter;
+use crate::Pace;
 use crate::session::Session;
 use crate::supervisor::Phase;
-use crate::wire::Source;
-use crate::{Pace, Samples};
 
 /// After a restart or a resume, the audio that piled up meanwhile is worth waiting for.
 const CATCH_UP_BACKLOG: Samples = Samples::from_ms(15_000);

@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use booth_protocol::child::{Control, Line, Turn};
+use booth_protocol::wire::Event;
+use booth_protocol::{Latency, Samples, Time};
+
 use super::{Action, EngineAction, Interpreter};
 use crate::audio::{Acknowledged, Adjustment, Barrier, Outgoing};
-use crate::child::{Control, Line, Turn};
 use crate::mute_watch::Evidence;
 use crate::supervisor::{Duty, Phase};
 use crate::text::{Cutting, Increment};
-use crate::wire::Event;
-use crate::{ChildEvent, Latency, Pace, Samples, Settings, Time};
+use crate::{ChildEvent, Pace, Settings};
 
 /// A child that holds this much owes an answer, even for the first turn of a context.
 const ENOUGH_FOR_A_TURN: Samples = Samples::from_ms(1_600);

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use booth_protocol::glossary::Glossary;
+use booth_protocol::wire::{Counts, Event, Refusal, Source, Start};
+use booth_protocol::{Ledger, Samples, Time};
+
 use super::{ClientId, Delivery, Interpreter};
 use crate::audio::{Adjustment, Barrier, Totals};
-use crate::glossary::Glossary;
 use crate::session::Session;
 use crate::supervisor::Phase;
-use crate::wire::{Counts, Event, Refusal, Source, Start};
-use crate::{Ledger, Pace, Samples, Settings, Time};
+use crate::{Pace, Settings};
 
 /// How long a `stop` waits for an engine that is downloading or loading.
 const STOP_PATIENCE: Duration = Duration::from_secs(30);

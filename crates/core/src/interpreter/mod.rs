@@ -17,6 +17,10 @@ mod voice;
 
 use std::collections::VecDeque;
 
+use booth_protocol::glossary::Glossary;
+use booth_protocol::wire::{Counts, Event, Models, Progress, State, Status, VoiceStatus};
+use booth_protocol::{Ledger, Time};
+
 pub use self::actions::{Action, ClientId, Delivery, EngineAction, VoiceAction};
 use self::audience::Audience;
 pub use self::audience::Place;
@@ -25,11 +29,9 @@ use self::floor::Applicant;
 use self::sound::{Sound, SoundCounts};
 use self::voice::Voice;
 use crate::audio::Feed;
-use crate::glossary::Glossary;
 use crate::session::{Link, Session};
 use crate::supervisor::Supervisor;
-use crate::wire::{Counts, Event, Models, Progress, State, Status, VoiceStatus};
-use crate::{Config, Ledger, Pace, Settings, Time};
+use crate::{Config, Pace, Settings};
 
 /// A recording is read no further while this many phrases wait for the voice.
 const PHRASES_AHEAD: usize = 8;

@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
+use booth_protocol::glossary::Glossary;
+use booth_protocol::wire::{Counts, Event, Refusal, Request, Source};
+use booth_protocol::{Direction, Time};
+
 use super::audience::read_only;
 use super::floor::busy;
 use super::{ClientId, Interpreter};
 use crate::audio::{Adjustment, Barrier, LONGEST_WAIT_FOR_BREAK};
-use crate::glossary::Glossary;
 use crate::session::Session;
 use crate::supervisor::Phase;
-use crate::wire::{Counts, Event, Refusal, Request, Source};
-use crate::{Direction, Pace, Settings, Time};
+use crate::{Pace, Settings};
 
 /// Each queued change holds a padded block, so their number needs a bound.
 const MOST_QUEUED_CHANGES: usize = 32;

@@ -1,11 +1,12 @@
 //! The account of speech: each stretch ends as a segment or as a gap, and they are told in order of time.
 
+use booth_protocol::Samples;
+use booth_protocol::child::Segment;
+use booth_protocol::wire::{Event, GapReason, Word};
+
 use super::Interpreter;
-use crate::Samples;
 use crate::audio::Span;
-use crate::child::Segment;
 use crate::text::Ending;
-use crate::wire::{Event, GapReason, Word};
 
 impl Interpreter {
     pub(super) fn handle_segment(&mut self, Segment { src, start_ms, end_ms, words, untranslated }: Segment) {

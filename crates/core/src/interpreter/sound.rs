@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use booth_protocol::wire::{Event, SkipReason, Source};
+use booth_protocol::{BLOCK, Samples, SoundAction, SoundEvent, Time};
+
 use super::{Action, Interpreter};
 use crate::input_watch::InputWatch;
 use crate::notices::Raised;
 use crate::speech::Phrase;
-use crate::wire::{Event, SkipReason, Source};
-use crate::{BLOCK, Samples, SoundAction, SoundEvent, Time};
 
 /// A player that has not reported a phrase's end this long after it was due is stuck.
 const PLAYER_PATIENCE: Duration = Duration::from_secs(5);

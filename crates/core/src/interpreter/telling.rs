@@ -1,9 +1,10 @@
 //! Who is told what: the speaker, the listeners, the voice and the history.
 
+use booth_protocol::wire::Event;
+use booth_protocol::{Direction, Record};
+
 use super::{Action, ClientId, Delivery, Interpreter};
 use crate::session::Session;
-use crate::wire::Event;
-use crate::{Direction, Record};
 
 impl Interpreter {
     /// For what the session gives: its text, and its start and end.

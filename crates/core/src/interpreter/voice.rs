@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use booth_protocol::voice::Line;
+use booth_protocol::wire::{Event, VoiceStatus};
+use booth_protocol::{Direction, Language, Time};
+
 use super::{Action, Interpreter, VoiceAction};
 use crate::session::Session;
 use crate::speech::{Outcome, Phrase, Phraser, SpeechQueue};
 use crate::supervisor::{Duty, Phase, Supervisor};
-use crate::voice::Line;
-use crate::wire::{Event, VoiceStatus};
-use crate::{ChildEvent, Direction, Language, Pace, Time};
+use crate::{ChildEvent, Pace};
 
 /// A slow voice only misses its deadlines. One that answers nothing for this long hangs.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(20);

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
+use booth_protocol::wire::Turn;
+use booth_protocol::{Language, Time, sentence_end};
 use unicode_linebreak::linebreaks;
 use unicode_width::UnicodeWidthStr;
-
-use crate::text::sentence_end;
-use crate::wire::Turn;
-use crate::{Language, Time};
 
 // Lengths are in columns, where a Chinese character takes two: 15 of them are about a second of English.
 /// A clause this long is worth saying alone.

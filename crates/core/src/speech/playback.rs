@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use booth_protocol::Time;
+
 use super::Phrase;
-use crate::Time;
 
 /// The voice keeps its own pace up to this backlog, and reaches its fastest at the next.
 const RELAXED: Duration = Duration::from_secs(1);

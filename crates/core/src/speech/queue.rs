@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use booth_protocol::voice::{Job, WORKERS};
+use booth_protocol::wire::SkipReason;
+use booth_protocol::{Language, Time};
+
 use super::Phrase;
 use super::playback::{Playback, speed};
-use crate::voice::{Job, WORKERS};
-use crate::wire::SkipReason;
-use crate::{Language, Time};
 
 /// A phrase that is not ready this long after its turn to go out is skipped.
 const DEADLINE: Duration = Duration::from_secs(3);

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::punctuation::sentence_end;
-use super::words::words;
-use crate::Samples;
+use booth_protocol::{Samples, sentence_end, words};
 
 /// A new child may take this many more words to say the same thing.
 const SLACK_WORDS: usize = 6;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::Time;
-use crate::wire::Event;
+use booth_protocol::Time;
+use booth_protocol::wire::Event;
 
 /// Faster than this, the tail flickers and cannot be read.
 const INTERVAL: Duration = Duration::from_millis(150);

@@ -1,11 +1,10 @@
 //! Numbers the turns, gathers them into sentences, and numbers the gaps between.
 
-use super::punctuation::{ended_in_number, sentence_end};
+use booth_protocol::wire::{Event, Gap, GapReason, Segment, Turn, Word};
+use booth_protocol::{Samples, ended_in_number, sentence_end, words};
+
 use super::seam::Seam;
-use super::words::words;
-use crate::Samples;
 use crate::audio::Span;
-use crate::wire::{Event, Gap, GapReason, Segment, Turn, Word};
 
 /// A sentence that nothing ends is ended at this length, or after this many empty turns of silence.
 const LONGEST_SENTENCE: Samples = Samples::from_ms(45_000);

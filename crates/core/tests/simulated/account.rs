@@ -1,8 +1,9 @@
 //! The account of speech: every stretch ends as a segment or a gap, through crashes, drops and changes.
 
-use booth_core::child::{Control, Line, Segment};
-use booth_core::wire::{Event, Gap, GapReason, Word};
-use booth_core::{Latency, Place, Record, Samples, SoundEvent, pcm_to_bytes};
+use booth_core::Place;
+use booth_protocol::child::{Control, Line, Segment};
+use booth_protocol::wire::{Event, Gap, GapReason, Word};
+use booth_protocol::{Latency, Record, Samples, SoundEvent, pcm_to_bytes};
 
 use crate::sim::{Sim, block, translation};
 

@@ -1,7 +1,7 @@
 //! Listeners.
 
-use booth_core::wire::Event;
 use booth_core::{ClientId, Place};
+use booth_protocol::wire::Event;
 
 use crate::sim::{LIVE, Sim, block, translation};
 

@@ -1,6 +1,7 @@
 //! What a cascade needs of the session: terms, audio ahead of its block, and an engine chosen at its start.
 
-use booth_core::{ChildEvent, Direction, EngineProfile, OtherDirections};
+use booth_core::{ChildEvent, EngineProfile, OtherDirections};
+use booth_protocol::Direction;
 
 use crate::sim::{LIVE, Sim, block, translation};
 
@@ -17,7 +18,7 @@ fn a_glossary_reaches_the_engine_in_order_ends_no_sentence_and_survives_a_crash(
     assert_eq!((sim.stop().padded_ms, sim.tgt()), (0, translation(1..=9)));
 
     sim.request(r#"{"type":"start"}"#);
-    let cleared = booth_core::child::Control::Glossary { terms: Default::default() };
+    let cleared = booth_protocol::child::Control::Glossary { terms: Default::default() };
     assert_eq!(sim.engine.controls.last(), Some(&cleared), "the next speaker does not inherit it");
 }
 

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_core::child::{Control, Line, Segment, Turn};
-use booth_core::{ChildEvent, EngineAction, Settings, Time};
+use booth_core::{ChildEvent, EngineAction, Settings};
+use booth_protocol::Time;
+use booth_protocol::child::{Control, Line, Segment, Turn};
 
 enum Input {
     Block(i16),
@@ -66,7 +67,7 @@ impl Engine {
             EngineAction::Kill => self.crash(),
             _ if !self.alive => {}
             EngineAction::Audio(pcm) => {
-                assert_eq!(pcm.len(), booth_core::BLOCK_LEN);
+                assert_eq!(pcm.len(), booth_protocol::BLOCK_LEN);
                 self.heard.push(pcm[0]);
                 self.previewed = 0;
                 self.input.push_back(Input::Block(pcm[0]));
@@ -74,7 +75,7 @@ impl Engine {
             }
             EngineAction::Preview(pcm) => {
                 self.previewed += pcm.len();
-                assert!(self.previews && self.previewed < booth_core::BLOCK_LEN);
+                assert!(self.previews && self.previewed < booth_protocol::BLOCK_LEN);
             }
             EngineAction::Control(control) => {
                 self.glossaries_at.extend(matches!(control, Control::Glossary { .. }).then_some(self.heard.len()));

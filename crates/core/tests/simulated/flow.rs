@@ -1,8 +1,9 @@
 //! A session in which nothing breaks.
 
-use booth_core::child::{Control, Line};
-use booth_core::wire::{Event, State};
-use booth_core::{ClientId, Latency, Ledger, Pace, pcm_to_bytes};
+use booth_core::{ClientId, Pace};
+use booth_protocol::child::{Control, Line};
+use booth_protocol::wire::{Event, State};
+use booth_protocol::{Latency, Ledger, pcm_to_bytes};
 
 use crate::sim::{LIVE, Sim, block, translation};
 
@@ -85,7 +86,7 @@ fn a_slow_engine_loses_whole_blocks_keeps_true_times_and_recovers() {
 
 #[test]
 fn silence_is_dropped_before_speech_and_each_pause_keeps_a_block() {
-    let mut sim = Sim::running(true, Pace::Live { max_backlog: booth_core::Samples::from_ms(6_400) });
+    let mut sim = Sim::running(true, Pace::Live { max_backlog: booth_protocol::Samples::from_ms(6_400) });
     sim.send(&[1, 2, 3, 4, 0, 0, 0, 5, 0, 0, 6].map(block).concat());
     assert_eq!(sim.stop().dropped_ms, 2_400);
     assert_eq!(sim.engine.heard, [1, 2, 3, 4, 0, 5, 0, 6]);
@@ -154,7 +155,7 @@ fn an_engines_sentence_keeps_its_true_times_after_a_drop() {
     sim.wait(1_000);
     assert_eq!(sim.engine.heard, [1, 2, 3, 6, 7]);
     let (src, start_ms, end_ms) = (Some("better".into()), Some(2_400), Some(3_300));
-    sim.engine.say(Line::Segment(booth_core::child::Segment { src, start_ms, end_ms, ..Default::default() }));
+    sim.engine.say(Line::Segment(booth_protocol::child::Segment { src, start_ms, end_ms, ..Default::default() }));
     sim.settle();
     let segment = &sim.segments()[0];
     assert_eq!((segment.start_ms, segment.end_ms, segment.src.as_str()), (4_000, 4_900, "better"));
@@ -199,7 +200,7 @@ fn a_session_that_is_abandoned_still_gives_its_open_sentence_and_its_ledger() {
     sim.settle();
     assert!(sim.core.is_idle());
     assert_eq!(sim.segments()[0].tgt, "Half a");
-    let Some(booth_core::Record::Ended { ledger, .. }) = sim.records.last() else { panic!("{:?}", sim.records) };
+    let Some(booth_protocol::Record::Ended { ledger, .. }) = sim.records.last() else { panic!("{:?}", sim.records) };
     assert_eq!((ledger.processed_ms, ledger.dropped_ms, ledger.pending_ms), (1_600, 4_300, 0));
 }
 

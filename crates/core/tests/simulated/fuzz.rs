@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use booth_core::child::{self, Control, MAX_MESSAGE_BYTES};
-use booth_core::glossary::{Glossary, MAX_TERMS, Term};
-use booth_core::wire::{Event, Request};
-use booth_core::{Action, ChildEvent, Delivery, Direction, EngineAction, voice};
+use booth_core::{Action, ChildEvent, Delivery, EngineAction};
+use booth_protocol::child::{self, Control, MAX_MESSAGE_BYTES};
+use booth_protocol::glossary::{Glossary, MAX_TERMS, Term};
+use booth_protocol::wire::{Event, Request};
+use booth_protocol::{Direction, voice};
 use fastrand::Rng;
 
 use crate::mutator::fuzz;

@@ -1,8 +1,8 @@
 //! An engine that crashes, hangs, goes mute or fills its context.
 
-use booth_core::child::{Control, Line, Turn};
-use booth_core::wire::State;
 use booth_core::{ChildEvent, Pace};
+use booth_protocol::child::{Control, Line, Turn};
+use booth_protocol::wire::State;
 
 use crate::sim::{LIVE, Sim, block, translation};
 

@@ -1,6 +1,6 @@
 //! What is stored of a session.
 
-use booth_core::{BLOCK_LEN, Record};
+use booth_protocol::{BLOCK_LEN, Record};
 
 use crate::sim::Sim;
 

@@ -1,7 +1,7 @@
 //! Silence that is not the engine's fault has its own words.
 
-use booth_core::child::Line;
-use booth_core::pcm_to_bytes;
+use booth_protocol::child::Line;
+use booth_protocol::pcm_to_bytes;
 
 use crate::sim::Sim;
 

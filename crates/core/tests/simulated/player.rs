@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_core::{SoundAction, SoundEvent, Time};
+use booth_protocol::{SoundAction, SoundEvent, Time};
 
 #[derive(Default)]
 pub struct Player {

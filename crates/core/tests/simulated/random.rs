@@ -1,7 +1,8 @@
 //! Random frames, stalls, crashes, controls and stops. [`Sim`] checks the ledger at every instant.
 
-use booth_core::wire::{Event, State};
-use booth_core::{Place, Samples, SoundEvent};
+use booth_core::Place;
+use booth_protocol::wire::{Event, State};
+use booth_protocol::{Samples, SoundEvent};
 use fastrand::Rng;
 
 use crate::sim::{LIVE, Sim, translation};

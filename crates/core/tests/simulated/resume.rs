@@ -1,7 +1,7 @@
 //! A speaker whose socket dies.
 
 use booth_core::ClientId;
-use booth_core::wire::{Event, State};
+use booth_protocol::wire::{Event, State};
 
 use crate::sim::{Sim, block, translation};
 

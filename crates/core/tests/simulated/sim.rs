@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use booth_core::wire::{Event, Gap, Request, Segment, State, Turn};
 use booth_core::{
-    Action, BLOCK_LEN, ClientId, Config, Delivery, Direction, EngineProfile, Interpreter, Latency, Ledger,
-    OtherDirections, Pace, Place, Record, Samples, Settings, SoundEvent, Time, pcm_from_bytes, pcm_to_bytes,
+    Action, ClientId, Config, Delivery, EngineProfile, Interpreter, OtherDirections, Pace, Place, Settings,
+};
+use booth_protocol::wire::{Event, Gap, Request, Segment, State, Turn};
+use booth_protocol::{
+    BLOCK_LEN, Direction, Latency, Ledger, Record, Samples, SoundEvent, Time, pcm_from_bytes, pcm_to_bytes,
 };
 
 use crate::engine::Engine;

@@ -1,7 +1,7 @@
 //! The computer's sound as the source, and booth's own player.
 
-use booth_core::wire::{Counts, Event, SkipReason};
-use booth_core::{Samples, SoundEvent};
+use booth_protocol::wire::{Counts, Event, SkipReason};
+use booth_protocol::{Samples, SoundEvent};
 
 use crate::sim::{LIVE, Sim, block, translation};
 

@@ -1,7 +1,8 @@
 //! The voice: phrases, their order, and keeping up.
 
-use booth_core::wire::{Event, SkipReason};
-use booth_core::{ChildEvent, Language, Pace, voice};
+use booth_core::{ChildEvent, Pace};
+use booth_protocol::wire::{Event, SkipReason};
+use booth_protocol::{Language, voice};
 
 use crate::sim::{LIVE, Sim, block};
 

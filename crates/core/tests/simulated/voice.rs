@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_core::voice::{Job, Line, WORKERS};
-use booth_core::{ChildEvent, Language, Time, VoiceAction};
+use booth_core::{ChildEvent, VoiceAction};
+use booth_protocol::voice::{Job, Line, WORKERS};
+use booth_protocol::{Language, Time};
 
 pub struct Voice {
     pub work_ms: u64,

@@ -1,4 +1,4 @@
-use booth_core::SoundEvent::{Began, Ended, Unplayed};
+use booth_protocol::SoundEvent::{Began, Ended, Unplayed};
 
 use super::*;
 

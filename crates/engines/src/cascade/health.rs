@@ -1,6 +1,6 @@
 //! Tells the speaker of every sentence that has no translation, and why.
 
-use booth_core::child::Line;
+use booth_protocol::child::Line;
 
 #[derive(Default)]
 pub(super) struct Health {

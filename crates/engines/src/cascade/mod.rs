@@ -8,7 +8,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::{io, thread};
 
-use booth_core::{Direction, Latency};
+use booth_protocol::{Direction, Latency};
 use booth_translate::{Chat, Gguf, Model};
 
 use self::relay::Relay;

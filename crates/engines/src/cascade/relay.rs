@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-use booth_core::child::{Line, Segment};
-use booth_core::glossary::Glossary;
-use booth_core::{BLOCK, Direction, Latency, Samples};
+use booth_protocol::child::{Line, Segment};
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{BLOCK, Direction, Latency, Samples};
 use booth_translate::{Model, Policy};
 
 use super::health::Health;

@@ -5,8 +5,8 @@ mod mutator;
 
 use std::io::Cursor;
 
-use booth_core::child::{KIND_JSON, KIND_PCM, KIND_PREVIEW, frame};
-use booth_core::{Direction, Latency};
+use booth_protocol::child::{KIND_JSON, KIND_PCM, KIND_PREVIEW, frame};
+use booth_protocol::{Direction, Latency};
 
 use super::*;
 

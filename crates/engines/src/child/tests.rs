@@ -1,8 +1,8 @@
 use std::io::{self, Cursor};
 use std::time::Duration;
 
-use booth_core::child::{KIND_JSON, KIND_PCM, frame};
-use booth_core::{Direction, Latency};
+use booth_protocol::child::{KIND_JSON, KIND_PCM, frame};
+use booth_protocol::{Direction, Latency};
 
 use super::*;
 

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use booth_core::{Direction, Language, SAMPLE_RATE};
+use booth_protocol::{Direction, Language, SAMPLE_RATE};
 use serde_json::{Value, json};
 
 use crate::Error;

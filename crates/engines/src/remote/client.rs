@@ -4,7 +4,7 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 use std::{io, thread};
 
-use booth_core::child::Line;
+use booth_protocol::child::Line;
 use booth_translate::{Failure, Server, ServerOptions};
 use serde_json::Value;
 

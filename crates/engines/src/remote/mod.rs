@@ -6,7 +6,7 @@ mod turns;
 
 use std::io;
 
-use booth_core::Direction;
+use booth_protocol::Direction;
 
 use self::client::Client;
 use self::turns::Turns;

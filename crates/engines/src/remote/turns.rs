@@ -1,7 +1,7 @@
 //! When to ask the model, when to fall back on a whole-utterance translation, and when to start a new context.
 
-use booth_core::child::Line;
-use booth_core::{BLOCK_LEN, Direction, Joint, Latency, PauseDetector, Samples, rms};
+use booth_protocol::child::Line;
+use booth_protocol::{BLOCK_LEN, Direction, Joint, Latency, PauseDetector, Samples, rms};
 use serde_json::Value;
 
 use super::chat::{Answer, Chat};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use booth_core::{is_unspaced, words};
+use booth_protocol::{is_han, words};
 
 use super::timing::{Closes, Word};
 
@@ -69,10 +69,9 @@ fn letters(words: &[Word]) -> usize {
 }
 
 fn letters_in(text: &str) -> usize {
-    let is_ideograph = |letter: char| is_unspaced(letter) && letter >= '\u{3400}';
     text.chars()
         .filter(|letter| letter.is_alphanumeric())
-        .map(|letter| if is_ideograph(letter) { LETTERS_PER_CHARACTER } else { 1 })
+        .map(|letter| if is_han(letter) { LETTERS_PER_CHARACTER } else { 1 })
         .sum()
 }
 

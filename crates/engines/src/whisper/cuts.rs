@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use booth_core::Samples;
+use booth_protocol::Samples;
 
 use super::speech::Stretch;
 use super::timing::{Closes, Word};

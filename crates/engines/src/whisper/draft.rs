@@ -1,6 +1,6 @@
 //! The work on one sentence: its encoding, its transcript and its translation.
 
-use booth_core::{Language, Samples};
+use booth_protocol::{Language, Samples};
 use booth_whisper::{Heard, Search, Task};
 
 use super::cuts::{self, Cut, Transcript};

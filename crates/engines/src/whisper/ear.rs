@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use booth_core::Language;
+use booth_protocol::Language;
 use booth_whisper::{Encoding, FRAME_LEN, Found, Model, Piece, Search, Task};
 
 use super::listener::plain_language;

@@ -1,6 +1,6 @@
 //! Tells a pause for thought from the end of a sentence, by the words before it.
 
-use booth_core::Samples;
+use booth_protocol::Samples;
 
 use super::timing::{Closes, Word};
 

@@ -1,7 +1,7 @@
 //! Decides whether a sentence is speech, and in which language.
 
-use booth_core::child::Line;
-use booth_core::{Direction, Language, Samples};
+use booth_protocol::child::Line;
+use booth_protocol::{Direction, Language, Samples};
 use booth_whisper::Heard;
 
 /// An expected language is believed from this share. Any other needs [`OTHER_SHARE`].

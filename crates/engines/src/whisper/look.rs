@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use booth_core::Language;
+use booth_protocol::Language;
 use booth_whisper::{Search, Token};
 
 use super::cuts::Cut;

@@ -20,8 +20,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::thread;
 
-use booth_core::glossary::Glossary;
-use booth_core::{BLOCK_LEN, Direction, Latency, pcm_to_floats};
+use booth_protocol::glossary::Glossary;
+use booth_protocol::{BLOCK_LEN, Direction, Latency, pcm_to_floats};
 
 use self::ear::Ear;
 use self::sentences::Sentences;

@@ -1,6 +1,6 @@
 //! What each latency setting means.
 
-use booth_core::{Latency, Samples};
+use booth_protocol::{Latency, Samples};
 
 /// When an open sentence is decoded, and when its words are committed.
 #[derive(Debug, Clone, Copy)]

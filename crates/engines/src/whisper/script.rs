@@ -1,6 +1,6 @@
 //! Tokens into text: whole characters, word boundaries, and one script for Chinese.
 
-use booth_core::Language;
+use booth_protocol::Language;
 use booth_whisper::{Piece, Token};
 use icu_segmenter::WordSegmenter;
 
@@ -45,13 +45,13 @@ pub(super) fn prompt(language: Language) -> &'static str {
 /// What to add to a finished sentence that would otherwise run into the next.
 pub(super) fn full_stop(text: &str, language: Language) -> &'static str {
     match text.chars().next_back() {
-        Some(last) if last.is_alphanumeric() && is_han(language) => "。",
+        Some(last) if last.is_alphanumeric() && has_wide_marks(language) => "。",
         Some(last) if last.is_alphanumeric() && !language.is_spaced() => " ",
         _ => "",
     }
 }
 
-fn is_han(language: Language) -> bool {
+fn has_wide_marks(language: Language) -> bool {
     matches!(language.code(), "zh" | "yue" | "ja")
 }
 
@@ -103,7 +103,7 @@ fn tidy_unspaced(units: &mut [Unit], language: Language) {
         let length = unit.text.chars().count();
         unit.text.clear();
         for (_, letter) in letters.by_ref().take(length) {
-            let after_han = is_han(language) && before.is_none_or(|before: char| !before.is_ascii());
+            let after_han = has_wide_marks(language) && before.is_none_or(|before: char| !before.is_ascii());
             match letter {
                 ' ' if after_han => {}
                 ',' | '?' | '!' if after_han => unit.text.extend(char::from_u32(u32::from(letter) + FULL_WIDTH)),

@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use booth_core::child::{Line, Segment};
-use booth_core::{Direction, Language, Latency, Samples, wire};
+use booth_protocol::child::{Line, Segment};
+use booth_protocol::{Direction, Language, Latency, Samples, wire};
 
 use super::cuts::{self, Cut};
 use super::draft::{Ask, Draft};

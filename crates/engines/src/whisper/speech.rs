@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use booth_core::Samples;
+use booth_protocol::Samples;
 use booth_whisper::FRAME_LEN;
 
 /// Speech begins above the first probability, and goes on above the second.

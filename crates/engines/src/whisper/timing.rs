@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use booth_core::{Samples, sentence_end};
+use booth_protocol::{Samples, sentence_end};
 use booth_whisper::Piece;
 
 use super::ear::Writing;
@@ -147,7 +147,7 @@ fn in_order(frames: &[usize]) -> Vec<usize> {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use booth_core::Language;
+    use booth_protocol::Language;
 
     use super::*;
     use crate::whisper::script::tests::units_of;

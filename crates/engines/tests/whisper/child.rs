@@ -5,10 +5,10 @@ use std::io::Cursor;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use booth_core::child::{Control, KIND_JSON, KIND_PCM, Line, Segment, frame};
-use booth_core::wire::Word;
-use booth_core::{BLOCK_LEN, Direction, Latency, pcm_to_bytes};
 use booth_engines::{WhisperOptions, run_whisper_on};
+use booth_protocol::child::{Control, KIND_JSON, KIND_PCM, Line, Segment, frame};
+use booth_protocol::wire::Word;
+use booth_protocol::{BLOCK_LEN, Direction, Latency, pcm_to_bytes};
 
 use crate::sounds::RATE;
 

@@ -1,7 +1,7 @@
 //! Speakers who follow each other closely, hesitate, answer in a word, and use their own terms.
 
-use booth_core::Latency::{Balanced, Sentence};
-use booth_core::child::Control;
+use booth_protocol::Latency::{Balanced, Sentence};
+use booth_protocol::child::Control;
 
 use crate::child::{interpret, interpret_with};
 use crate::sounds::{RATE, clip, silence, speak, trimmed, wind, with_peak};

@@ -5,9 +5,9 @@ mod child;
 mod conversation;
 mod sounds;
 
-use booth_core::Latency::{Balanced, Low, Sentence};
-use booth_core::child::Line;
 use booth_engines::{WhisperOptions, run_whisper_on};
+use booth_protocol::Latency::{Balanced, Low, Sentence};
+use booth_protocol::child::Line;
 
 use self::child::{interpret, options, parse};
 use self::sounds::{RATE, clip, music, silence, speak, trimmed, wind, with_peak};

@@ -12,9 +12,9 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use booth_core::wire::Segment;
-use booth_core::{Direction, Ledger, Record};
 use booth_history::{History, Recorder};
+use booth_protocol::wire::Segment;
+use booth_protocol::{Direction, Ledger, Record};
 use tempfile::TempDir;
 
 /// Only a test that is failing waits this long.

@@ -1,9 +1,9 @@
 use std::fs;
 
-use booth_core::export::{Format, Text};
-use booth_core::wire::{Gap, GapReason, Word};
-use booth_core::{Direction, Record};
+use booth_history::export::{Format, Text};
 use booth_history::{DUMPS, Error, Sessions, State};
+use booth_protocol::wire::{Gap, GapReason, Word};
+use booth_protocol::{Direction, Record};
 
 use crate::{Folder, began, ended, eventually, sentence};
 

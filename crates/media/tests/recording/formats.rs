@@ -98,7 +98,7 @@ fn booths_own_format_passes_through_bit_for_bit_under_any_name() {
     for name in ["录音.wav", "wrong.mp3", "none"] {
         std::fs::write(dir.path().join(name), wav(1, samples.clone())).unwrap();
         let recording = Recording::open(&dir.path().join(name)).unwrap();
-        assert_eq!(recording.length(), Some(booth_core::Samples::of(&samples)));
+        assert_eq!(recording.length(), Some(booth_protocol::Samples::of(&samples)));
         assert!(std::thread::spawn(|| drain(recording)).join().unwrap().0 == samples);
     }
 }

@@ -49,7 +49,7 @@ fn drain(recording: Recording) -> (Vec<i16>, Vec<Error>) {
     for item in recording {
         match item {
             Ok(chunk) => {
-                assert!((1..=booth_core::BLOCK_LEN).contains(&chunk.len()));
+                assert!((1..=booth_protocol::BLOCK_LEN).contains(&chunk.len()));
                 pcm.extend(chunk);
             }
             Err(error) => errors.push(error),

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use booth_core::Language;
+use booth_protocol::Language;
 use booth_recognizer::{Options, stream_languages};
 
 use crate::talk::{Talk, copy_of, refusal, stream};

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use booth_core::child::{Line, Segment};
-use booth_core::glossary::Term;
+use booth_protocol::child::{Line, Segment};
+use booth_protocol::glossary::Term;
 use booth_recognizer::{Error, Event, Options, Recognizer};
 use tempfile::TempDir;
 

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use booth_core::export::Format;
+use booth_history::export::Format;
 use booth_history::{Error, History};
 use hound::{WavReader, WavWriter};
 use http_body_util::{BodyExt, Limited};

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use booth_core::wire::{Event, Refusal, Request};
 use booth_core::{ClientId, Delivery};
+use booth_protocol::wire::{Event, Refusal, Request};
 use hyper::body::Bytes;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
@@ -103,7 +103,7 @@ impl Clients {
     }
 
     fn send(&mut self, clients: &[ClientId], event: Event, wav: Option<Vec<u8>>) {
-        let (json, wav) = (crate::json(&event).into(), wav.map(Bytes::from));
+        let (json, wav) = (booth_protocol::json(&event).into(), wav.map(Bytes::from));
         let mail = Arc::new(Mail { json, event, wav, posted: Instant::now() });
         for client in clients {
             if let Some(Err(error)) = self.outboxes.get(client).map(|(_, outbox)| outbox.try_send(mail.clone())) {

@@ -43,7 +43,7 @@ pub fn page(html: &'static str) -> Reply {
 }
 
 pub fn json(status: StatusCode, body: &impl serde::Serialize) -> Reply {
-    let mut reply = reply("application/json", crate::json(body));
+    let mut reply = reply("application/json", booth_protocol::json(body));
     *reply.status_mut() = status;
     reply
 }

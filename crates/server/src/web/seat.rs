@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use booth_core::wire::{Event, Refusal, Request};
 use booth_core::{ClientId, Place};
+use booth_protocol::wire::{Event, Refusal, Request};
 use hyper::body::Bytes;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;

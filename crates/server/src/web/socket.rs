@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use booth_core::wire::{Event, Refusal, Request};
+use booth_protocol::wire::{Event, Refusal, Request};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use http_body_util::Full;
@@ -84,7 +84,7 @@ async fn serve(socket: Socket, hub: mpsc::Sender<Input>, role: Role) {
             Role::Speaker => "a frame may be at most 1 MiB: send the audio in smaller frames",
             Role::Listener(_) => "a listener's frame may be at most 1 KiB: it can send only tts and ping",
         };
-        last_word = Some(Message::text(crate::json(&Event::Error(Refusal::new("frame_too_large", message)))));
+        last_word = Some(Message::text(booth_protocol::json(&Event::Error(Refusal::new("frame_too_large", message)))));
         farewell = CloseFrame { code: CloseCode::Size, reason: message.into() };
     }
     if let Ok(socket) = sink.reunite(frames) {

@@ -1,4 +1,4 @@
-use booth_core::glossary::Term;
+use booth_protocol::glossary::Term;
 
 use super::*;
 

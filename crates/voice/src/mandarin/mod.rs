@@ -53,23 +53,23 @@ impl Syllable {
 }
 
 /// Whether `c` is a Chinese character whose reading is known.
-pub(crate) fn is_han(c: char) -> bool {
+pub(crate) fn has_reading(c: char) -> bool {
     c.to_pinyin().is_some()
 }
 
 /// `text`, cut wherever it goes into or out of Chinese characters.
 pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = &str> {
     iter::from_fn(move || {
-        let kind = is_han(text.chars().next()?);
+        let kind = has_reading(text.chars().next()?);
         let run;
-        (run, text) = text.split_at(text.find(|c| is_han(c) != kind).unwrap_or(text.len()));
+        (run, text) = text.split_at(text.find(|c| has_reading(c) != kind).unwrap_or(text.len()));
         Some(run)
     })
 }
 
 /// One of the [`runs`] in Latin letters, for an English voice.
 pub(crate) fn romanized(run: &str) -> String {
-    if !run.starts_with(is_han) {
+    if !run.starts_with(has_reading) {
         return run.to_owned();
     }
     let words = read(run).into_iter().map(|word| word.iter().map(|syllable| syllable.sound).collect::<String>());
@@ -80,7 +80,7 @@ pub(crate) fn romanized(run: &str) -> String {
 pub(crate) fn read(run: &str) -> Vec<Vec<Syllable>> {
     let mut syllables: Vec<Syllable> = run.chars().filter_map(Syllable::usual).collect();
     let breaks = WordSegmenter::new_dictionary(Default::default()).segment_str(run);
-    let mut breaks: Vec<usize> = breaks.map(|at| run[..at].chars().filter(|&c| is_han(c)).count()).collect();
+    let mut breaks: Vec<usize> = breaks.map(|at| run[..at].chars().filter(|&c| has_reading(c)).count()).collect();
     breaks.dedup();
 
     for at in 0..syllables.len() {

@@ -85,7 +85,7 @@ pub(super) fn phonemes(espeak: &Espeak, text: &str) -> Result<String, Error> {
     for (clause, mark) in text::clauses(&text::chinese::spoken(text)) {
         let mut words = Vec::new();
         for run in mandarin::runs(clause) {
-            if run.starts_with(mandarin::is_han) {
+            if run.starts_with(mandarin::has_reading) {
                 words.extend(mandarin::read(run).iter().map(|word| word.iter().map(mandarin::ipa).collect::<String>()));
             } else if run.contains(char::is_alphabetic) {
                 words.push(ENGLISH_SYMBOLS.iter().fold(espeak.phonemes(run)?, |ipa, (from, to)| ipa.replace(from, to)));

@@ -34,7 +34,7 @@ pub(super) fn readable(text: &str) -> String {
         '\'' | ' ' => Some(c),
         // What is left inside a clause parts the letters of an abbreviation.
         '.' | '-' => Some(' '),
-        _ => (c.is_ascii_alphabetic() || mandarin::is_han(c)).then_some(c),
+        _ => (c.is_ascii_alphabetic() || mandarin::has_reading(c)).then_some(c),
     };
     let clause = |(words, mark): (&str, &str)| {
         words.chars().filter_map(keep).collect::<String>() + &mark.replace([';', ':'], ",")

@@ -11,8 +11,8 @@ mod tests;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use booth_core::Language;
 use booth_models::{Model, Store};
+use booth_protocol::Language;
 use serde::de::DeserializeOwned;
 
 use crate::catalog::Family;

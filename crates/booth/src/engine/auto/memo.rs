@@ -55,7 +55,7 @@ impl Memo {
 
     fn save(&self) {
         let _ = self.file.parent().map(fs::create_dir_all);
-        if let Err(error) = fs::write(&self.file, booth_server::json(self)) {
+        if let Err(error) = fs::write(&self.file, booth_protocol::json(self)) {
             tracing::debug!("cannot write {}: {error}", self.file.display());
         }
     }

@@ -7,8 +7,9 @@ pub mod plan;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow};
-use booth_core::{Direction, EngineProfile, Pace};
+use booth_core::{EngineProfile, Pace};
 use booth_models::Store;
+use booth_protocol::Direction;
 use booth_server::{Choice, Launch};
 
 use self::memo::Memo;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use booth_core::{Direction, Language, Pace};
+use booth_core::Pace;
+use booth_protocol::{Direction, Language};
 
 use super::Auto;
 use super::memo::{Memo, fingerprint};

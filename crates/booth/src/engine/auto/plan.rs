@@ -1,6 +1,6 @@
 //! Which parts make the engine for a direction. Each part falls back by itself. No I/O: a [`Probe`] does the finding out.
 
-use booth_core::{Direction, Language};
+use booth_protocol::{Direction, Language};
 
 /// What turns speech into source text in a cascade.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use booth_core::BLOCK_LEN;
-use booth_core::glossary::Term;
+use booth_protocol::BLOCK_LEN;
+use booth_protocol::glossary::Term;
 use booth_translate::{Failure, Request};
 
 use super::*;

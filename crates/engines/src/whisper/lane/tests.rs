@@ -1,4 +1,4 @@
-use booth_core::Language;
+use booth_protocol::Language;
 
 use super::*;
 use crate::whisper::script::tests::units_of;

@@ -8,8 +8,8 @@ mod sound;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use booth_core::glossary::{Glossary, Term};
-use booth_core::{Language, is_unspaced};
+use booth_protocol::glossary::{Glossary, Term};
+use booth_protocol::{Language, is_unspaced};
 use booth_whisper::{Favoured, Task, Token, Vocabulary};
 
 use self::sound::Sound;

@@ -1,6 +1,6 @@
 //! How a term sounds, roughly, and how near two sounds are.
 
-use booth_core::is_unspaced;
+use booth_protocol::is_unspaced;
 use pinyin::ToPinyin;
 
 /// A spelling in which what is easily misheard is the same.

@@ -5,8 +5,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_core::wire::{Event, Gap, GapReason, Notice, Request, SkipReason, Start, State, Status};
-use booth_core::{Samples, Time, pcm_from_floats, pcm_to_bytes};
+use booth_protocol::wire::{Event, Gap, GapReason, Notice, Request, SkipReason, Start, State, Status};
+use booth_protocol::{Samples, Time, pcm_from_floats, pcm_to_bytes};
 use data_encoding::BASE64;
 use serde_json::{Value, json};
 

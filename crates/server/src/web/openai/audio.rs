@@ -1,7 +1,7 @@
 //! Between the protocol's 24 kHz and booth's own rates.
 
-use booth_core::{SAMPLE_RATE, pcm_from_bytes, pcm_from_floats, pcm_to_floats};
 use booth_media::Resampler;
+use booth_protocol::{SAMPLE_RATE, pcm_from_bytes, pcm_from_floats, pcm_to_floats};
 
 pub const RATE: u32 = 24_000;
 /// The most that the resampler holds back. This much silence goes first, so that the chunk with which a client has sent

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use booth_core::{BLOCK_LEN, Direction, Samples};
+use booth_protocol::{BLOCK_LEN, Direction, Samples};
 
 /// Each item is at most a block, so this is an hour of audio and 115 MB.
 const MOST_ITEMS: usize = 4_500;

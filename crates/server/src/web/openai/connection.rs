@@ -2,8 +2,8 @@
 
 use std::time::SystemTime;
 
-use booth_core::Time;
-use booth_core::wire::{Event, Request};
+use booth_protocol::Time;
+use booth_protocol::wire::{Event, Request};
 use futures_util::future::{Fuse, FutureExt};
 use futures_util::stream::{SplitSink, SplitStream, StreamExt};
 use tokio::sync::mpsc;

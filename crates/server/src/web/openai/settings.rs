@@ -1,7 +1,7 @@
 //! OpenAI's session object, and the direction that it comes to.
 
-use booth_core::wire::Status;
-use booth_core::{Direction, Language};
+use booth_protocol::wire::Status;
+use booth_protocol::{Direction, Language};
 use serde_json::{Map, Value, json};
 
 use super::wire::Fault;

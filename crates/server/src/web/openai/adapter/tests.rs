@@ -2,8 +2,8 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 use std::io::Cursor;
 
-use booth_core::wire::{Counts, Models, Refusal, Turn};
-use booth_core::{Direction, Latency, Ledger, pcm_from_bytes};
+use booth_protocol::wire::{Counts, Models, Refusal, Turn};
+use booth_protocol::{Direction, Latency, Ledger, pcm_from_bytes};
 
 use super::*;
 

@@ -7,12 +7,11 @@ mod tests;
 use std::fmt::Write;
 use std::str::FromStr;
 
+use booth_protocol::wire::{Gap, GapReason, Segment};
+use booth_protocol::{Direction, Language};
+use cues::{Cue, Timeline};
 use serde::Serialize;
 use serde_json::json;
-
-use crate::wire::{Gap, GapReason, Segment};
-use crate::{Direction, Language};
-use cues::{Cue, Timeline};
 
 /// Of the JSON file. Adding a field leaves it as it is.
 const JSON_VERSION: u32 = 1;

@@ -4,8 +4,14 @@ use std::ops::Range;
 
 /// Whether `letter` is of a script that does not space its words: Chinese, Japanese, Thai, Lao, Tibetan, Burmese, Khmer.
 pub fn is_unspaced(letter: char) -> bool {
-    matches!(letter, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')
-        || matches!(letter, '\u{ff00}'..='\u{ffef}' | '\u{20000}'..='\u{3ffff}')
+    let southeast_asian = matches!(letter, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}');
+    let kana_or_wide = matches!(letter, '\u{3000}'..='\u{30ff}' | '\u{ff00}'..='\u{ffef}');
+    is_han(letter) || kana_or_wide || southeast_asian
+}
+
+/// Whether `letter` is a Chinese character.
+pub fn is_han(letter: char) -> bool {
+    matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
 }
 
 /// Where each word of `text` lies. In a script without spaces, each character counts as one.

@@ -20,7 +20,7 @@ pub fn sentence_end(text: &str, from: usize) -> Option<usize> {
 }
 
 /// Whether `text` ends in a digit and a full stop, and `next` shows that this was no decimal point.
-pub(crate) fn ended_in_number(text: &str, next: &str) -> bool {
+pub fn ended_in_number(text: &str, next: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     text.strip_suffix('.').is_some_and(|before| before.ends_with(is_digit)) && !next.starts_with(is_digit)
 }

@@ -1,0 +1,9 @@
+//! Words and sentences, in text of any language.
+
+mod joint;
+mod punctuation;
+mod words;
+
+pub use joint::Joint;
+pub use punctuation::{ended_in_number, sentence_end};
+pub use words::{is_han, is_unspaced, words};
