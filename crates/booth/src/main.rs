@@ -48,8 +48,3 @@ fn main() -> ExitCode {
         }
     }
 }
-
-/// Runs `job` on this thread alone: the work is in the children, which should have the cores.
-fn block_on<T>(job: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(job)
-}

@@ -5,7 +5,7 @@ use std::iter::once;
 use anyhow::Result;
 use booth_core::{Config, MIN_BACKLOG, Pace, Settings};
 use booth_protocol::Latency;
-use booth_server::{Launch, Setup};
+use booth_runtime::{Launch, Setup};
 
 use crate::cli::{CommandLine, EngineName, Options, Original, bad_usage};
 use crate::engine::{Effort, Engine, Engines};

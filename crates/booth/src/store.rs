@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use booth_models::{Model, Store};
 use booth_protocol::wire::Progress;
-use booth_server::Prepare;
+use booth_runtime::Prepare;
 use indicatif::DecimalBytes;
 
 use crate::cli::Options;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use booth_models::Store;
 use booth_protocol::Language;
-use booth_server::{Launch, Prepare};
+use booth_runtime::{Launch, Prepare};
 use booth_voice::{Synthesizer, Voice};
 
 use crate::cli::{CommandLine, Options};

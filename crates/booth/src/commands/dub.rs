@@ -23,7 +23,7 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
     let (keys, interrupts) = Keys::listen();
     let hint = keys.hint();
     let printer = Printer::start();
-    crate::block_on(async {
+    booth_runtime::block_on(async {
         let report = |event: &Event| -> Result<()> {
             match event {
                 _ if json => printer.print(booth_protocol::json(event))?,
@@ -38,7 +38,7 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
             // Now, as a second Ctrl-C leaves no time to put the terminal right.
             drop(keys);
         };
-        let outcome = booth_server::dub(setup, interrupts, stop, report).await;
+        let outcome = booth_runtime::dub(setup, interrupts, stop, report).await;
         printer.finish().await.and(outcome)
     })
 }

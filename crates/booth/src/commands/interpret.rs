@@ -54,13 +54,13 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
         show(event, *json, options.direction).or_else(|error| if output.is_some() { Ok(()) } else { Err(error) })?;
         output.as_mut().map_or(Ok(()), |output| output.handle(event, wav))
     };
-    let outcome = crate::block_on(async {
+    let outcome = booth_runtime::block_on(async {
         let interrupt = signals::first_interrupt()?;
         let stop = async {
             interrupt.await;
             interrupted.set(true);
         };
-        booth_server::interpret(setup, audio, stop, report, |ledger| meter.set(ledger.processed_ms / 1000)).await
+        booth_runtime::interpret(setup, audio, stop, report, |ledger| meter.set(ledger.processed_ms / 1000)).await
     });
     if let (Some(database), Some(id), Some(name)) = (database, session, file.file_name().filter(|name| *name != "-")) {
         // If the history cannot be written, a notice has said so.

@@ -15,7 +15,7 @@ pub fn serve(options: &Options) -> Result<()> {
     let pace = Pace::Live { max_backlog: Samples::from_ms(options.max_backlog_ms) };
     let setup = setup(options, pace, !options.no_voice)?;
     booth_devices::clear_leftovers(&setup.sound);
-    crate::block_on(async {
+    booth_runtime::block_on(async {
         let stop = signals::first_interrupt()?;
         let server = Server::bind(options.port).await.map_err(|error| {
             anyhow!("cannot listen on port {}: {error}. Stop what uses it, or choose another with --port", options.port)

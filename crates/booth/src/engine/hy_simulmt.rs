@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use booth_core::EngineProfile;
 use booth_models::{Model, Store};
 use booth_protocol::{Direction, Language};
-use booth_server::Launch;
+use booth_runtime::Launch;
 
 use super::Engine;
 use crate::cli::Options;

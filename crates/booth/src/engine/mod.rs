@@ -15,7 +15,7 @@ use anyhow::Result;
 use booth_core::{EngineProfile, OtherDirections, Pace};
 use booth_models::Model;
 use booth_protocol::Direction;
-use booth_server::Launch;
+use booth_runtime::Launch;
 
 use self::auto::Auto;
 pub use self::auto::Effort;

@@ -9,7 +9,7 @@ use booth_media::Recording;
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::Event;
 use booth_protocol::{Direction, Language, Latency, SAMPLE_RATE};
-use booth_server::{Launch, Setup};
+use booth_runtime::{Launch, Setup};
 
 use super::Engine;
 
@@ -78,8 +78,8 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
         }
         anyhow::Ok(())
     };
-    crate::block_on(async {
-        let interpreting = booth_server::interpret(setup, audio, std::future::pending(), report, drop);
+    booth_runtime::block_on(async {
+        let interpreting = booth_runtime::interpret(setup, audio, std::future::pending(), report, drop);
         tokio::time::timeout(PATIENCE, interpreting).await.context("it did not answer")?
     })?;
 

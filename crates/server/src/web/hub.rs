@@ -2,20 +2,15 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use booth_core::{ClientId, Delivery};
 use booth_protocol::wire::{Event, Refusal, Request};
+use booth_runtime::{Driver, Log, SHUTDOWN_PATIENCE};
 use hyper::body::Bytes;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
 
 use super::seat::{Mail, Role};
-use crate::driver::Driver;
-use crate::log::Log;
-
-/// How long the last sentence may take once the program is told to end.
-pub const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(8);
 
 pub enum Input {
     Connected(ClientId, Role, mpsc::Sender<Arc<Mail>>),

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use booth_core::Place;
+use booth_runtime::{Driver, Setup};
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -28,12 +29,10 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-pub(crate) use self::hub::SHUTDOWN_PATIENCE;
 use self::reply::Reply;
 use self::routes::Routes;
 pub use self::share::Share;
 use self::socket::MAX_SOCKETS;
-use crate::driver::{Driver, Setup};
 
 /// Connections to each port that are not sockets, or not yet. More wait in the kernel's queue.
 const MAX_REQUESTS: usize = 300;

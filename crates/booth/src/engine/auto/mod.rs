@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow};
 use booth_core::{EngineProfile, Pace};
 use booth_models::Store;
 use booth_protocol::Direction;
-use booth_server::{Choice, Launch};
+use booth_runtime::{Choice, Launch};
 
 use self::memo::Memo;
 pub use self::parts::Effort;

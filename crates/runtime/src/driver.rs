@@ -32,7 +32,9 @@ pub struct Setup {
     pub sound: booth_devices::Options,
 }
 
+/// Runs the core. Pass it what clients do, and after that and each [`Self::wait`], take its deliveries.
 pub struct Driver {
+    /// The state machine.
     pub core: Interpreter,
     epoch: Instant,
     launch_engine: Box<dyn Fn(Direction) -> Launch>,
@@ -53,6 +55,7 @@ pub struct Driver {
 }
 
 impl Driver {
+    /// Starts the engine.
     pub fn new(Setup { config, engine, missing, voice, sound }: Setup) -> Self {
         let (engine_reports, engine_events) = mpsc::channel(EVENT_QUEUE);
         let (voice_reports, voice_events) = mpsc::channel(EVENT_QUEUE);
@@ -81,6 +84,7 @@ impl Driver {
         }
     }
 
+    /// The time on the core's clock.
     pub fn now(&self) -> Time {
         Time(self.epoch.elapsed())
     }

@@ -2,6 +2,7 @@
 
 use booth_protocol::wire::{Event, State};
 
+/// Remembers what it has said, so that it says only what has changed.
 #[derive(Default)]
 pub struct Log {
     engine: Option<State>,
@@ -9,6 +10,7 @@ pub struct Log {
 }
 
 impl Log {
+    /// Logs `event`, if it is news.
     pub fn write(&mut self, event: &Event) {
         match event {
             Event::Status(status) => {

@@ -4,10 +4,10 @@ use booth_protocol::wire::{Event, Request, Source, Start};
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
+use crate::SHUTDOWN_PATIENCE;
 use crate::driver::Setup;
 use crate::log::Log;
 use crate::solo::{ChildFailure, Solo};
-use crate::web::SHUTDOWN_PATIENCE;
 
 /// Interprets what the computer plays until `stop` resolves. Each event goes to `report`, and each of `interrupts`
 /// silences the voice. Notices and changes of state are logged.

@@ -1,0 +1,30 @@
+//! The clock, processes and files round [`booth_core::Interpreter`], which makes every decision.
+//!
+//! A [`Driver`] is that loop. [`interpret`] runs one for a recording, and [`dub`] for the computer's sound.
+
+mod child;
+mod driver;
+mod dub;
+mod dump;
+mod group;
+mod log;
+mod recording;
+mod solo;
+
+use std::io;
+use std::time::Duration;
+
+pub use child::{Choice, Launch, Prepare};
+pub use driver::{Driver, Setup};
+pub use dub::dub;
+pub use log::Log;
+pub use recording::interpret;
+pub use solo::ChildFailure;
+
+/// How long the last sentence may take once the program is told to end.
+pub const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(8);
+
+/// Runs `job` on this thread alone: the work is in the children, which should have the cores.
+pub fn block_on<T, E: From<io::Error>>(job: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(job)
+}
