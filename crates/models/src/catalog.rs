@@ -28,6 +28,11 @@ pub struct Model {
     pub id: String,
     /// One line that helps to choose it.
     pub about: String,
+    /// What it is for.
+    pub role: Role,
+    /// The codes of the languages that it hears or speaks. If there are none, it is left to try any.
+    #[serde(default)]
+    pub languages: Vec<String>,
     /// The licence of the weights.
     pub licence: String,
     /// Its files, in the order of download.
@@ -37,6 +42,44 @@ pub struct Model {
     pub(crate) repo: String,
     pub(crate) revision: String,
     pub(crate) modelscope: Option<String>,
+}
+
+/// What a model is for. Of those with one role, the first in the catalogue is the default.
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Role {
+    /// A size of Whisper.
+    Whisper,
+    /// A streaming Zipformer.
+    Stream,
+    /// SenseVoice, which corrects finished sentences.
+    Rescorer,
+    /// A GGUF that translates text.
+    Translator,
+    /// Hy-SimulMT, which does it all.
+    Interpreter,
+    /// It speaks.
+    Voice {
+        /// What `--voice` calls it.
+        name: String,
+        /// How it is loaded and fed.
+        family: Family,
+        /// Whether it is tried for its language when no voice is named.
+        #[serde(default)]
+        default: bool,
+    },
+    /// Another model needs it.
+    Part,
+}
+
+/// Voices that are loaded and fed alike.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "they are names")]
+pub enum Family {
+    Piper,
+    Melo,
+    Kokoro,
 }
 
 /// One file of a [`Model`].
@@ -70,6 +113,21 @@ impl Model {
         &CATALOG
     }
 
+    /// Those with this role, the default first.
+    pub fn with_role(role: Role) -> impl Iterator<Item = &'static Model> {
+        Self::all().iter().filter(move |model| model.role == role)
+    }
+
+    /// The default for a role other than a voice's.
+    pub fn default_for(role: Role) -> &'static Model {
+        Self::with_role(role).next().expect("a test finds a model for each role")
+    }
+
+    /// Whether it may know the language with this code.
+    pub fn knows(&self, code: &str) -> bool {
+        self.languages.is_empty() || self.languages.iter().any(|known| known == code)
+    }
+
     /// The model called `id`, in any letter case.
     pub fn find(id: &str) -> Result<&'static Model, Error> {
         Self::all().iter().find(|model| model.id.eq_ignore_ascii_case(id.trim())).ok_or_else(|| Error::Unknown {
@@ -96,6 +154,13 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
+
+    #[test]
+    fn each_role_has_a_default() {
+        let roles = [Role::Whisper, Role::Stream, Role::Rescorer, Role::Translator, Role::Interpreter];
+        let defaults = roles.map(|role| Model::default_for(role).id.as_str());
+        assert_eq!(defaults, ["whisper-small", "xasr", "sensevoice", "hymt2", "hy-simulmt"]);
+    }
 
     #[test]
     fn every_model_is_pinned_and_its_names_do_not_clash() {

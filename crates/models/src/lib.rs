@@ -14,7 +14,7 @@ mod tests;
 mod transfer;
 mod verify;
 
-pub use catalog::{Lookalike, Model, ModelFile};
+pub use catalog::{Family, Lookalike, Model, ModelFile, Role};
 pub use error::Error;
 pub use store::{Progress, Store};
 pub use transfer::system_tls;

@@ -1,8 +1,10 @@
 //! The voices that booth can download and run.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use booth_models::Model;
+pub(crate) use booth_models::Family;
+use booth_models::{Model, Role};
 use booth_protocol::Language;
 
 use crate::Error;
@@ -10,13 +12,7 @@ use crate::Error;
 /// Kokoro's speaker, which `scripts/setup` may have put beside the libraries.
 pub(crate) const KOKORO_SPEAKER: &str = "kokoro-xiaoxiao";
 
-static VOICES: [Voice; 5] = [
-    Voice { name: "ljspeech", language: Language::EN, model: "piper-ljspeech", family: Family::Piper, default: true },
-    Voice { name: "john", language: Language::EN, model: "piper-john", family: Family::Piper, default: false },
-    Voice { name: "cori", language: Language::EN, model: "piper-cori", family: Family::Piper, default: false },
-    Voice { name: "melo", language: Language::ZH, model: "melo", family: Family::Melo, default: true },
-    Voice { name: "kokoro", language: Language::ZH, model: "kokoro", family: Family::Kokoro, default: true },
-];
+static VOICES: LazyLock<Vec<Voice>> = LazyLock::new(|| Model::all().iter().filter_map(Voice::of).collect());
 
 /// A voice of the catalogue.
 #[derive(Debug, PartialEq, Eq)]
@@ -30,15 +26,13 @@ pub struct Voice {
     default: bool,
 }
 
-/// Voices that are loaded and fed alike.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Family {
-    Piper,
-    Melo,
-    Kokoro,
-}
-
 impl Voice {
+    fn of(model: &'static Model) -> Option<Self> {
+        let Role::Voice { name, family, default } = &model.role else { return None };
+        let language = Language::from_code(model.languages.first()?)?;
+        Some(Self { name, language, family: *family, model: &model.id, default: *default })
+    }
+
     /// Every voice, the best of each language first.
     pub fn all() -> &'static [Voice] {
         &VOICES
@@ -48,7 +42,8 @@ impl Voice {
     pub fn find(name: &str) -> Result<&'static Voice, Error> {
         let is_called = |voice: &&Voice| [voice.name, voice.model].iter().any(|n| n.eq_ignore_ascii_case(name.trim()));
         VOICES.iter().find(is_called).ok_or_else(|| {
-            let known = VOICES.each_ref().map(|voice| format!("{} ({})", voice.name, voice.language.name()));
+            let known =
+                Vec::from_iter(VOICES.iter().map(|voice| format!("{} ({})", voice.name, voice.language.name())));
             Error::Unknown { name: name.to_owned(), known: known.join(", ") }
         })
     }

@@ -44,6 +44,8 @@ impl Fixture {
         let network =
             Network { hosts: hosts.to_vec(), proxy: None, stall: Duration::from_secs(30), backoff: Duration::ZERO };
         let model = Model {
+            role: crate::Role::Part,
+            languages: Vec::new(),
             id: "voice".into(),
             about: String::new(),
             licence: "MIT".into(),
