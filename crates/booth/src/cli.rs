@@ -3,15 +3,18 @@
 use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use booth_core::MIN_BACKLOG;
 use booth_history::export::{Format, Text};
+use booth_launch::{BuiltIn, CommandLine, EngineName};
 use booth_models::Model;
 use booth_protocol::{Direction, Latency};
 use booth_voice::Voice;
-use clap::builder::FalseyValueParser;
+use clap::builder::{FalseyValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use strum::VariantNames;
 use tracing::level_filters::LevelFilter;
 
 /// An offline simultaneous interpreter.
@@ -54,14 +57,8 @@ pub enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
-    /// Run a built-in engine on stdin and stdout, as the server does
+    /// Run a built-in engine on stdin and stdout
     Engine(Engine),
-    /// Run the voice on stdin and stdout. Only booth itself does this
-    #[command(hide = true)]
-    Voice,
-    /// Wait for the end of stdin, then undo a killed booth's changes to the sound. Only booth itself does this
-    #[command(hide = true)]
-    RestoreSound { folder: PathBuf },
 }
 
 #[derive(Debug, Args)]
@@ -154,7 +151,7 @@ pub enum Models {
 
 #[derive(Debug, Args)]
 pub struct Engine {
-    #[arg(value_enum)]
+    #[arg(value_parser = one_of::<BuiltIn>())]
     pub name: BuiltIn,
     /// Read frames of PCM and controls, rather than plain PCM
     #[arg(long)]
@@ -167,23 +164,6 @@ pub struct Engine {
     pub rescore: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum EngineName {
-    Auto,
-    HySimulmt,
-    Cascade,
-    Whisper,
-    Remote,
-}
-
-/// The engines that are part of this program.
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub enum BuiltIn {
-    Cascade,
-    Whisper,
-    Remote,
-}
-
 #[derive(Debug, Clone, Copy, ValueEnum)]
 pub enum Original {
     Mute,
@@ -191,33 +171,7 @@ pub enum Original {
     Keep,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum RecognizerName {
-    Zipformer,
-    Whisper,
-    Sensevoice,
-    Xasr,
-    ZhFp16,
-    ZhInt8,
-    #[value(name = "bi-2023")]
-    Bi2023,
-}
-
-impl RecognizerName {
-    /// The catalogue's id, for a name that picks one Zipformer.
-    pub fn streaming_model(self) -> Option<&'static str> {
-        match self {
-            Self::Zipformer | Self::Whisper | Self::Sensevoice => None,
-            Self::Xasr => Some("xasr"),
-            Self::ZhFp16 => Some("zh-fp16"),
-            Self::ZhInt8 => Some("zh-int8"),
-            Self::Bi2023 => Some("bi-2023"),
-        }
-    }
-}
-
 #[derive(Debug, Clone, Args)]
-#[command(next_help_heading = "Settings")]
 pub struct Options {
     /// SOURCE-TARGET, such as zh-en, auto-en, or zh-zh for captions alone
     #[arg(long, global = true, env = "BOOTH_DIRECTION", default_value = "zh-en")]
@@ -226,15 +180,16 @@ pub struct Options {
     #[arg(long, global = true, env = "BOOTH_LATENCY")]
     pub latency: Option<Latency>,
     /// The engine; auto takes the best that can be had and passes a self-check
-    #[arg(long, global = true, env = "BOOTH_ENGINE", value_name = "NAME", value_enum, ignore_case = true)]
+    #[arg(long, global = true, env = "BOOTH_ENGINE", value_name = "NAME", value_parser = one_of::<EngineName>(), ignore_case = true)]
     #[arg(default_value = "auto")]
     pub engine: EngineName,
     /// Run this as the engine. It is split as a shell would split it, and never run by one
-    #[arg(long, global = true, env = "BOOTH_ENGINE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
+    #[arg(long, global = true, env = "BOOTH_ENGINE_CMD", value_name = "'PROGRAM ARGS'", value_parser = split)]
     pub engine_cmd: Option<CommandLine>,
     /// The cascade's recogniser [default: the best that works]
-    #[arg(long, global = true, env = "BOOTH_RECOGNIZER", value_name = "NAME", value_enum, ignore_case = true)]
-    pub recognizer: Option<RecognizerName>,
+    #[arg(long, global = true, env = "BOOTH_RECOGNIZER", value_name = "NAME", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(booth_launch::recognizers()))]
+    pub recognizer: Option<String>,
     /// The cascade's translator: hymt2, a .gguf file, an OpenAI-compatible URL, or none
     #[arg(long, global = true, env = "BOOTH_TRANSLATOR", value_name = "NAME|FILE|URL", hide_env_values = true)]
     pub translator: Option<String>,
@@ -255,7 +210,7 @@ pub struct Options {
     #[arg(long, global = true, env = "BOOTH_HY_MMPROJ", value_name = "FILE")]
     pub hy_mmproj: Option<PathBuf>,
     /// More arguments for llama-mtmd-cli, such as '-ngl 40'
-    #[arg(long, global = true, env = "BOOTH_HY_ARGS", value_name = "'ARGS'", value_parser = CommandLine::split)]
+    #[arg(long, global = true, env = "BOOTH_HY_ARGS", value_name = "'ARGS'", value_parser = split)]
     #[arg(allow_hyphen_values = true)]
     pub hy_args: Option<CommandLine>,
     /// The llama-mtmd-cli to run [default: the one that native/build installs]
@@ -274,7 +229,7 @@ pub struct Options {
     #[arg(long, global = true, env = "BOOTH_VOICE", value_name = "NAME", value_parser = Voice::find)]
     pub voice: Option<&'static Voice>,
     /// Speak with this program: the text on stdin, and a WAV on stdout or at {out}
-    #[arg(long, global = true, env = "BOOTH_VOICE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
+    #[arg(long, global = true, env = "BOOTH_VOICE_CMD", value_name = "'PROGRAM ARGS'", value_parser = split)]
     pub voice_cmd: Option<CommandLine>,
     /// Serve captions alone, and neither download nor load a voice
     #[arg(long, global = true, env = "BOOTH_NO_VOICE", value_parser = FalseyValueParser::new())]
@@ -284,7 +239,7 @@ pub struct Options {
     #[arg(default_value = "mute")]
     pub original: Original,
     /// Take the computer's sound from this program: 16 kHz mono PCM16LE on stdout, in real time
-    #[arg(long, global = true, env = "BOOTH_CAPTURE_CMD", value_name = "'PROGRAM ARGS'", value_parser = CommandLine::split)]
+    #[arg(long, global = true, env = "BOOTH_CAPTURE_CMD", value_name = "'PROGRAM ARGS'", value_parser = split)]
     pub capture_cmd: Option<CommandLine>,
     /// Where booth plays the voice: an id or a part of a name from `booth devices` [default: the system's output]
     #[arg(long, global = true, env = "BOOTH_OUTPUT_DEVICE", value_name = "NAME")]
@@ -325,20 +280,16 @@ pub struct Options {
     pub config: Option<PathBuf>,
 }
 
-/// A program and its arguments.
-#[derive(Debug, Clone)]
-pub struct CommandLine {
-    /// As the user gave it.
-    pub text: String,
-    pub program: String,
-    pub args: Vec<String>,
+fn split(text: &str) -> Result<CommandLine, &'static str> {
+    let mut words = shlex::split(text).ok_or("a quote is not closed")?.into_iter();
+    Ok(CommandLine { program: words.next().ok_or("it is empty")?, args: words.collect() })
 }
 
-impl CommandLine {
-    fn split(text: &str) -> Result<Self, &'static str> {
-        let mut words = shlex::split(text).ok_or("a quote is not closed")?.into_iter();
-        Ok(Self { text: text.to_owned(), program: words.next().ok_or("it is empty")?, args: words.collect() })
-    }
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
 }
 
 fn whisper_model(size: &str) -> Result<&'static Model, booth_models::Error> {

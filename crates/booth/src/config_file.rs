@@ -8,11 +8,11 @@ use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
 use toml::{Table, Value};
 
 use crate::cli::{Cli, bad_usage};
-use crate::places;
+use crate::{help, places};
 
 pub fn parse_arguments() -> Result<Cli, clap::Error> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let given = command().try_get_matches_from(&arguments)?;
+    let given = help::arrange(command()).try_get_matches_from(&arguments)?;
     let mut merged = given.clone();
     let file = given.get_one::<PathBuf>("config").cloned().or(places::config_file().filter(|file| file.exists()));
     if let Some(file) = file {

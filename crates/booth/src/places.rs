@@ -4,6 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use booth_launch::Places;
 use directories::BaseDirs;
 
 use crate::cli::Options;
@@ -36,15 +37,11 @@ pub fn data(options: &Options) -> Result<PathBuf> {
     Ok(std::path::absolute(data)?)
 }
 
-/// This program, with links resolved.
-pub fn program() -> Result<PathBuf> {
-    env::current_exe().and_then(|program| program.canonicalize()).context("cannot find booth's own file")
-}
-
-/// The native libraries: `lib/booth` beside the program's folder, which suits `bin/` and `target/release/` alike.
-pub fn libraries() -> Result<PathBuf> {
-    match env::var_os("BOOTH_LIB_DIR") {
-        Some(folder) => Ok(folder.into()),
-        None => Ok(program()?.ancestors().nth(2).context("booth is in the root folder: move it")?.join("lib/booth")),
-    }
+/// This program, and its native libraries: `lib/booth` beside its folder, which suits `bin/` and `target/release/` alike.
+pub fn installation() -> Result<Places> {
+    let program =
+        env::current_exe().and_then(|program| program.canonicalize()).context("cannot find booth's own file")?;
+    let beside = || Some(program.ancestors().nth(2)?.join("lib/booth"));
+    let libraries = env::var_os("BOOTH_LIB_DIR").map(PathBuf::from).or_else(beside);
+    Ok(Places { libraries: libraries.context("booth is in the root folder: move it")?, program })
 }

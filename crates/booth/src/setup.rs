@@ -4,19 +4,22 @@ use std::iter::once;
 
 use anyhow::Result;
 use booth_core::{Config, MIN_BACKLOG, Pace, Settings};
+use booth_launch::{CommandLine, Effort, Engine, EngineName, Engines, Models, Request, Voices};
 use booth_protocol::Latency;
-use booth_runtime::{Launch, Setup};
+use booth_runtime::Setup;
 
-use crate::cli::{CommandLine, EngineName, Options, Original, bad_usage};
-use crate::engine::{Effort, Engine, Engines};
-use crate::{glossary, places, store, voice};
+use crate::cli::{Options, Original, bad_usage};
+use crate::{glossary, places, terminal};
 
+/// The command of the child that undoes a killed booth's changes to the sound.
+pub const GUARD_COMMAND: &str = "restore-sound";
 /// For asking what `booth serve` would do.
 pub const LIVE: Pace = Pace::Live { max_backlog: MIN_BACKLOG };
 
 pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
     let glossary = glossary::read(options)?;
-    let engines = Engines::new(options, pace)?;
+    let request = request(options)?;
+    let engines = Engines::new(&request, pace)?;
     // What to tell clients until the engine has really been chosen.
     let Engine { mut profile, models, .. } = engines.choose(options.direction, Effort::Hopeful)?;
     if !std::mem::take(&mut profile.choices).is_empty() && options.engine == EngineName::Auto {
@@ -46,13 +49,12 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
         history: (!options.no_history).then(|| places::history(options)).transpose()?,
         mutes_original: matches!(options.original, Original::Mute) && options.capture_cmd.is_none(),
     };
-    let missing = store::missing(&store::open(options)?, &models);
-    let engine = Box::new(move |direction| engines.launch(direction));
-    Ok(Setup { config, engine, missing, voice: voice::launcher(options)?, sound: sound(options)? })
+    let missing = request.models.missing(&models);
+    let engine = Box::new(move |settings| engines.launch(settings));
+    Ok(Setup { config, engine, missing, voice: Voices::new(&request).launcher(), sound: sound(options)? })
 }
 
 pub fn sound(options: &Options) -> Result<booth_devices::Options> {
-    let guard = own_child(options, "restore-sound")?;
     let words = |command: CommandLine| once(command.program).chain(command.args).map(Into::into).collect();
     Ok(booth_devices::Options {
         original: match options.original {
@@ -64,13 +66,49 @@ pub fn sound(options: &Options) -> Result<booth_devices::Options> {
         output_device: options.output_device.clone().filter(|name| !name.is_empty()),
         // With no home there is no data folder, which only ducking on Windows would miss.
         state_folder: places::data(options).unwrap_or_else(|_| std::env::temp_dir()).join("sound"),
-        guard_cmd: once(guard.program).chain(guard.args).collect(),
+        guard_cmd: vec![places::installation()?.program.into(), GUARD_COMMAND.into()],
     })
 }
 
-/// This program as a child that runs `command`, and finds the same files.
-pub fn own_child(options: &Options, command: &str) -> Result<Launch> {
-    let mut args = vec![command.into(), "--models-dir".into(), places::models(options)?.into()];
-    args.extend(options.config.iter().flat_map(|file| ["--config".into(), file.into()]));
-    Ok(Launch { program: places::program()?.into(), args, prepare: None })
+pub fn request(options: &Options) -> Result<Request> {
+    let (places, models) = (places::installation()?, Models::new(places::models(options)?, terminal::download_meter));
+    let Options {
+        direction,
+        engine,
+        engine_cmd,
+        recognizer,
+        translator,
+        translator_model,
+        whisper_model,
+        hy_model,
+        hy_mmproj,
+        hy_args,
+        hy_binary,
+        remote,
+        remote_model,
+        threads,
+        voice,
+        voice_cmd,
+        ..
+    } = options.clone();
+    Ok(Request {
+        direction,
+        engine,
+        engine_cmd,
+        recognizer,
+        translator,
+        translator_model,
+        whisper_model,
+        hy_model,
+        hy_mmproj,
+        hy_args,
+        hy_binary,
+        remote,
+        remote_model,
+        threads,
+        voice,
+        voice_cmd,
+        places,
+        models,
+    })
 }

@@ -1,12 +1,14 @@
 //! Results on stdout; progress and the log on stderr. Nothing is written across a progress bar.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use booth_history::export::gap_mark;
+use booth_models::Model;
 use booth_protocol::wire::{Event, Gap, Segment};
 use booth_protocol::{Direction, Language};
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{DecimalBytes, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -79,6 +81,12 @@ impl Write for Stderr {
     }
 }
 
+pub fn download_meter(model: &Model, total: u64, folder: &Path) -> Box<dyn FnMut(u64)> {
+    tracing::info!("downloading {} ({}) to {}", model.id, DecimalBytes(total), folder.display());
+    let mut meter = Meter::of_bytes(model.id.clone(), total);
+    Box::new(move |done| meter.set(done))
+}
+
 /// Progress as a bar, or where stderr is not a terminal, as a log line for each tenth.
 pub struct Meter {
     bar: ProgressBar,
@@ -86,7 +94,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn of_bytes(label: String, total: u64) -> Self {
+    fn of_bytes(label: String, total: u64) -> Self {
         Self::new(label, Some(total), "{msg} {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")
     }
 

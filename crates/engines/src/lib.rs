@@ -15,4 +15,4 @@ pub use cascade::{CascadeOptions, Recognizer, Translator, run_cascade};
 pub use error::Error;
 pub use remote::{RemoteOptions, run_remote};
 pub use whisper::{WhisperOptions, run_whisper, run_whisper_on};
-pub use zipformer::{RESCORER_LANGUAGES, ZipformerOptions, stream_languages};
+pub use zipformer::{ZipformerOptions, stream_languages};

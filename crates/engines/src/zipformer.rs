@@ -5,8 +5,8 @@ use std::path::Path;
 use booth_protocol::child::Line;
 use booth_protocol::glossary::Glossary;
 use booth_protocol::{Direction, Language, Latency};
+pub use booth_recognizer::Options as ZipformerOptions;
 use booth_recognizer::{Heard, Recognizer};
-pub use booth_recognizer::{Options as ZipformerOptions, RESCORER_LANGUAGES};
 
 use crate::Error;
 use crate::engine::{Engine, Event, Step, Text};

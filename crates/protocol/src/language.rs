@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 /// Codes as Whisper spells them, with their English names.
 #[rustfmt::skip]
 const LANGUAGES: &[(&str, &str)] = &[
@@ -79,5 +81,19 @@ impl Language {
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.traditional { "zh-TW" } else { self.code })
+    }
+}
+
+impl Serialize for Language {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Language {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let tag = String::deserialize(deserializer)?;
+        let known = Self::all().chain([Self::ZH_TW]).find(|language| language.to_string() == tag);
+        known.ok_or_else(|| de::Error::custom("unknown language"))
     }
 }

@@ -20,4 +20,3 @@ mod writing;
 pub use error::Error;
 pub use folder::stream_languages;
 pub use recognizer::{Event, Heard, Options, Recognizer};
-pub use sense_voice::RESCORER_LANGUAGES;

@@ -11,7 +11,7 @@ use crate::folder::SenseVoiceFiles;
 use crate::stream::{refused, setting};
 
 /// The codes of the languages that SenseVoice knows.
-pub const RESCORER_LANGUAGES: &[&str] = &["zh", "en", "ja", "ko", "yue"];
+const LANGUAGES: &[&str] = &["zh", "en", "ja", "ko", "yue"];
 /// The longest that a live sentence may wait for its second pass.
 const BUDGET: Duration = Duration::from_secs(3);
 /// Less than this holds no word, and too few frames end the process.
@@ -32,7 +32,7 @@ impl SenseVoice {
 
     /// Loads the model, unless it is loaded for this language.
     pub fn prepare(&mut self, source: Option<Language>) -> Result<(), Error> {
-        if let Some(unknown) = source.filter(|source| !RESCORER_LANGUAGES.contains(&source.code())) {
+        if let Some(unknown) = source.filter(|source| !LANGUAGES.contains(&source.code())) {
             return Err(Error::Language { folder: self.folder.clone(), wanted: unknown.name() });
         }
         let code = source.map_or("auto", Language::code);

@@ -27,12 +27,12 @@ const PIPE_PATIENCE: Duration = Duration::from_secs(2);
 /// Makes a child's model ready, reporting progress and the files still missing. It may block for minutes.
 pub type Prepare = Arc<dyn Fn(&mut dyn FnMut(Progress, Vec<String>)) -> Result<Option<Choice>, String> + Send + Sync>;
 
-/// The engine that a preparation has settled on.
+/// The child that a preparation has settled on.
 pub struct Choice {
     /// To be run in place of the launch that was prepared. It is prepared too.
     pub launch: Launch,
-    /// What it can do.
-    pub profile: EngineProfile,
+    /// What it can do, if it is an engine.
+    pub profile: Option<EngineProfile>,
 }
 
 /// How to start a child.
@@ -42,6 +42,8 @@ pub struct Launch {
     pub program: OsString,
     /// Its arguments.
     pub args: Vec<OsString>,
+    /// Variables to add to its environment.
+    pub env: Vec<(&'static str, String)>,
     /// Run before each start.
     pub prepare: Option<Prepare>,
 }
@@ -114,7 +116,9 @@ async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L
     });
     let choice = outcome.await.map_err(|_| "the download ended unexpectedly")??;
     let Some(Choice { launch, profile }) = choice else { return Ok(launch) };
-    let _ = events.send(ChildEvent::Chosen(profile.into())).await;
+    if let Some(profile) = profile {
+        let _ = events.send(ChildEvent::Chosen(profile.into())).await;
+    }
     Ok(launch)
 }
 
@@ -127,7 +131,7 @@ async fn run<L: Protocol>(
 ) -> io::Result<ChildEvent<L>> {
     let group = Group::new().await?;
     let mut command = Command::new(&launch.program);
-    command.args(&launch.args).envs(env).kill_on_drop(true);
+    command.args(&launch.args).envs(env).envs(launch.env.clone()).kill_on_drop(true);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     group.admit(&mut command);
     let mut process = command.spawn()?;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, VoiceAction};
+use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Settings, VoiceAction};
 use booth_devices::SystemSound;
 use booth_history::Recorder;
 use booth_protocol::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
-use booth_protocol::{Direction, Language, Record, SoundEvent, Time, pcm_to_bytes, voice};
+use booth_protocol::{Language, Record, SoundEvent, Time, pcm_to_bytes, voice};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -22,8 +22,8 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Setup {
     /// For the core.
     pub config: Config,
-    /// How to start the engine for a direction.
-    pub engine: Box<dyn Fn(Direction) -> Launch>,
+    /// How to start the engine for some settings.
+    pub engine: Box<dyn Fn(Settings) -> Launch>,
     /// The engine's files that are still to be fetched.
     pub missing: Vec<String>,
     /// How to start a voice for a language.
@@ -37,7 +37,7 @@ pub struct Driver {
     /// The state machine.
     pub core: Interpreter,
     epoch: Instant,
-    launch_engine: Box<dyn Fn(Direction) -> Launch>,
+    launch_engine: Box<dyn Fn(Settings) -> Launch>,
     framed: bool,
     engine: Option<Child>,
     engine_reports: mpsc::Sender<ChildEvent<Line>>,
@@ -137,8 +137,7 @@ impl Driver {
                     (DIRECTION_VARIABLE, settings.direction.to_string()),
                     (LATENCY_VARIABLE, settings.latency.to_string()),
                 ];
-                self.engine =
-                    Some(Child::spawn((self.launch_engine)(settings.direction), env, self.engine_reports.clone()));
+                self.engine = Some(Child::spawn((self.launch_engine)(settings), env, self.engine_reports.clone()));
             }
             (EngineAction::Audio(pcm), Some(child)) if self.framed => child.write(frame(KIND_PCM, &pcm_to_bytes(&pcm))),
             (EngineAction::Audio(pcm), Some(child)) => child.write(pcm_to_bytes(&pcm)),

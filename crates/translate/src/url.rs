@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
 
 /// The base of an OpenAI-compatible server, such as `http://gpu:8800/v1`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RemoteUrl {
     pub(crate) base: String,
     /// Where to look if there is nothing at `base`: an address that was typed may or may not lack its `/v1`.

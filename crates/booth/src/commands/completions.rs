@@ -17,15 +17,9 @@ pub fn completions(shell: Shell) -> Result<()> {
     Ok(terminal::print(String::from_utf8(script)?.trim_end())?)
 }
 
-/// The command line without its hidden commands, which clap would offer too.
 fn offered() -> Command {
-    let all = Cli::command();
-    let shown = all.get_subcommands().filter(|command| !command.is_hide_set());
-    Command::new("booth")
-        .version(env!("BOOTH_VERSION"))
-        .args(all.get_arguments().cloned().map(with_names))
-        .subcommands(shown)
-        .mut_subcommand("models", |models| models.mut_subcommands(|action| action.mut_args(with_names)))
+    let models = |models: Command| models.mut_subcommands(|action| action.mut_args(with_names));
+    Cli::command().mut_args(with_names).mut_subcommand("models", models)
 }
 
 /// Adds the names in the catalogues, which clap does not know of, as their own parsers check them.

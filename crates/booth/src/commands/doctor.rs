@@ -5,15 +5,14 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use booth_launch::{Effort, Engine, Engines, Request, Voices, self_check};
 use booth_protocol::{Direction, Language};
 use indicatif::DecimalBytes;
 
 use crate::cli::Options;
-use crate::engine::{Effort, Engine, Engines, self_check};
 use crate::setup::{self, LIVE};
 use crate::terminal::print;
-use crate::voice::{self, Voices};
-use crate::{glossary, places, store};
+use crate::{glossary, places};
 
 /// Room for the dumps' cap, or for Whisper and its graphs.
 const ENOUGH_DISK: u64 = 2_000_000_000;
@@ -28,7 +27,8 @@ const UNHEARD: &str = if cfg!(target_os = "macos") {
 };
 
 pub fn doctor(options: &Options) -> Result<()> {
-    let engines = Engines::new(options, LIVE)?;
+    let request = setup::request(options)?;
+    let engines = Engines::new(&request, LIVE)?;
     engines.forget();
     let mut faults = 0;
     let mut show = |topic: &str, outcome: Result<String>| {
@@ -36,16 +36,16 @@ pub fn doctor(options: &Options) -> Result<()> {
         let (verdict, text) = outcome.map_or_else(|fault| ("FAULT", format!("{fault:#}")), |text| ("ok", text));
         print(&format!("{verdict:<6}{topic:<11}{}", text.replace('\n', &format!("\n{:17}", ""))))
     };
-    show("libraries", libraries())?;
+    show("libraries", libraries(&request.places.libraries))?;
     match engines.choose(options.direction, Effort::Check) {
         Ok(engine) => {
-            let installed = models(options, &engine);
+            let installed = models(&request, &engine);
             let runs = installed.is_ok();
             show("models", installed)?;
             show("direction", direction(options.direction, &engine))?;
             if runs {
                 show("engine", speed(options, &engine))?;
-                show("voice", speech(options, &engine))?;
+                show("voice", speech(options, Voices::new(&request), &engine))?;
             }
         }
         Err(fault) => show("engine", Err(fault))?,
@@ -54,7 +54,7 @@ pub fn doctor(options: &Options) -> Result<()> {
         show("glossary", glossary::read(options).map(|glossary| format!("{} terms", glossary.terms().len())))?;
     }
     show("port", port(options.port))?;
-    show("disk", disk(&places::models(options)?, "--models-dir"))?;
+    show("disk", disk(&request.models.dir, "--models-dir"))?;
     if let Some(dumps) = places::dumps(options)? {
         show("dumps", disk(&dumps, "--data-dir").and_then(|room| writable(&dumps).map(|()| room)))?;
     }
@@ -77,16 +77,15 @@ pub fn doctor(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn libraries() -> Result<String> {
-    let folder = places::libraries()?;
+fn libraries(folder: &Path) -> Result<String> {
     for file in [&format!("libonnxruntime.{}", std::env::consts::DLL_EXTENSION), "silero_vad.onnx"] {
         ensure!(folder.join(file).exists(), "{file} is not in {}: run scripts/setup", folder.display());
     }
     Ok(folder.display().to_string())
 }
 
-fn models(options: &Options, engine: &Engine) -> Result<String> {
-    let missing = store::missing(&store::open(options)?, &engine.models);
+fn models(request: &Request, engine: &Engine) -> Result<String> {
+    let missing = request.models.missing(&engine.models);
     ensure!(missing.is_empty(), "missing: {}. Run `booth models fetch`", missing.join(", "));
     Ok(if engine.profile.choices.is_empty() {
         format!("ready for {}", engine.profile.name)
@@ -124,19 +123,19 @@ fn speed(options: &Options, engine: &Engine) -> Result<String> {
     Ok(measured)
 }
 
-fn speech(options: &Options, engine: &Engine) -> Result<String> {
+fn speech(options: &Options, voices: Voices, engine: &Engine) -> Result<String> {
     let (target, checked) = (options.direction.target, checked_direction(options, engine));
     if options.no_voice || checked.is_captions() {
         return Ok("none is needed".to_owned());
     }
     if options.voice_cmd.is_none() {
-        let missing = Voices::new(options)?.missing(target)?;
+        let missing = voices.missing(target)?;
         ensure!(missing.is_empty(), "missing: {}. Run `booth models fetch`, or use --no-voice", missing.join(", "));
     }
     if checked.target.code() != target.code() {
         return Ok(format!("there is no test sentence to say in {}", target.name()));
     }
-    self_check::run(engine.clone(), checked, Some(voice::launcher(options)?))?;
+    self_check::run(engine.clone(), checked, Some(voices.launcher()))?;
     Ok(format!("it speaks {}", target.name()))
 }
 

@@ -1,43 +1,41 @@
 //! `booth models`.
 
 use anyhow::Result;
+use booth_launch::{Effort, Engine, Engines, Request, Voices};
 use booth_models::{Model, Store};
 use booth_protocol::Language;
 use indicatif::DecimalBytes;
 use serde_json::json;
 
 use crate::cli::{Models, Options};
-use crate::engine::{Effort, Engine, Engines};
-use crate::setup::LIVE;
+use crate::setup::{self, LIVE};
 use crate::terminal::print;
-use crate::voice::Voices;
-use crate::{places, store};
 
 pub fn models(options: &Options, action: &Models) -> Result<()> {
-    let mut store = store::open(options)?;
+    let mut request = setup::request(options)?;
     match action {
-        Models::Status { json } => status(options, &store, *json)?,
+        Models::Status { json } => status(options, &request, *json)?,
         Models::Fetch { models, force } => {
-            store.force = *force;
+            request.models.store.force = *force;
             let (models, voice) = if models.is_empty() {
-                let engines = Engines::new(options, LIVE)?;
+                let engines = Engines::new(&request, LIVE)?;
                 engines.forget();
                 needs(options, engines.choose(options.direction, Effort::Full(&mut |_, _| {}))?)
             } else {
                 (models.clone(), None)
             };
             for model in models {
-                store::fetch(&store, &[model], &mut |_, _| {})?;
-                print(&format!("{} is ready in {}", model.id, store.folder(model).display()))?;
+                request.models.fetch(&[model], &mut |_, _| {})?;
+                print(&format!("{} is ready in {}", model.id, request.models.store.folder(model).display()))?;
             }
             if let Some(language) = voice {
-                let voice = Voices::new(options)?.fetch(language, &mut |_, _| {})?;
+                let voice = Voices::new(&request).fetch(language, &mut |_, _| {})?;
                 print(&format!("the voice {} is ready", voice.name))?;
             }
         }
         Models::Remove { models } => {
             for model in models {
-                print(&match store.remove(model)? {
+                print(&match request.models.store.remove(model)? {
                     0 => format!("{} was not there", model.id),
                     freed => format!("{} is removed, which frees {}", model.id, DecimalBytes(freed)),
                 })?;
@@ -54,20 +52,20 @@ fn needs(options: &Options, engine: Engine) -> (Vec<&'static Model>, Option<Lang
 }
 
 /// The engine that would run with no download if there is one, or else the one that a start would try to get.
-fn present_engine(options: &Options, store: &Store) -> Result<Engine> {
-    let engines = Engines::new(options, LIVE)?;
+fn present_engine(options: &Options, request: &Request) -> Result<Engine> {
+    let engines = Engines::new(request, LIVE)?;
     let serves = |engine: &Engine| engine.profile.translates(options.direction) || options.direction.is_captions();
     match engines.choose(options.direction, Effort::Installed) {
-        Ok(engine) if serves(&engine) && store::missing(store, &engine.models).is_empty() => Ok(engine),
+        Ok(engine) if serves(&engine) && request.models.missing(&engine.models).is_empty() => Ok(engine),
         _ => engines.choose(options.direction, Effort::Hopeful),
     }
 }
 
-fn status(options: &Options, store: &Store, as_json: bool) -> Result<()> {
-    let dir = places::models(options)?.display().to_string();
-    let (models, voice) = needs(options, present_engine(options, store)?);
-    let missing = store::missing(store, &models);
-    let voices = Voices::new(options)?;
+fn status(options: &Options, request: &Request, as_json: bool) -> Result<()> {
+    let (dir, store) = (request.models.dir.display().to_string(), &request.models.store);
+    let (models, voice) = needs(options, present_engine(options, request)?);
+    let missing = request.models.missing(&models);
+    let voices = Voices::new(request);
     let voice_missing = voice.and_then(|language| voices.missing(language).ok());
     if as_json {
         let status = json!({

@@ -16,6 +16,7 @@ mod history;
 mod hy_simulmt;
 mod limits;
 mod remote;
+mod restarts;
 mod session;
 mod shipping;
 mod subtitles;

@@ -59,10 +59,15 @@ impl Vllm {
 fn answer(mut request: Request, record: &mut Record) {
     let key = request.headers().iter().find(|header| header.field.equiv("Authorization")).unwrap();
     assert_eq!(key.value.as_str(), format!("Bearer {KEY}"));
-    if request.url() == "/v1/models" {
+    // Under /team, as behind a gateway, the routes have no /v1.
+    let route = request.url().strip_prefix("/team").or(request.url().strip_prefix("/v1")).unwrap().to_owned();
+    if route.starts_with("/v1") {
+        return request.respond(Response::empty(404)).unwrap();
+    }
+    if route == "/models" {
         return request.respond(Response::from_string(r#"{"data":[{"id":"served"}]}"#)).unwrap();
     }
-    assert_eq!(request.url(), "/v1/chat/completions");
+    assert_eq!(route, "/chat/completions");
     let mut body: Value = serde_json::from_reader(request.as_reader()).unwrap();
     let names = check_and_shorten(&mut body);
     assert!(record.requests.iter().all(|earlier| earlier["request_id"] != body["request_id"]));
@@ -168,4 +173,17 @@ fn a_missing_address_a_password_in_it_or_another_language_is_bad_usage() {
     let ran = serve(&["--remote", "http://me:hunter2@127.0.0.1:9"]);
     ran.assert_fails(2, &["no password"]);
     assert!(!ran.stderr.contains("hunter2"));
+}
+
+#[test]
+fn a_server_whose_routes_have_no_v1_is_found() {
+    for path in ["/team", "/team/chat/completions"] {
+        let mut vllm = Vllm::new(&[]);
+        vllm.url += path;
+        let server = vllm.booth();
+        let mut client = server.speaker();
+        client.send(&blocks(1..=2));
+        client.stop();
+        assert_eq!(client.joined("turn", "tgt"), translation(1..=2));
+    }
 }

@@ -27,8 +27,10 @@ impl Home {
         self.0.path().join(name)
     }
 
+    /// The one that is installed in its `bin`, or else the one that was built.
     pub fn booth(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_booth"));
+        let installed = Some(self.path("bin/booth")).filter(|program| program.exists());
+        let mut command = Command::new(installed.unwrap_or(env!("CARGO_BIN_EXE_booth").into()));
         command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "PYENV_ROOT"));
         command
             .env("HOME", self.0.path())
@@ -135,6 +137,12 @@ impl Server {
         client.say(&json!({"type": "start"}));
         client.until("started");
         client
+    }
+
+    /// One of booth's own engines.
+    pub fn kill_engine(&self) {
+        let pattern = ["-KILL", "-P", &self.process.id().to_string(), "-f", "booth engine "];
+        assert!(Command::new("pkill").args(pattern).status().unwrap().success());
     }
 
     /// To its whole process group, as a terminal sends Ctrl-C.

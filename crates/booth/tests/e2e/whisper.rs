@@ -1,7 +1,6 @@
 //! The whole way with the real whisper-small, with models, data and input in a folder named `模型 测试`.
 
 use std::fs;
-use std::process::Command;
 
 use booth_protocol::{BLOCK_LEN, pcm_to_bytes};
 use serde_json::json;
@@ -42,8 +41,7 @@ fn killing_the_engine_anywhere_in_a_talk_gives_the_undisturbed_words() {
         let (before, after) = pcm.split_at(kill_after.unwrap_or(0) * BLOCK_LEN);
         speak(&mut client, before);
         if kill_after.is_some() {
-            let engine = ["-KILL", "-P", &server.process.id().to_string(), "-f", "[-]-framed"];
-            assert!(Command::new("pkill").args(engine).status().unwrap().success());
+            server.kill_engine();
             client.until_notice("engine_down", false);
         }
         speak(&mut client, after);

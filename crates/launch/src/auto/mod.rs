@@ -7,8 +7,7 @@ pub mod plan;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow};
-use booth_core::{EngineProfile, Pace};
-use booth_models::Store;
+use booth_core::{EngineProfile, Pace, Settings};
 use booth_protocol::Direction;
 use booth_runtime::{Choice, Launch};
 
@@ -16,36 +15,33 @@ use self::memo::Memo;
 pub use self::parts::Effort;
 use self::parts::Parts;
 use self::plan::{Decision, Part, Plan, Wishes};
-use super::cascade::Cascade;
-use super::hy_simulmt::Installation;
-use super::{Engine, whisper};
-use crate::cli::{EngineName, Options};
-use crate::places;
-use crate::store::{self, Report};
+use crate::engines::cascade::Cascade;
+use crate::engines::hy_simulmt::Installation;
+use crate::engines::whisper;
+use crate::store::Report;
+use crate::{Engine, EngineName, Request};
 
 pub struct Auto {
-    options: Options,
+    request: Request,
     pace: Pace,
     wishes: Wishes,
-    store: Store,
     cascade: Cascade,
     hy_simulmt: Installation,
     memo: Mutex<Memo>,
 }
 
 impl Auto {
-    pub fn new(options: &Options, pace: Pace) -> Result<Arc<Self>> {
-        let cascade = Cascade::find(options)?;
+    pub fn new(request: &Request, pace: Pace) -> Result<Arc<Self>> {
+        let cascade = Cascade::find(request)?;
         let (recognizer, translator) = (cascade.named_recognition, cascade.named_translation);
-        let only_cascade = options.engine == EngineName::Cascade || recognizer.is_some() || translator.is_some();
+        let only_cascade = request.engine == EngineName::Cascade || recognizer.is_some() || translator.is_some();
         Ok(Arc::new(Self {
-            options: options.clone(),
+            request: request.clone(),
             pace,
             wishes: Wishes { cascade: only_cascade, recognizer, translator },
-            store: store::open(options)?,
             cascade,
-            hy_simulmt: Installation::find(options)?,
-            memo: Mutex::new(Memo::open(&places::models(options)?)),
+            hy_simulmt: Installation::find(request),
+            memo: Mutex::new(Memo::open(&request.models.dir)),
         }))
     }
 
@@ -67,13 +63,13 @@ impl Auto {
     }
 
     /// A start that makes its choice on the way.
-    pub fn launch(self: Arc<Self>, direction: Direction) -> Launch {
+    pub fn launch(self: Arc<Self>, settings: Settings) -> Launch {
         let prepare = Arc::new(move |report: Report| {
-            let chosen = self.choose(direction, Effort::Full(report)).map_err(|error| error.to_string())?;
-            let Engine { profile, launch, .. } = chosen;
+            let chosen = self.choose(settings.direction, Effort::Full(report)).map_err(|error| error.to_string())?;
+            let (launch, profile) = (chosen.launch(settings), chosen.profile);
             profile.choices.iter().for_each(|choice| tracing::info!("{choice}"));
             launch.prepare.as_ref().map(|prepare| prepare(report)).transpose()?;
-            Ok(Some(Choice { launch, profile }))
+            Ok(Some(Choice { launch, profile: Some(profile) }))
         });
         Launch { prepare: Some(prepare), ..Launch::default() }
     }
@@ -110,11 +106,11 @@ impl Auto {
 
     fn engine(&self, plan: Plan, pace: Pace) -> Result<Engine> {
         match plan {
-            Plan::HySimulmt => Ok(self.hy_simulmt.clone().engine(&self.options)),
+            Plan::HySimulmt => Ok(self.hy_simulmt.clone().engine(&self.request)),
             Plan::Cascade { recognition, translated } => {
-                self.cascade.engine(&self.options, pace, recognition, translated)
+                self.cascade.engine(&self.request, pace, recognition, translated)
             }
-            Plan::Whisper => whisper::engine(&self.options, pace),
+            Plan::Whisper => Ok(whisper::engine(&self.request, pace)),
         }
     }
 
@@ -134,7 +130,7 @@ impl Auto {
                 let parts = self.cascade.places(recognition, translated);
                 format!("the cascade of {}", Vec::from_iter(parts.iter().map(ToString::to_string)).join(" and "))
             }
-            Plan::Whisper => self.options.whisper_model.id.clone(),
+            Plan::Whisper => self.request.whisper_model.id.clone(),
         }
     }
 }

@@ -8,10 +8,10 @@ use booth_protocol::{Direction, Language};
 use super::Auto;
 use super::memo::{Memo, fingerprint};
 use super::plan::{Part, Plan, Probe, Recognition};
-use crate::engine::cascade::Place;
-use crate::engine::hy_simulmt::DIRECTIONS;
-use crate::engine::self_check;
-use crate::store::{self, Report};
+use crate::engines::cascade::Place;
+use crate::engines::hy_simulmt::DIRECTIONS;
+use crate::self_check;
+use crate::store::Report;
 
 /// Seconds of compute for a second of speech, beyond which a plan cannot keep up with a speaker.
 const SLOWEST: f64 = 0.9;
@@ -41,15 +41,16 @@ impl Parts<'_, '_> {
             Place::Path(path) if !path.exists() => return Err(format!("there is no {}", path.display())),
             Place::Path(_) | Place::Url(_) => return Ok(()),
         };
-        let store = &self.auto.store;
+        let models = &self.auto.request.models;
+        let store = &models.store;
         let installed = store.missing(model).is_empty();
         let unreachable = !installed && !named && self.memo.is_unreachable(&model.id);
         // With no network, each try can cost half a minute. It is worth that only if Whisper cannot stand in.
-        let whisper_will_do = store.missing(self.auto.options.whisper_model).is_empty()
+        let whisper_will_do = store.missing(self.auto.request.whisper_model).is_empty()
             && (direction.target == Language::EN || direction.is_captions());
         let hint = format!("(try `booth models fetch {}`)", model.id);
         match &mut self.effort {
-            Effort::Full(report) if !(unreachable && whisper_will_do) => match store::fetch(store, &[model], report) {
+            Effort::Full(report) if !(unreachable && whisper_will_do) => match models.fetch(&[model], report) {
                 Ok(()) => Ok(()),
                 Err(error @ booth_models::Error::Download { .. }) if !named => {
                     tracing::debug!("{error}");
@@ -75,7 +76,8 @@ impl Parts<'_, '_> {
     }
 
     fn files(&self, plan: Plan) -> Vec<PathBuf> {
-        let Auto { cascade, hy_simulmt, store, .. } = self.auto;
+        let Auto { cascade, hy_simulmt, request, .. } = self.auto;
+        let store = &request.models.store;
         match plan {
             Plan::Cascade { recognition, translated } => {
                 cascade.places(recognition, translated).iter().filter_map(|place| place.path(store)).collect()
@@ -88,18 +90,18 @@ impl Parts<'_, '_> {
 
 impl Probe for Parts<'_, '_> {
     fn get(&mut self, part: Part, direction: Direction) -> Result<(), String> {
-        let Auto { cascade, hy_simulmt, wishes, store, .. } = self.auto;
+        let Auto { cascade, hy_simulmt, wishes, request, .. } = self.auto;
+        let store = &request.models.store;
         let source = direction.source.map_or("auto", Language::code);
         let deaf =
             || Err(format!("it cannot recognise {}", direction.source.map_or("an unknown language", Language::name)));
+        let is_deaf = |place: &Place| matches!(place, Place::Catalogue(model) if !model.knows(source));
         match part {
             Part::HySimulmt => {
                 let unsuited = (!DIRECTIONS.contains(&direction)).then_some("it does only zh-en and en-zh");
                 hy_simulmt.lack().or(unsuited).map_or(Ok(()), |reason| Err(reason.to_owned()))
             }
-            Part::Zipformer if matches!(cascade.stream, Place::Catalogue(_)) && !matches!(source, "zh" | "en") => {
-                deaf()
-            }
+            Part::Zipformer if is_deaf(&cascade.stream) => deaf(),
             Part::Zipformer => {
                 self.obtain(&cascade.stream, wishes.recognizer.is_some(), direction)?;
                 let absent = matches!(cascade.stream, Place::Catalogue(model) if !store.missing(model).is_empty());
@@ -107,7 +109,7 @@ impl Probe for Parts<'_, '_> {
                 let known = booth_engines::stream_languages(&folder).map_err(|error| error.to_string())?;
                 if known.iter().any(|language| language.code() == source) { Ok(()) } else { deaf() }
             }
-            Part::SenseVoice if !booth_engines::RESCORER_LANGUAGES.contains(&source) => deaf(),
+            Part::SenseVoice if is_deaf(&cascade.rescorer) => deaf(),
             Part::SenseVoice => {
                 self.obtain(&cascade.rescorer, wishes.recognizer == Some(Recognition::SenseVoice), direction)
             }
@@ -116,15 +118,15 @@ impl Probe for Parts<'_, '_> {
     }
 
     fn check(&mut self, plan: Plan, direction: Direction) -> Result<(), String> {
-        if plan == Plan::HySimulmt && self.auto.options.hy_model.is_some() {
+        if plan == Plan::HySimulmt && self.auto.request.hy_model.is_some() {
             return Ok(());
         }
         let direction = Self::check_direction(plan, direction);
         let engine = self.auto.engine(plan, Pace::Unhurried).map_err(|error| error.to_string())?;
         if let Effort::Full(report) = &mut self.effort {
-            store::fetch(&self.auto.store, &engine.models, report).map_err(|error| error.to_string())?;
+            self.auto.request.models.fetch(&engine.models, report).map_err(|error| error.to_string())?;
         }
-        let installed = store::missing(&self.auto.store, &engine.models).is_empty();
+        let installed = self.auto.request.models.missing(&engine.models).is_empty();
         let key = format!("{direction} {}", fingerprint(&self.files(plan)));
         let pace = match (self.memo.check(&key), &self.effort) {
             (Some(known), _) => known,

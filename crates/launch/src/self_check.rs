@@ -11,7 +11,7 @@ use booth_protocol::wire::Event;
 use booth_protocol::{Direction, Language, Latency, SAMPLE_RATE};
 use booth_runtime::{Launch, Setup};
 
-use super::Engine;
+use crate::Engine;
 
 struct Clip {
     wav: &'static [u8],
@@ -20,12 +20,12 @@ struct Clip {
 }
 
 const CHINESE: Clip = Clip {
-    wav: include_bytes!("../../../../testdata/zh.wav"),
+    wav: include_bytes!("../../../testdata/zh.wav"),
     source: "今天天气很好，我们一起去图书馆学习，然后坐火车回家。",
     translation: "The weather is nice today, we go to the library to study together, and then take the train home.",
 };
 const ENGLISH: Clip = Clip {
-    wav: include_bytes!("../../../../testdata/en.wav"),
+    wav: include_bytes!("../../../testdata/en.wav"),
     source: "Good morning everyone, today we will talk about the history of the railway.",
     translation: "大家早上好，今天我们要谈谈铁路的历史。",
 };
@@ -46,7 +46,7 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
     chunks.try_send(pcm)?;
     drop(chunks);
 
-    let mut profile = engine.profile;
+    let mut profile = engine.profile.clone();
     profile.directions.push(direction);
     let (defaults, speaks) = (Settings { direction, latency: Latency::Sentence }, voice.is_some());
     let setup = Setup {
@@ -60,7 +60,7 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
             history: None,
             mutes_original: false,
         },
-        engine: Box::new(move |_| engine.launch.clone()),
+        engine: Box::new(move |settings| engine.launch(settings)),
         missing: Vec::new(),
         voice: voice.unwrap_or(Box::new(|_| Launch::default())),
         sound: Default::default(),

@@ -1,14 +1,35 @@
 //! The `whisper` engine: what it offers, and how it is started.
 
-use anyhow::Result;
+use std::num::NonZeroUsize;
+
 use booth_core::{EngineProfile, OtherDirections, Pace};
 use booth_engines::WhisperOptions;
-use booth_models::Model;
+use booth_models::{Model, Role};
 use booth_protocol::{Direction, Language};
+use serde::{Deserialize, Serialize};
 
-use super::Engine;
-use crate::cli::{self, Options};
-use crate::{places, store};
+use super::{Engine, Mode};
+use crate::Request;
+use crate::spec::Location;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Parts {
+    model_dir: Location,
+    lib_dir: Location,
+    threads: Option<NonZeroUsize>,
+}
+
+impl Parts {
+    pub fn of(request: &Request) -> Self {
+        let model_dir = request.models.store.folder(request.whisper_model).into();
+        Self { model_dir, lib_dir: request.places.libraries.clone().into(), threads: request.threads }
+    }
+
+    pub fn options(self, Mode { direction, latency, framed, live }: Mode) -> WhisperOptions {
+        let (model_dir, lib_dir) = (self.model_dir.into(), self.lib_dir.into());
+        WhisperOptions { model_dir, lib_dir, direction, latency, framed, catch_up: live, threads: self.threads }
+    }
+}
 
 /// Whether it gives all that `direction` asks for.
 pub fn serves(direction: Direction) -> bool {
@@ -27,39 +48,18 @@ pub fn directions() -> Vec<Direction> {
 
 /// The flag for the next smaller Whisper.
 pub fn lighter(model: &Model) -> Option<String> {
-    let size = match model.id.as_str() {
-        "whisper-small" => "base",
-        "whisper-base" => "tiny",
-        _ => return None,
-    };
-    Some(format!("--whisper-model {size}"))
+    let smaller = Model::with_role(Role::Whisper).filter(|other| other.bytes() < model.bytes());
+    Some(format!("--whisper-model {}", smaller.max_by_key(|other| other.bytes())?.id.trim_start_matches("whisper-")))
 }
 
-pub fn engine(options: &Options, pace: Pace) -> Result<Engine> {
+pub fn engine(request: &Request, pace: Pace) -> Engine {
     let profile = EngineProfile {
         uses_glossary: true,
         other_directions: OtherDirections::Captioned,
-        lighter: lighter(options.whisper_model),
+        lighter: lighter(request.whisper_model),
         ..EngineProfile::framed("whisper", directions())
     };
-    let models = vec![options.whisper_model];
-    let mut launch = super::built_in(options, "whisper", pace)?;
-    launch.prepare = Some(store::preparation(store::open(options)?, models.clone()));
-    Ok(Engine { profile, launch, models })
-}
-
-pub fn child_options(options: &Options, arguments: &cli::Engine) -> Result<WhisperOptions> {
-    let store = store::open(options)?;
-    store::fetch(&store, &[options.whisper_model], &mut |_, _| {})?;
-    Ok(WhisperOptions {
-        model_dir: store.folder(options.whisper_model),
-        lib_dir: places::libraries()?,
-        direction: options.direction,
-        latency: options.latency.unwrap_or_default(),
-        framed: arguments.framed,
-        catch_up: !arguments.every_block,
-        threads: options.threads,
-    })
+    Engine::built_in(request, pace, profile, super::Parts::Whisper(Parts::of(request)), vec![request.whisper_model])
 }
 
 #[cfg(test)]

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use booth_core::EngineProfile;
-use booth_models::{Model, Store};
+use booth_models::{Model, Role};
 use booth_protocol::{Direction, Language};
 use booth_runtime::Launch;
 
-use super::Engine;
-use crate::cli::Options;
-use crate::{places, store};
+use super::{Engine, Start};
+use crate::store::Report;
+use crate::{Models, Request};
 
 const NAME: &str = "hy-simulmt";
 
@@ -31,20 +31,20 @@ pub struct Installation {
     /// The catalogue's entry, unless the user has weights of their own.
     managed: Option<&'static Model>,
     model: &'static Model,
-    store: Store,
+    models: Models,
 }
 
 impl Installation {
-    pub fn find(options: &Options) -> Result<Self> {
-        let (store, model) = (store::open(options)?, Model::find(NAME)?);
-        let in_store = store.folder(model).join(model.files[0].name());
-        Ok(Self {
-            binary: options.hy_binary.clone().unwrap_or(places::libraries()?.join("llama-mtmd-cli")),
-            weights: options.hy_model.clone().unwrap_or(in_store),
-            managed: options.hy_model.is_none().then_some(model),
+    pub fn find(request: &Request) -> Self {
+        let (models, model) = (request.models.clone(), Model::default_for(Role::Interpreter));
+        let in_store = models.store.folder(model).join(model.files[0].name());
+        Self {
+            binary: request.hy_binary.clone().unwrap_or(request.places.libraries.join("llama-mtmd-cli")),
+            weights: request.hy_model.clone().unwrap_or(in_store),
+            managed: request.hy_model.is_none().then_some(model),
             model,
-            store,
-        })
+            models,
+        }
     }
 
     /// Why it cannot run without a download or a build, if so.
@@ -61,27 +61,30 @@ impl Installation {
         vec![self.binary.clone(), self.weights.clone()]
     }
 
-    pub fn engine(self, options: &Options) -> Engine {
+    pub fn engine(self, request: &Request) -> Engine {
         let beside = Some(self.weights.with_file_name("mmproj.gguf")).filter(|projector| projector.exists());
         let mut args: Vec<OsString> =
             vec!["--stream".into(), "--framed".into(), "-m".into(), self.weights.clone().into()];
-        args.extend(options.hy_mmproj.clone().or(beside).into_iter().flat_map(|file| ["--mmproj".into(), file.into()]));
-        args.extend(options.threads.into_iter().flat_map(|threads| ["-t".into(), threads.to_string().into()]));
+        args.extend(request.hy_mmproj.clone().or(beside).into_iter().flat_map(|file| ["--mmproj".into(), file.into()]));
+        args.extend(request.threads.into_iter().flat_map(|threads| ["-t".into(), threads.to_string().into()]));
         args.extend(
-            options
+            request
                 .hy_args
                 .iter()
                 .flat_map(|extra| [&extra.program].into_iter().chain(&extra.args))
                 .map(OsString::from),
         );
         let (program, models) = (self.binary.clone().into(), Vec::from_iter(self.managed));
-        let prepare = Arc::new(move |report: store::Report| {
-            self.prepare(report).map(|()| None).map_err(|error| error.to_string())
-        });
-        Engine { profile: profile(NAME), launch: Launch { program, args, prepare: Some(prepare) }, models }
+        let prepare =
+            Arc::new(move |report: Report| self.prepare(report).map(|()| None).map_err(|error| error.to_string()));
+        Engine {
+            profile: profile(NAME),
+            models,
+            start: Start::Program(Launch { program, args, env: Vec::new(), prepare: Some(prepare) }),
+        }
     }
 
-    fn prepare(&self, report: store::Report) -> Result<()> {
+    fn prepare(&self, report: Report) -> Result<()> {
         // Before the weights, so that nobody waits for 20 GB to learn of this.
         ensure!(
             self.binary.exists() || self.binary.parent() == Some(Path::new("")),
@@ -89,7 +92,7 @@ impl Installation {
             self.binary.display()
         );
         if let Some(model) = self.managed {
-            return Ok(store::fetch(&self.store, &[model], report)?);
+            return Ok(self.models.fetch(&[model], report)?);
         }
         if let Some(wrong) = self.model.files[0].lookalike.as_ref().filter(|wrong| self.weights.ends_with(&wrong.name))
         {

@@ -1,0 +1,13 @@
+//! `booth engine`.
+
+use anyhow::Result;
+use booth_launch::Mode;
+
+use crate::cli::{Engine, Options};
+use crate::setup;
+
+pub fn engine(options: &Options, &Engine { name, framed, every_block, rescore }: &Engine) -> Result<()> {
+    let mode =
+        Mode { direction: options.direction, latency: options.latency.unwrap_or_default(), framed, live: !every_block };
+    name.spec(&setup::request(options)?, mode, rescore)?.run()
+}
