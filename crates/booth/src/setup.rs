@@ -35,7 +35,7 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
         tracing::warn!("the voice {} speaks {}, so it is not used for {direction}", named.name, named.language.name());
     }
     let (latency, dump) = match pace {
-        Pace::Live { .. } => (Latency::Balanced, places::dumps(options)?),
+        Pace::Live { .. } | Pace::Held => (Latency::Balanced, places::dumps(options)?),
         // A recording is its own dump.
         Pace::Unhurried => (Latency::Sentence, None),
     };

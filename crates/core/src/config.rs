@@ -46,8 +46,22 @@ pub enum Pace {
         /// Pending audio beyond this is dropped.
         max_backlog: Samples,
     },
+    /// A client holds a recording back until there is room. Nothing is dropped or skipped, but the watchdogs run.
+    Held,
     /// The engine does, as with a file: nothing is dropped, skipped or timed.
     Unhurried,
+}
+
+impl Pace {
+    /// Whether the audio cannot wait.
+    pub(crate) fn is_live(self) -> bool {
+        matches!(self, Self::Live { .. })
+    }
+
+    /// Whether a child that gives nothing for a while counts as broken.
+    pub(crate) fn is_watched(self) -> bool {
+        self != Self::Unhurried
+    }
 }
 
 /// What the core must know of an engine.
@@ -100,6 +114,11 @@ impl EngineProfile {
     /// Whether the running child can be told to change to `direction`.
     pub(crate) fn can_change_to(&self, direction: Direction) -> bool {
         self.framed && self.chosen_for.as_ref().is_none_or(|directions| directions.contains(&direction))
+    }
+
+    /// A raw child has no latency to set, and is not worth reloading for one.
+    pub(crate) fn needs_change(&self, from: Settings, to: Settings) -> bool {
+        if self.framed { from != to } else { from.direction != to.direction }
     }
 
     /// Whether it can at least write down the speech.

@@ -2,17 +2,24 @@
 //!
 //! Start at [`Interpreter`].
 
+mod actions;
+mod audience;
 mod audio;
 mod config;
+mod engine;
+mod floor;
 mod input_watch;
 mod interpreter;
-mod mute_watch;
 mod notices;
 mod session;
+mod sound;
 mod speech;
 mod supervisor;
 mod text;
+mod voice;
 
+pub use actions::{Action, ClientId, Delivery, EngineAction, VoiceAction};
+pub use audience::Place;
 pub use config::{Config, EngineProfile, MIN_BACKLOG, OtherDirections, Pace, Settings};
-pub use interpreter::{Action, ClientId, Delivery, EngineAction, Interpreter, Place, VoiceAction};
+pub use interpreter::Interpreter;
 pub use supervisor::ChildEvent;

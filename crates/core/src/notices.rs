@@ -2,45 +2,52 @@
 
 use std::collections::BTreeMap;
 
-use booth_protocol::wire::{Event, Notice};
+use booth_protocol::wire::Event;
+use booth_protocol::{Notice, NoticeCode};
 
 /// An engine names its own conditions, so their number needs a bound.
 const MOST_ACTIVE: usize = 32;
 
+/// What some clients have been told.
 #[derive(Debug, Default)]
 pub(crate) struct Notices {
-    active: BTreeMap<String, String>,
+    active: BTreeMap<String, Notice>,
 }
 
 impl Notices {
-    /// Moves to `holding`, as codes and messages, and returns an event for each difference.
-    pub fn update(&mut self, holding: impl Iterator<Item = (String, String)>) -> Vec<Event> {
-        let before = std::mem::replace(&mut self.active, holding.collect());
-        let ended = before.iter().filter(|(code, _)| !self.active.contains_key(*code));
-        let begun = self.active.iter().filter(|&(code, message)| before.get(code) != Some(message));
-        ended.map(|notice| event(notice, false)).chain(begun.map(|notice| event(notice, true))).collect()
+    /// Moves to `holding`, and returns an event for each difference.
+    pub fn update(&mut self, holding: impl IntoIterator<Item = Notice>) -> Vec<Event> {
+        let holding = holding.into_iter().map(|notice| (notice.name().to_owned(), notice)).collect();
+        let before = std::mem::replace(&mut self.active, holding);
+        let ended = before.values().filter(|notice| !self.active.contains_key(notice.name()));
+        let begun = self.active.values().filter(|&notice| before.get(notice.name()) != Some(notice));
+        ended.map(|notice| notice.clone().active(false)).chain(begun.cloned()).map(Event::Notice).collect()
     }
 
     /// For a client that has missed the changes.
     pub fn repeat(&self) -> impl Iterator<Item = Event> {
-        self.active.iter().map(|notice| event(notice, true))
+        self.active.values().cloned().map(Event::Notice)
     }
 }
 
-fn event((code, message): (&String, &String), active: bool) -> Event {
-    Event::Notice(Notice { code: code.clone(), message: message.clone(), active })
-}
-
-/// Conditions that the engine has raised.
+/// Conditions that something outside the core has raised.
 #[derive(Debug, Default)]
-pub(crate) struct Raised(pub BTreeMap<String, String>);
+pub(crate) struct Raised(BTreeMap<String, Notice>);
 
 impl Raised {
-    pub fn set(&mut self, code: String, message: String, active: bool) {
-        if !active {
-            self.0.remove(&code);
+    pub fn set(&mut self, notice: Notice) {
+        if !notice.active {
+            self.0.remove(notice.name());
         } else if self.0.len() < MOST_ACTIVE {
-            self.0.insert(code, message);
+            self.0.insert(notice.name().to_owned(), notice);
         }
+    }
+
+    pub fn has(&self, code: NoticeCode) -> bool {
+        self.0.contains_key(<&str>::from(code))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Notice> {
+        self.0.values().cloned()
     }
 }

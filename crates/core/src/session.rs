@@ -4,15 +4,14 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use booth_protocol::Time;
-use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::{Event, Source, Start};
 
 use crate::audio::DumpClock;
+use crate::floor::Applicant;
 use crate::input_watch::InputWatch;
-use crate::mute_watch::MuteWatch;
-use crate::notices::{Notices, Raised};
-use crate::text::{Numbers, PartialThrottle, Transcript};
-use crate::{ClientId, Settings};
+use crate::notices::Notices;
+use crate::text::Numbers;
+use crate::{ClientId, Pace, Settings};
 
 /// How long a session waits for its speaker to come back.
 const RESUME_WITHIN: Duration = Duration::from_secs(30);
@@ -20,7 +19,7 @@ const RESUME_WITHIN: Duration = Duration::from_secs(30);
 const KEPT_TEXTS: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Link {
+enum Link {
     Connected(ClientId),
     Lost {
         until: Time,
@@ -56,65 +55,43 @@ impl Switch {
 #[derive(Debug)]
 pub(crate) struct Session {
     pub id: String,
-    pub link: Link,
+    link: Link,
     /// As last asked for. The engine has them once the audio before the request is through.
     pub settings: Settings,
-    /// A new direction waits for a break between words, but not past this time.
-    pub change_by: Option<Time>,
-    pub glossary: Glossary,
+    pub pace: Pace,
+    pub has_glossary: bool,
     pub source: Source,
     pub tts: Switch,
     /// The last turn for which the speaker had the voice on.
     pub last_voiced_turn: Option<u64>,
-    /// Its audio can wait, though the server's is live.
-    pub unhurried: bool,
     pub stopping: bool,
-    /// If there is no engine by then, a live session stops without one.
-    pub stop_by: Option<Time>,
-    /// It is stopping, and only the voice has anything left to do.
-    pub interpreted: bool,
     pub device: Option<String>,
-    pub transcript: Transcript,
-    pub partial: PartialThrottle,
     pub input: InputWatch,
-    pub mute: MuteWatch,
     pub notices: Notices,
-    pub engine_notices: Raised,
     pub dump: DumpClock,
     pub dump_fault: Option<String>,
-    /// The backlog may be longer until the engine has caught up, which it cannot have done before this time.
-    pub catching_up: Option<Time>,
-    /// `falling_behind` holds until then.
-    pub behind_until: Time,
     recent: VecDeque<Event>,
 }
 
 impl Session {
-    pub fn new(now: Time, id: String, client: ClientId, settings: Settings) -> Self {
+    pub fn new(now: Time, id: String, pace: Pace, applicant: &Applicant) -> Self {
+        let mut tts = Switch::default();
+        tts.set(0, applicant.tts);
         Self {
             id,
-            link: Link::Connected(client),
-            settings,
-            change_by: None,
-            glossary: Glossary::default(),
-            source: Source::default(),
-            tts: Switch::default(),
+            link: Link::Connected(applicant.client),
+            settings: applicant.settings,
+            pace,
+            has_glossary: !applicant.glossary.terms().is_empty(),
+            source: applicant.source,
+            tts,
             last_voiced_turn: None,
-            stop_by: None,
-            unhurried: false,
             stopping: false,
-            interpreted: false,
-            device: None,
-            transcript: Transcript::default(),
-            partial: PartialThrottle::default(),
+            device: applicant.device.clone(),
             input: InputWatch::new(now),
-            mute: MuteWatch::default(),
             notices: Notices::default(),
-            engine_notices: Raised::default(),
             dump: DumpClock::default(),
             dump_fault: None,
-            catching_up: None,
-            behind_until: now,
             recent: VecDeque::new(),
         }
     }
@@ -131,8 +108,27 @@ impl Session {
         !self.stopping && self.client().is_some()
     }
 
-    pub fn lose_link(&mut self, now: Time) {
-        self.link = Link::Lost { until: now + RESUME_WITHIN, unsent: self.transcript.next_numbers() };
+    /// Whether its speaker has been away for too long.
+    pub fn is_forsaken(&self, now: Time) -> bool {
+        matches!(self.link, Link::Lost { until, .. } if now >= until)
+    }
+
+    pub fn deadline(&self) -> Time {
+        match self.link {
+            Link::Connected(_) => self.input.stalls_at(),
+            Link::Lost { until, .. } => until,
+        }
+    }
+
+    pub fn set_source(&mut self, now: Time, source: Source) {
+        if std::mem::replace(&mut self.source, source) != source {
+            self.input = InputWatch::new(now);
+        }
+    }
+
+    /// `unsent` numbers the text that has yet to be made.
+    pub fn lose_link(&mut self, now: Time, unsent: Numbers) {
+        self.link = Link::Lost { until: now + RESUME_WITHIN, unsent };
     }
 
     /// Keeps `event` if a speaker who missed it would want it later.
@@ -155,9 +151,9 @@ impl Session {
     }
 
     /// Hands the session to `client`, and returns what they have missed.
-    pub fn resume(&mut self, now: Time, client: ClientId, start: &Start) -> Vec<Event> {
+    pub fn resume(&mut self, now: Time, client: ClientId, start: &Start, next: Numbers) -> Vec<Event> {
         let Numbers { turn, segment, gap } = match std::mem::replace(&mut self.link, Link::Connected(client)) {
-            Link::Connected(_) => self.transcript.next_numbers(),
+            Link::Connected(_) => next,
             Link::Lost { unsent, .. } => unsent,
         };
         self.input.resume(now);

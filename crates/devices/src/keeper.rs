@@ -1,10 +1,9 @@
 //! The thread that talks to the system. Its calls may block, so no sound goes through it.
 
-use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use booth_protocol::SoundEvent;
+use booth_protocol::{Condition, Notice, SoundEvent};
 
 use crate::Options;
 use crate::capture::{Feed, Status, TEND_EVERY};
@@ -31,12 +30,8 @@ impl Keeper {
     pub fn run(self, options: &Options, devices: &mut Devices) {
         let mut player = Player::new(options, devices, self.playlist.clone());
         let mut capturer = Capturer::new(options, self.feed);
-        let mut told = HashMap::new();
-        let mut tell = |code, message: Option<String>| {
-            if told.insert(code, message.clone()).flatten() != message {
-                let _ = self.notices.send(SoundEvent::Notice { code, message });
-            }
-        };
+        let teller = || Teller { notices: &self.notices, told: None };
+        let (mut capture_fault, mut ducking, mut output_fault) = (teller(), teller(), teller());
         let mut wait = Duration::ZERO;
         while self.stop.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
             if Capturer::PLAYBACK_FIRST {
@@ -46,18 +41,32 @@ impl Keeper {
             let Status { speakers, replay, ducked_instead } = capturer.tend();
             self.playlist.lock().replay = replay;
             // Told before the player is tended, as cpal waits for as long as a sound server hangs.
-            tell(
-                "capture_failed",
-                capturer.fault.as_ref().map(|why| format!("booth cannot hear the computer: {why}.")),
-            );
-            tell("original_ducked", ducked_instead.map(|why| format!("{why}.")));
+            capture_fault.set(capturer.fault.as_ref().map(|why| Condition::CaptureFailed { cause: why.to_string() }));
+            ducking.set(ducked_instead.map(|why| Condition::OriginalDucked { cause: why.to_string() }));
             let unheard = player.tend(speakers.as_deref()).err();
-            tell("no_output", unheard.map(|why| format!("The captions go on without the voice: {why}.")));
+            output_fault.set(unheard.map(|why| Condition::NoOutput { cause: why.to_string() }));
             wait = TEND_EVERY;
         }
         drop(capturer);
         if self.playlist.lock().taken > 0 {
             std::thread::sleep(OUTPUT_DELAY);
+        }
+    }
+}
+
+/// Tells of each change in one condition.
+struct Teller<'a> {
+    notices: &'a Sender<SoundEvent>,
+    told: Option<Condition>,
+}
+
+impl Teller<'_> {
+    fn set(&mut self, holding: Option<Condition>) {
+        let before = std::mem::replace(&mut self.told, holding.clone());
+        if before != holding
+            && let Some(condition) = holding.or(before)
+        {
+            let _ = self.notices.send(SoundEvent::Notice(Notice::from(condition).active(self.told.is_some())));
         }
     }
 }

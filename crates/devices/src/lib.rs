@@ -22,7 +22,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use booth_protocol::{SoundAction, SoundEvent};
+use booth_protocol::{Condition, SoundAction, SoundEvent};
 pub use check::{Findings, check};
 pub use guard::keep_guard;
 use keeper::Keeper;
@@ -105,8 +105,8 @@ impl SystemSound {
         thread::spawn(move || {
             let mut devices = devices.lock().unwrap_or_else(PoisonError::into_inner);
             if catch_unwind(AssertUnwindSafe(|| keeper.run(&options, &mut devices))).is_err() {
-                let message = Some("The capture has crashed, and your sound is back. Stop and start again.".into());
-                let _ = tell.send(SoundEvent::Notice { code: "capture_failed", message });
+                let cause = "the capture has crashed, and your sound is back. Stop and start again".to_owned();
+                let _ = tell.send(SoundEvent::Notice(Condition::CaptureFailed { cause }.into()));
             }
             drop(running);
         });

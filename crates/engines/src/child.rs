@@ -202,7 +202,7 @@ impl<E: Engine, W: Write> Child<E, W> {
         for event in events {
             match event {
                 Event::Commit(text) => append(&mut turn, &text),
-                Event::Line(notice @ Line::Notice { .. }) => self.write(notice)?,
+                Event::Line(notice @ Line::Notice(_)) => self.write(notice)?,
                 Event::Line(_) | Event::Partial(_) => {}
             }
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::glossary::Glossary;
 use crate::wire::Word;
-use crate::{Direction, Latency};
+use crate::{Direction, Latency, Notice};
 
 /// The variable that gives a child its first direction.
 pub const DIRECTION_VARIABLE: &str = "BOOTH_DIRECTION";
@@ -97,14 +97,7 @@ pub enum Line {
         ms: u64,
     },
     /// A condition that the user should know of began or ended. A reset ends them all.
-    Notice {
-        /// Names the condition, such as `wrong_language`.
-        code: String,
-        /// What is wrong, and what to do.
-        message: String,
-        /// Whether it holds now.
-        active: bool,
-    },
+    Notice(Notice),
     /// It is alive, but cannot answer until something else is. This holds the watchdog off until the next turn.
     Waiting {
         /// What it waits for.

@@ -1,6 +1,6 @@
 //! The computer's own sound: what its capture and its player are told, and what they report.
 
-use crate::Samples;
+use crate::{Notice, Samples};
 
 /// Something to do to the computer's sound.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,10 +41,5 @@ pub enum SoundEvent {
     /// A phrase cannot be played: there is no device, or it has gone.
     Unplayed(u64),
     /// A condition began or ended.
-    Notice {
-        /// As in a `notice` event.
-        code: &'static str,
-        /// What is wrong and what to do, or `None` once it has ended.
-        message: Option<String>,
-    },
+    Notice(Notice),
 }

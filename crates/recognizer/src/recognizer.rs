@@ -6,7 +6,7 @@ use std::{mem, thread};
 
 use booth_protocol::child::{Line, Segment};
 use booth_protocol::glossary::Glossary;
-use booth_protocol::{Direction, Language, Samples, pcm_to_floats};
+use booth_protocol::{Condition, Direction, Language, Samples, pcm_to_floats};
 
 use crate::Error;
 use crate::agreement::agrees;
@@ -22,8 +22,6 @@ use crate::writing::{respell, sentence_case, tidy, with_full_stop};
 const MAX_THREADS: usize = 4;
 /// A sound shorter than this is a knock, of which SenseVoice alone would make a word.
 const SHORTEST_WORD: Samples = Samples::from_ms(100);
-const NO_PARTIALS: &str = "Only SenseVoice is in use, so partials are off and text comes after each pause. \
-    For text as you speak, run `booth models fetch xasr`";
 
 /// Which models to use, and how.
 #[derive(Debug, Clone, Default)]
@@ -142,7 +140,7 @@ impl Recognizer {
             (Some(stream), _) => stream.files().check_language(self.source)?,
             (None, Some(sense_voice)) => {
                 sense_voice.prepare(self.source)?;
-                self.notify("no_partials", NO_PARTIALS.to_owned());
+                self.notify(Condition::NoPartials);
             }
             (None, None) => return Err(Error::NoModel),
         }
@@ -230,7 +228,7 @@ impl Recognizer {
         let sense_voice = self.sense_voice.as_mut()?;
         if let Err(error) = sense_voice.prepare(self.source) {
             self.sense_voice = None;
-            self.notify("no_rescoring", format!("Sentences get no second pass: {error}"));
+            self.notify(Condition::NoRescoring { cause: error.to_string() });
             return None;
         }
         sense_voice.transcribe(audio).map(|raw| self.written(&raw))
@@ -258,7 +256,7 @@ impl Recognizer {
         self.events.extend((!text.is_empty()).then_some(Event::Commit(text)));
     }
 
-    fn notify(&mut self, code: &str, message: String) {
-        self.events.push(Event::Line(Line::Notice { code: code.to_owned(), message, active: true }));
+    fn notify(&mut self, condition: Condition) {
+        self.events.push(Event::Line(Line::Notice(condition.into())));
     }
 }

@@ -20,7 +20,7 @@ impl Log {
                 }
             }
             Event::Started { session, direction, .. } => tracing::info!("session {session}: {direction}"),
-            Event::Notice(notice) if notice.active => tracing::warn!("{}: {}", notice.code, notice.message),
+            Event::Notice(notice) if notice.active => tracing::warn!("{}: {}", notice.name(), notice.message),
             Event::Stopped { ledger, .. } => tracing::info!("session over: {}", booth_protocol::json(ledger)),
             _ => {}
         }

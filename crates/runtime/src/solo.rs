@@ -50,7 +50,7 @@ impl Solo {
                 Event::Stopped { .. } => return Ok(self.check(&self.driver.core.status()).map(|()| false)?),
                 Event::Status(status) => self.check(&status)?,
                 Event::Error(refusal) => {
-                    self.check(&self.driver.core.status()).and(Err(ChildFailure(refusal.message)))?
+                    self.check(&self.driver.core.status()).and(Err(ChildFailure(refusal.to_string())))?
                 }
                 _ => {}
             }

@@ -8,6 +8,7 @@ use booth_core::Pace;
 use booth_history::History;
 use booth_media::Recording;
 use booth_protocol::Direction;
+use booth_protocol::NoticeCode;
 use booth_protocol::wire::Event;
 use tokio::sync::mpsc;
 
@@ -46,7 +47,7 @@ pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
         sentences += u64::from(matches!(event, Event::Segment(_)));
         if let Event::Notice(notice) = event
             && dubbing
-            && notice.code == "no_translator"
+            && notice.code() == Some(NoticeCode::NoTranslator)
         {
             bail!("there is nothing to dub. {}", notice.message);
         }

@@ -1,37 +1,25 @@
-//! The whole server as one state machine.
+//! The whole server as one state machine, made of parts that do not know each other.
 //!
 //! The contract: pass each input to a `handle_*` method with the time, which never goes back. After each, take
 //! [`Interpreter::poll_action`] until it is empty and carry the actions out in order. If nothing else happens before
 //! [`Interpreter::deadline`], call [`Interpreter::handle_timeout`].
 
-mod actions;
-mod audience;
-mod conditions;
-mod engine;
-mod floor;
+mod reporting;
 mod requests;
-mod sentences;
-mod sound;
-mod telling;
-mod voice;
+mod routing;
 
-use std::collections::VecDeque;
+use booth_protocol::wire::{Counts, Event, Refusal};
+use booth_protocol::{Ledger, SoundEvent, Time, child};
 
-use booth_protocol::glossary::Glossary;
-use booth_protocol::wire::{Counts, Event, Models, Progress, State, Status, VoiceStatus};
-use booth_protocol::{Ledger, Time};
-
-pub use self::actions::{Action, ClientId, Delivery, EngineAction, VoiceAction};
-use self::audience::Audience;
-pub use self::audience::Place;
-use self::engine::ChildFacts;
-use self::floor::Applicant;
-use self::sound::{Sound, SoundCounts};
-use self::voice::Voice;
-use crate::audio::Feed;
-use crate::session::{Link, Session};
-use crate::supervisor::Supervisor;
-use crate::{Config, Pace, Settings};
+use self::reporting::Announced;
+use crate::actions::Outbox;
+use crate::audience::Audience;
+use crate::engine::EngineLink;
+use crate::floor::Floor;
+use crate::session::Session;
+use crate::sound::{Losses, SoundLink};
+use crate::voice::VoiceLink;
+use crate::{Action, ChildEvent, ClientId, Config, Pace};
 
 /// A recording is read no further while this many phrases wait for the voice.
 const PHRASES_AHEAD: usize = 8;
@@ -39,93 +27,85 @@ const PHRASES_AHEAD: usize = 8;
 /// The engine, the voice, and the one session at a time that they serve.
 pub struct Interpreter {
     config: Config,
-    new_session_id: Box<dyn FnMut() -> String + Send>,
     now: Time,
-    engine: Supervisor,
-    /// What the present child is working to, or the next one will be.
-    engine_settings: Settings,
-    /// The terms for the audio that the engine is being given.
-    engine_glossary: Glossary,
-    child: ChildFacts,
-    feed: Feed,
-    voice: Voice,
-    sound: Sound,
+    floor: Floor,
     audience: Audience,
-    counts: Counts,
-    sound_counts: SoundCounts,
+    sound: SoundLink,
+    engine: EngineLink,
+    voice: VoiceLink,
+    skipped_phrases: u64,
     /// Why the history cannot be stored, until it can.
     history_fault: Option<String>,
-    applicant: Option<Applicant>,
-    session: Option<Session>,
-    /// The speaker whose ledger `feed` holds, also after their session has ended.
-    account_holder: Option<ClientId>,
-    shutting_down: bool,
-    announced: Option<Announced>,
-    actions: VecDeque<Action>,
+    announced: Announced,
+    outbox: Outbox,
 }
-
-/// The parts of [`Status`] that change.
-type Announced = (State, Option<Progress>, Vec<String>, Option<String>, Option<VoiceStatus>, usize);
 
 impl Interpreter {
     /// Its first action is to start the engine. `missing` names the engine's files that are still to be fetched.
     pub fn new(config: Config, missing: Vec<String>, new_session_id: Box<dyn FnMut() -> String + Send>) -> Self {
-        let live = config.pace != Pace::Unhurried;
-        let mut engine = Supervisor::new(live);
-        engine.missing = missing;
         let mut interpreter = Self {
-            new_session_id,
             now: Time::default(),
-            engine,
-            engine_settings: config.defaults,
-            engine_glossary: Glossary::default(),
-            child: ChildFacts::default(),
-            feed: Feed::default(),
-            voice: Voice::new(live),
-            sound: Sound::default(),
+            floor: Floor::new(new_session_id),
             audience: Audience::default(),
-            counts: Counts::default(),
-            sound_counts: SoundCounts::default(),
+            sound: SoundLink::default(),
+            engine: EngineLink::new(config.engine.clone(), config.defaults, config.pace, missing),
+            voice: VoiceLink::new(config.pace),
+            skipped_phrases: 0,
             history_fault: None,
-            applicant: None,
-            session: None,
-            account_holder: None,
-            shutting_down: false,
-            announced: None,
-            actions: VecDeque::new(),
+            announced: Announced::default(),
+            outbox: Outbox::default(),
             config,
         };
-        interpreter.advance();
+        interpreter.handle_timeout(Time::default());
         interpreter
     }
 
     /// The next thing to do.
     pub fn poll_action(&mut self) -> Option<Action> {
-        self.actions.pop_front()
+        self.outbox.pop()
     }
 
     /// When [`Self::handle_timeout`] is next needed.
     pub fn deadline(&self) -> Option<Time> {
-        let session = self.session.iter().flat_map(|session| {
-            let link = match session.link {
-                Link::Connected(_) => session.input.stalls_at(),
-                Link::Lost { until, .. } => until,
-            };
-            [Some(link), Some(session.behind_until), session.stop_by, session.change_by, session.partial.deadline()]
-        });
-        let children = self.voice.deadlines().into_iter().chain([self.engine.deadline()]);
-        session.chain(children).chain(self.sound.deadlines()).flatten().filter(|&deadline| deadline > self.now).min()
+        let session = self.floor.session().map(Session::deadline);
+        let links = self.engine.deadlines().into_iter().chain(self.voice.deadlines()).chain(self.sound.deadlines());
+        links.chain([session]).flatten().filter(|&deadline| deadline > self.now).min()
     }
 
-    /// Only time has passed.
+    /// Only time has passed. Every other input ends here too.
     pub fn handle_timeout(&mut self, now: Time) {
         self.now = now;
-        self.advance();
+        // What one part gives may let another act, so they are asked until none has anything left. The floor moves only
+        // when they are at rest, so no session ends with text or speech still between two parts.
+        while self.poll_parts() || self.move_floor() {}
+        self.report();
+    }
+
+    /// There is news of the engine's process.
+    pub fn handle_engine(&mut self, now: Time, event: ChildEvent<child::Line>) {
+        if matches!(event, ChildEvent::Chosen(_)) {
+            self.announced.forget_status();
+        }
+        let room_noise = self.floor.session().and_then(|session| session.input.room_noise(now));
+        self.engine.handle(now, self.pace(), room_noise, event);
+        self.handle_timeout(now);
+    }
+
+    /// There is news of the voice's process.
+    pub fn handle_voice(&mut self, now: Time, event: ChildEvent<booth_protocol::voice::Line>) {
+        self.voice.handle(now, event);
+        self.handle_timeout(now);
+    }
+
+    /// There is news of the computer's sound.
+    pub fn handle_sound(&mut self, now: Time, event: SoundEvent) {
+        self.sound.handle(now, self.floor.session().is_some_and(|session| !session.stopping), event);
+        self.handle_timeout(now);
     }
 
     /// The dump of `session` has ended early, for this reason.
     pub fn handle_dump_fault(&mut self, now: Time, session: &str, reason: String) {
-        if let Some(session) = self.session.as_mut().filter(|running| running.id == session) {
+        if let Some(session) = self.floor.session_mut().filter(|running| running.id == session) {
             session.dump_fault = Some(reason);
         }
         self.handle_timeout(now);
@@ -137,101 +117,110 @@ impl Interpreter {
         self.handle_timeout(now);
     }
 
+    /// The program is to end: finishes the session, and takes no other. Wait for [`Self::is_idle`].
+    pub fn handle_shutdown(&mut self, now: Time) {
+        self.close_floor(now);
+        self.handle_timeout(now);
+    }
+
+    /// The program is to end now. The session ends with what it has, and the rest of its audio counts as dropped.
+    pub fn abandon(&mut self, now: Time) {
+        self.close_floor(now);
+        self.sound.silence();
+        if self.floor.session().is_some() {
+            self.end_session();
+        }
+        self.poll_sound();
+    }
+
     /// Whether there is no session, nor anyone waiting for one.
     pub fn is_idle(&self) -> bool {
-        self.session.is_none() && self.applicant.is_none()
+        self.floor.is_idle()
     }
 
     /// Whether a source that can wait, such as a file, should give more audio now.
     pub fn wants_audio(&self) -> bool {
-        self.session.as_ref().is_some_and(Session::is_listening)
-            && !self.feed.has_waiting_audio()
-            && self.voice.queue.len() < PHRASES_AHEAD
+        self.floor.session().is_some_and(Session::is_listening)
+            && !self.engine.feed.has_waiting_audio()
+            && self.voice.waiting() < PHRASES_AHEAD
     }
 
     /// Whether audio that `client` could hold back would only pile up if it were sent now.
     pub fn should_wait(&self, client: ClientId) -> bool {
-        self.speaker() == Some(client) && (self.applicant.is_some() || !self.wants_audio())
-    }
-
-    fn counts(&self) -> Counts {
-        let SoundCounts { lost, gaps } = self.sound_counts;
-        Counts { capture_lost_ms: lost.ms(), capture_gap_ms: gaps.ms(), ..self.counts }
+        self.floor.speaker() == Some(client) && (self.floor.has_applicant() || !self.wants_audio())
     }
 
     /// The account of the running session, or of the last one.
     pub fn ledger(&self) -> Ledger {
-        self.feed.ledger()
+        self.engine.feed.ledger()
     }
 
-    /// The `status` event as of now.
-    pub fn status(&self) -> Status {
-        let (state, download, missing, message, voice, listeners) = self.announcement();
-        Status {
-            state,
-            engine: self.config.engine.name.clone(),
-            choices: self.config.engine.choices.clone(),
-            glossary: self.config.engine.uses_glossary,
-            directions: self.config.engine.directions.clone(),
-            direction: self.config.defaults.direction,
-            latency: self.config.defaults.latency,
-            models: Models { ready: missing.is_empty(), missing },
-            download,
-            message,
-            voice,
-            dump: self.config.dump.clone(),
-            history: self.config.history.is_some(),
-            listeners,
+    fn counts(&self) -> Counts {
+        Counts {
+            skipped_phrases: self.skipped_phrases,
+            capture_lost_ms: self.sound.losses.lost.ms(),
+            capture_gap_ms: self.sound.losses.padded.ms(),
+            ..self.engine.counts()
         }
     }
 
-    fn state(&self) -> State {
-        match self.engine.state() {
-            State::Ready if self.session.is_some() => State::Running,
-            state => state,
+    fn pace(&self) -> Pace {
+        self.floor.session().map_or(self.config.pace, |session| session.pace)
+    }
+
+    /// Takes the one step that is due in the life of a session, and says whether there was one.
+    fn move_floor(&mut self) -> bool {
+        let is_spoken = (self.voice.waiting() == 0 || !self.has_hearers()) && !self.sound.is_playing();
+        match self.floor.session() {
+            Some(session) if !session.stopping && session.is_forsaken(self.now) => self.stop_session(),
+            Some(_) if self.engine.is_finished() && is_spoken => self.end_session(),
+            _ if self.floor.next_settings().is_some_and(|next| self.engine.is_ready_for(next)) => self.admit(),
+            _ => {
+                let Some(cause) = self.engine.failure().filter(|_| self.floor.has_applicant()) else { return false };
+                self.turn_away(Refusal::EngineFailed { cause: cause.to_owned() });
+            }
+        }
+        true
+    }
+
+    fn admit(&mut self) {
+        let Some(applicant) = self.floor.admit(self.now, self.config.pace) else { return };
+        self.engine.begin(applicant.glossary, applicant.rejected_bytes);
+        (self.skipped_phrases, self.sound.losses) = (0, Losses::default());
+        if let Some(started) = self.started(applicant.settings.direction) {
+            self.publish(applicant.settings.direction, started);
+        }
+        self.tell_source();
+    }
+
+    fn turn_away(&mut self, refusal: Refusal) {
+        if let Some(client) = self.floor.turn_away() {
+            self.outbox.send(client, Event::Error(refusal));
         }
     }
 
-    fn announcement(&self) -> Announced {
-        (
-            self.state(),
-            self.engine.download,
-            self.engine.missing.clone(),
-            self.engine.fault().map(str::to_owned),
-            self.voice.status(),
-            self.audience.len(),
-        )
+    fn close_floor(&mut self, now: Time) {
+        self.now = now;
+        self.floor.close();
+        self.turn_away(Refusal::ShuttingDown);
+        self.stop_session();
     }
 
-    /// Does whatever has become possible. Every input ends here.
-    fn advance(&mut self) {
-        if let Some(Session { link: Link::Lost { until, .. }, .. }) = self.session
-            && self.now >= until
-        {
-            self.stop_session();
+    fn stop_session(&mut self) {
+        if let Some(session) = self.floor.session_mut().filter(|session| !session.stopping) {
+            session.stopping = true;
+            self.engine.stop(self.now, session.pace);
         }
-        if self.session.as_mut().is_some_and(|session| session.change_by.take_if(|by| self.now >= *by).is_some()) {
-            self.feed.change_now();
-        }
-        self.drive_sound();
-        self.withhold_voice();
-        self.drive_engine();
-        self.drive_voice();
-        self.end_finished_session();
-        self.admit_applicant();
-        self.enforce_backlog();
-        let partial = self.session.as_mut().and_then(|session| session.partial.poll(self.now));
-        self.publish(partial);
-        self.announce();
-        self.announce_to_audience();
-        self.update_notices();
     }
 
-    fn announce(&mut self) {
-        let announcement = Some(self.announcement());
-        if self.announced != announcement {
-            self.announced = announcement;
-            self.deliver(Delivery::Broadcast(Event::Status(self.status().into())));
-        }
+    fn end_session(&mut self) {
+        self.engine.end().into_iter().for_each(|output| self.route_engine(output));
+        // What went wrong in the last step has not been told yet.
+        self.tell_notices(self.notices());
+        self.tell_notices(Vec::new());
+        self.publish(self.engine.direction(), Event::Stopped { ledger: self.ledger(), counts: self.counts() });
+        self.floor.end_session();
+        self.engine.forget_session();
+        self.voice.forget_session();
     }
 }

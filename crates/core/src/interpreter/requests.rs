@@ -1,35 +1,43 @@
 //! What clients do: connect, speak, change things, vanish.
 
-use std::time::Duration;
-
 use booth_protocol::glossary::Glossary;
-use booth_protocol::wire::{Counts, Event, Refusal, Request, Source};
+use booth_protocol::wire::{Counts, Event, Refusal, Request, Source, Start};
 use booth_protocol::{Direction, Time};
 
-use super::audience::read_only;
-use super::floor::busy;
-use super::{ClientId, Interpreter};
-use crate::audio::{Adjustment, Barrier, LONGEST_WAIT_FOR_BREAK};
-use crate::session::Session;
-use crate::supervisor::Phase;
-use crate::{Pace, Settings};
+use super::Interpreter;
+use crate::audio::Adjustment;
+use crate::floor::Applicant;
+use crate::{Action, ClientId, Delivery, Pace, Place, Settings};
 
 /// Each queued change holds a padded block, so their number needs a bound.
 const MOST_QUEUED_CHANGES: usize = 32;
 const LONGEST_DEVICE_LABEL: usize = 80;
+/// A listener who joins late gets this many sentences.
+const RECENT_SENTENCES: usize = 20;
 
 impl Interpreter {
     /// A client has connected.
     pub fn handle_connect(&mut self, client: ClientId) {
-        self.send(client, Event::Status(self.status().into()));
+        self.outbox.send(client, Event::Status(self.status().into()));
+    }
+
+    /// A client has connected that may only listen.
+    pub fn handle_listener(&mut self, now: Time, client: ClientId, place: Place) {
+        let mut events = vec![self.brief_status()];
+        events.extend(self.started(self.engine.direction()));
+        events
+            .extend(self.floor.session().iter().flat_map(|session| session.last_sentences(RECENT_SENTENCES)).cloned());
+        events.extend(self.audience.add(client, place));
+        events.into_iter().for_each(|event| self.outbox.send(client, event));
+        self.handle_timeout(now);
     }
 
     /// A client has gone. Its session waits a while to be resumed.
     pub fn handle_disconnect(&mut self, now: Time, client: ClientId) {
         self.audience.remove(client);
-        self.applicant.take_if(|applicant| applicant.client == client);
-        if let Ok(session) = self.session_of(client) {
-            session.lose_link(now);
+        self.floor.withdraw(client);
+        if let Ok(session) = self.floor.session_of(client) {
+            session.lose_link(now, self.engine.next_numbers());
         }
         self.handle_timeout(now);
     }
@@ -37,21 +45,19 @@ impl Interpreter {
     /// A client has sent PCM, of any length.
     pub fn handle_audio(&mut self, now: Time, client: ClientId, bytes: &[u8]) {
         if self.audience.has(client) {
-            self.send(client, Event::Error(read_only()));
-        } else if let Some(applicant) = self.applicant_of(client) {
+            self.outbox.send(client, Event::Error(Refusal::ReadOnly));
+        } else if let Some(applicant) = self.floor.applicant_of(client) {
             applicant.rejected_bytes += bytes.len() as u64;
-        } else if let Some(session) = &mut self.session
-            && session.client() == Some(client)
+        } else if let Ok(session) = self.floor.running_session_of(client)
             && session.source != Source::System
-            && !session.stopping
         {
-            session.input.handle_audio(now, &self.feed.accept(bytes));
+            session.input.handle_audio(now, &self.engine.feed.accept(bytes));
         } else {
-            if self.account_holder == Some(client) {
-                self.feed.totals.rejected_bytes += bytes.len() as u64;
+            if self.floor.holds_account(client) {
+                self.engine.feed.totals.rejected_bytes += bytes.len() as u64;
             }
-            if let Err(refusal) = self.session_of(client) {
-                self.send(client, Event::Error(refusal));
+            if let Err(refusal) = self.floor.session_of(client) {
+                self.outbox.send(client, Event::Error(refusal));
             }
         }
         self.handle_timeout(now);
@@ -60,10 +66,10 @@ impl Interpreter {
     /// A client's audio has turned out to be a recording. For the rest of its session nothing is dropped or skipped,
     /// and the client keeps to [`Self::should_wait`].
     pub fn handle_unhurry(&mut self, now: Time, client: ClientId) {
-        if let Ok(session) = self.session_of(client)
-            && !std::mem::replace(&mut session.unhurried, true)
+        if let Ok(session) = self.floor.session_of(client)
+            && session.pace.is_live()
         {
-            self.voice.queue.set_live(false);
+            session.pace = Pace::Held;
         }
         self.handle_timeout(now);
     }
@@ -71,18 +77,29 @@ impl Interpreter {
     /// A client has sent a control.
     pub fn handle_request(&mut self, now: Time, client: ClientId, request: Request) {
         self.now = now;
-        if let Err(refusal) = self.try_request(client, request) {
-            self.send(client, Event::Error(refusal));
+        let is_listener = self.audience.has(client);
+        let answer = if is_listener { self.serve_listener(client, &request) } else { self.serve(client, request) };
+        if let Err(refusal) = answer {
+            self.outbox.send(client, Event::Error(refusal));
         }
-        self.advance();
+        self.handle_timeout(now);
     }
 
-    fn try_request(&mut self, client: ClientId, request: Request) -> Result<(), Refusal> {
-        let now = self.now;
+    fn serve_listener(&mut self, client: ClientId, request: &Request) -> Result<(), Refusal> {
+        match *request {
+            Request::Tts { on } => self.audience.set_voice(client, on),
+            Request::Ping { .. } => self.ping(client, None, None),
+            _ => return Err(Refusal::ReadOnly),
+        }
+        Ok(())
+    }
+
+    fn serve(&mut self, client: ClientId, request: Request) -> Result<(), Refusal> {
         match request {
-            _ if self.audience.has(client) => self.try_listener_request(client, &request)?,
-            Request::Start(start) if start.resume.is_some() => self.resume(client, &start)?,
-            Request::Start(start) => self.start(client, &start)?,
+            Request::Start(start) => match &start.resume {
+                Some(id) => self.resume(client, id, &start)?,
+                None => self.start(client, start)?,
+            },
             Request::Stop => self.stop(client)?,
             Request::Ping { captured_ms, sent_ms } => self.ping(client, captured_ms, sent_ms),
             Request::Direction { direction } => {
@@ -92,78 +109,119 @@ impl Interpreter {
             Request::Latency { latency } => self.change(client, |settings| settings.latency = latency)?,
             Request::Glossary { terms } => self.set_glossary(client, terms)?,
             Request::Tts { on } => self.set_tts(client, on)?,
-            Request::Interrupt => {
-                // Speech outlasts its session on the client, so this is never refused.
-                if self.session_of(client).is_ok() {
-                    self.voice.silence();
-                    self.silence_player();
-                    self.tell_audience(Event::Interrupted);
-                }
-                self.send(client, Event::Interrupted);
-            }
-            Request::Source { source } => self.change_source(client, source)?,
+            Request::Interrupt => self.interrupt(client),
+            Request::Source { source } => self.set_source(client, source)?,
             // A page reports these two whether or not it has a session, so they are never refused.
             Request::Level { rms } => {
-                if let Ok(session) = self.session_of(client)
+                if let Ok(session) = self.floor.session_of(client)
                     && session.source != Source::System
                 {
-                    session.input.handle_level(now, rms);
+                    session.input.handle_level(self.now, rms);
                 }
             }
-            Request::Device { label, .. } => {
-                let label = label.map(|label| label.chars().take(LONGEST_DEVICE_LABEL).collect::<String>());
-                let label = label.filter(|label| !label.is_empty());
-                if let Some(applicant) = self.applicant_of(client) {
-                    applicant.device = label;
-                } else if let Ok(session) = self.session_of(client) {
-                    session.device = label;
-                }
+            Request::Device { label, .. } => self.set_device(client, label),
+            Request::Rebuild => {
+                self.floor.check_no_other_speaker(client)?;
+                self.voice.revive(self.now);
+                self.engine.rebuild(self.now);
             }
-            Request::Rebuild => self.rebuild(client)?,
             Request::Unknown => {}
         }
         Ok(())
     }
 
-    fn change_source(&mut self, client: ClientId, source: Source) -> Result<(), Refusal> {
-        if let Some(applicant) = self.applicant_of(client) {
-            applicant.source = source;
-        } else if self.session_of(client)?.stopping {
-            return Err(no_session());
+    fn start(&mut self, client: ClientId, start: Start) -> Result<(), Refusal> {
+        let settings = Settings {
+            direction: start.direction.unwrap_or(self.config.defaults.direction),
+            latency: start.latency.unwrap_or(self.config.defaults.latency),
+        };
+        self.check_direction(settings.direction)?;
+        let glossary = start.glossary.unwrap_or_else(|| self.config.glossary.clone());
+        let source = start.source.unwrap_or_default();
+        let applicant = Applicant { client, settings, glossary, tts: false, source, device: None, rejected_bytes: 0 };
+        let has_failed = self.engine.failure().is_some();
+        self.floor.apply(applicant, has_failed)?;
+        self.stop_session();
+        if has_failed {
+            self.engine.revive(self.now, settings);
+        }
+        self.set_tts(client, start.tts.unwrap_or(false))
+    }
+
+    fn resume(&mut self, client: ClientId, id: &str, start: &Start) -> Result<(), Refusal> {
+        let session = self.floor.claim(client, id)?;
+        let half_open = session.client().filter(|&old| old != client);
+        let direction = session.settings.direction;
+        let missed = session.resume(self.now, client, start, self.engine.next_numbers());
+        self.engine.allow_catching_up(self.now);
+        if let Some(old) = half_open {
+            self.outbox.push(Action::Deliver(Delivery::Close(old)));
+        }
+        self.tell_speaker(self.started(direction));
+        self.tell_source();
+        self.tell_speaker(missed);
+        Ok(())
+    }
+
+    fn stop(&mut self, client: ClientId) -> Result<(), Refusal> {
+        if let Some(applicant) = self.floor.withdraw(client) {
+            self.outbox.send(client, Event::Stopped { ledger: applicant.ledger(), counts: Counts::default() });
         } else {
-            self.set_source(source);
+            self.floor.session_of(client)?;
+            self.stop_session();
         }
         Ok(())
+    }
+
+    /// Speech outlasts its session on the client, so this is never refused.
+    fn interrupt(&mut self, client: ClientId) {
+        if self.floor.session_of(client).is_ok() {
+            self.voice.silence();
+            self.sound.silence();
+            self.tell_audience([Event::Interrupted]);
+        }
+        self.outbox.send(client, Event::Interrupted);
+    }
+
+    fn set_source(&mut self, client: ClientId, source: Source) -> Result<(), Refusal> {
+        if let Some(applicant) = self.floor.applicant_of(client) {
+            applicant.source = source;
+        } else {
+            self.floor.running_session_of(client)?.set_source(self.now, source);
+            self.outbox.send(client, Event::Source { source });
+        }
+        Ok(())
+    }
+
+    fn set_device(&mut self, client: ClientId, label: Option<String>) {
+        let label = label.map(|label| label.chars().take(LONGEST_DEVICE_LABEL).collect::<String>());
+        let label = label.filter(|label| !label.is_empty());
+        if let Some(applicant) = self.floor.applicant_of(client) {
+            applicant.device = label;
+        } else if let Ok(session) = self.floor.session_of(client) {
+            session.device = label;
+        }
     }
 
     /// With no session this only checks the terms, which lets an editor show their faults.
     fn set_glossary(&mut self, client: ClientId, glossary: Glossary) -> Result<(), Refusal> {
-        let terms = glossary.terms().len();
-        if let Some(applicant) = self.applicant_of(client) {
+        let (terms, room) = (glossary.terms().len(), self.check_room_for_change());
+        if let Some(applicant) = self.floor.applicant_of(client) {
             applicant.glossary = glossary;
-        } else if self.session_of(client).is_ok_and(|session| !session.stopping) {
-            self.check_room_for_change()?;
-            self.feed.push_adjustment(Adjustment::Glossary(glossary.clone()));
-            self.session_of(client)?.glossary = glossary;
+        } else if let Ok(session) = self.floor.running_session_of(client) {
+            room?;
+            session.has_glossary = terms > 0;
+            self.engine.feed.push_adjustment(Adjustment::Glossary(glossary));
         }
-        self.send(client, Event::Glossary { terms });
+        self.outbox.send(client, Event::Glossary { terms });
         Ok(())
     }
 
-    fn check_room_for_change(&self) -> Result<(), Refusal> {
-        if self.feed.queued_changes() < MOST_QUEUED_CHANGES {
-            return Ok(());
-        }
-        let message = format!("{MOST_QUEUED_CHANGES} changes wait for the engine: send this one again later");
-        Err(Refusal::new("too_many_changes", message))
-    }
-
-    pub(super) fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {
-        if let Some(applicant) = self.applicant_of(client) {
+    fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {
+        if let Some(applicant) = self.floor.applicant_of(client) {
             applicant.tts = on;
         } else {
-            let position = self.feed.totals.accepted.ms();
-            self.session_of(client)?.tts.set(position, on);
+            self.floor.session_of(client)?.tts.set(self.engine.feed.totals.accepted.ms(), on);
         }
         if on {
             self.voice.revive(self.now);
@@ -172,72 +230,42 @@ impl Interpreter {
     }
 
     fn ping(&mut self, client: ClientId, captured_ms: Option<f64>, sent_ms: Option<f64>) {
-        if let Some(ledger) = self.applicant_of(client).map(|applicant| applicant.ledger()) {
-            return self.send(client, Event::Pong { ledger, counts: Counts::default() });
+        if let Some(applicant) = self.floor.applicant_of(client) {
+            return self.outbox.send(client, Event::Pong { ledger: applicant.ledger(), counts: Counts::default() });
         }
-        if self.account_holder == Some(client) {
-            let totals = &mut self.feed.totals;
+        if self.floor.holds_account(client) {
+            let totals = &mut self.engine.feed.totals;
             totals.captured_ms = captured_ms.map_or(totals.captured_ms, |ms| ms as u64);
             totals.sent_ms = sent_ms.map_or(totals.sent_ms, |ms| ms as u64);
         }
-        self.send(client, Event::Pong { ledger: self.ledger(), counts: self.counts() });
+        self.outbox.send(client, Event::Pong { ledger: self.ledger(), counts: self.counts() });
     }
 
     fn change(&mut self, client: ClientId, edit: impl FnOnce(&mut Settings)) -> Result<(), Refusal> {
-        if let Some(applicant) = self.applicant_of(client) {
+        if let Some(applicant) = self.floor.applicant_of(client) {
             edit(&mut applicant.settings);
             return Ok(());
         }
         self.check_room_for_change()?;
-        let (now, live) = (self.now, self.config.pace != Pace::Unhurried);
-        let session = self.session_of(client)?;
-        if session.stopping {
-            return Err(no_session());
-        }
+        let session = self.floor.running_session_of(client)?;
         let before = session.settings;
         edit(&mut session.settings);
-        let after = session.settings;
-        if after.direction != before.direction {
-            session.change_by =
-                (live && !session.unhurried).then_some(now + Duration::from_millis(LONGEST_WAIT_FOR_BREAK.ms()));
-            self.feed.push_change(after);
-        } else if self.needs_change(before, after) {
-            self.feed.push_adjustment(Adjustment::Latency(after.latency));
-        }
+        self.engine.change(self.now, session.pace, before, session.settings);
         Ok(())
     }
 
-    /// A raw child has no latency to set, and is not worth reloading for one.
-    pub(super) fn needs_change(&self, from: Settings, to: Settings) -> bool {
-        if self.config.engine.framed { from != to } else { from.direction != to.direction }
+    fn check_room_for_change(&self) -> Result<(), Refusal> {
+        let waiting = self.engine.feed.queued_changes();
+        if waiting < MOST_QUEUED_CHANGES { Ok(()) } else { Err(Refusal::TooManyChanges { waiting }) }
     }
 
-    fn rebuild(&mut self, client: ClientId) -> Result<(), Refusal> {
-        if self.speaker().is_some_and(|speaker| speaker != client) {
-            return Err(busy());
-        }
-        self.voice.revive(self.now);
-        match self.engine.phase() {
-            Phase::Ready => self.feed.push_urgent(Barrier::Restart),
-            _ => self.engine.try_again(self.now),
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_direction(&self, direction: Direction) -> Result<(), Refusal> {
-        if self.config.engine.hears(direction) {
+    fn check_direction(&self, direction: Direction) -> Result<(), Refusal> {
+        let engine = self.engine.profile();
+        if engine.hears(direction) {
             return Ok(());
         }
-        let engine = &self.config.engine.name;
-        let message = format!("the {engine} engine cannot do {direction}: choose one of the directions in its status");
-        Err(Refusal::new("unknown_direction", message))
+        let name = &engine.name;
+        let cause = format!("the {name} engine cannot do {direction}: choose one of the directions in its status");
+        Err(Refusal::UnknownDirection { cause })
     }
-
-    pub(super) fn session_of(&mut self, client: ClientId) -> Result<&mut Session, Refusal> {
-        self.session.as_mut().filter(|session| session.client() == Some(client)).ok_or_else(no_session)
-    }
-}
-
-fn no_session() -> Refusal {
-    Refusal::new("no_session", "this socket has no running session: send start, and wait for started")
 }

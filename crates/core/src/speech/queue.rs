@@ -62,8 +62,11 @@ impl SpeechQueue {
         Self { live, ..Self::default() }
     }
 
+    /// Playback is reckoned on another clock for each, so a change forgets it.
     pub fn set_live(&mut self, live: bool) {
-        (self.live, self.playback) = (live, Playback::default());
+        if std::mem::replace(&mut self.live, live) != live {
+            self.playback = Playback::default();
+        }
     }
 
     pub fn push(&mut self, now: Time, phrase: Phrase) {

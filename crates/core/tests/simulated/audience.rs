@@ -21,7 +21,7 @@ fn speech(event: &Event) -> Option<String> {
 
 fn notices(sim: &Sim, listener: ClientId) -> Vec<String> {
     told(sim, listener, |event| match event {
-        Event::Notice(notice) => Some(format!("{}{}", if notice.active { '+' } else { '-' }, notice.code)),
+        Event::Notice(notice) => Some(format!("{}{}", if notice.active { '+' } else { '-' }, notice.name())),
         _ => None,
     })
 }
@@ -66,7 +66,8 @@ fn nothing_that_a_listener_sends_reaches_the_session() {
     sim.core.handle_audio(sim.now, listener, &block(7));
     sim.wait(1_000);
 
-    let refusals = told(&sim, listener, |event| if let Event::Error(error) = event { Some(error.code) } else { None });
+    let refusals =
+        told(&sim, listener, |event| if let Event::Error(error) = event { Some(error.name()) } else { None });
     assert_eq!(refusals, ["read_only"; 8]);
     assert_eq!((sim.events.len(), sim.ledger().received_ms), (0, 0));
 }

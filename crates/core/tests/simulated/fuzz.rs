@@ -124,7 +124,7 @@ fn fuzzed_controls_are_obeyed_or_refused_by_name() {
             target.sim.core.handle_request(target.sim.now, target.sim.client, request);
             target.talk(random);
         }
-        Err(refusal) => assert!(REFUSALS.contains(&refusal.code) && !refusal.message.is_empty(), "{refusal:?}"),
+        Err(refusal) => assert!(REFUSALS.contains(&refusal.name()) && !refusal.to_string().is_empty(), "{refusal:?}"),
     });
 }
 

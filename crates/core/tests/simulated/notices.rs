@@ -2,6 +2,7 @@
 
 use booth_protocol::child::Line;
 use booth_protocol::pcm_to_bytes;
+use booth_protocol::{Condition, Notice};
 
 use crate::sim::Sim;
 
@@ -54,7 +55,8 @@ fn a_target_that_the_engine_lacks_gives_captions_and_says_so() {
 #[test]
 fn an_engines_own_notice_ends_with_that_engine() {
     let mut sim = Sim::framed();
-    sim.engine.say(Line::Notice { code: "wrong_language".into(), message: "German".into(), active: true });
+    let condition = Condition::Bare { code: "wrong_language".into() };
+    sim.engine.say(Line::Notice(Notice { condition, message: "German".into(), active: true }));
     sim.settle();
     assert_eq!(sim.notice("wrong_language").as_deref(), Some("German"));
     sim.engine.crash();

@@ -248,7 +248,7 @@ impl Sim {
     }
 
     pub fn errors(&self) -> Vec<&'static str> {
-        self.pick(|event| if let Event::Error(refusal) = event { Some(refusal.code) } else { None })
+        self.pick(|event| if let Event::Error(refusal) = event { Some(refusal.name()) } else { None })
     }
 
     pub fn src(&self) -> String {
@@ -262,7 +262,7 @@ impl Sim {
     /// Each time that the notice was raised (true) or ended (false), with its message.
     fn history(&self, code: &str) -> Vec<(bool, String)> {
         self.pick(|event| match event {
-            Event::Notice(notice) if notice.code == code => Some((notice.active, notice.message.clone())),
+            Event::Notice(notice) if notice.name() == code => Some((notice.active, notice.message.clone())),
             _ => None,
         })
     }

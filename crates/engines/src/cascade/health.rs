@@ -1,6 +1,10 @@
 //! Tells the speaker of every sentence that has no translation, and why.
 
 use booth_protocol::child::Line;
+use booth_protocol::{Condition, Notice};
+
+const NO_TRANSLATION: &str =
+    "What the translator wrote was no translation. If this goes on, choose another --translator";
 
 #[derive(Default)]
 pub(super) struct Health {
@@ -24,9 +28,9 @@ impl Health {
     }
 
     pub fn answered(&mut self) -> Option<Line> {
-        self.outage.take()?;
-        let lost = std::mem::take(&mut self.lost);
-        Some(notice("translator_down", format!("The translator answers again. {}", count(lost)), false))
+        let condition = self.outage_condition()?;
+        (self.outage, self.lost) = (None, 0);
+        Some(notice(condition, false))
     }
 
     /// A sentence goes out untranslated because of the outage.
@@ -39,25 +43,19 @@ impl Health {
     pub fn judged(&mut self, translated: bool) -> Option<Line> {
         let was_refusing = std::mem::replace(&mut self.refusing, !translated);
         self.refused += usize::from(!translated);
-        let what = match translated {
-            true => "The translator is translating again.",
-            false => "What the translator wrote was no translation. If this goes on, choose another --translator.",
-        };
-        let message = format!("{what} {}", count(self.refused));
-        (was_refusing || !translated).then(|| notice("untranslated", message, !translated))
+        let condition = Condition::Untranslated { cause: NO_TRANSLATION.to_owned(), sentences: self.refused };
+        (was_refusing || !translated).then(|| notice(condition, !translated))
     }
 
     fn outage_notice(&self) -> Option<Line> {
-        let (cause, lost) = (self.outage.as_ref()?, count(self.lost));
-        let message = format!("The translator does not answer: {cause}. The source captions go on. {lost}");
-        Some(notice("translator_down", message, true))
+        Some(notice(self.outage_condition()?, true))
+    }
+
+    fn outage_condition(&self) -> Option<Condition> {
+        Some(Condition::TranslatorDown { cause: self.outage.clone()?, sentences: self.lost })
     }
 }
 
-fn count(sentences: usize) -> String {
-    format!("Sentences left untranslated: {sentences}.")
-}
-
-fn notice(code: &str, message: String, active: bool) -> Line {
-    Line::Notice { code: code.to_owned(), message, active }
+fn notice(condition: Condition, active: bool) -> Line {
+    Line::Notice(Notice::from(condition).active(active))
 }

@@ -1,7 +1,7 @@
 //! When to ask the model, when to fall back on a whole-utterance translation, and when to start a new context.
 
 use booth_protocol::child::Line;
-use booth_protocol::{BLOCK_LEN, Direction, Joint, Latency, PauseDetector, Samples, rms};
+use booth_protocol::{BLOCK_LEN, Condition, Direction, Joint, Latency, Notice, PauseDetector, Samples, rms};
 use serde_json::Value;
 
 use super::chat::{Answer, Chat};
@@ -41,6 +41,8 @@ pub(super) struct Turns<M> {
     /// The source text already shown for that audio.
     pending_src: String,
     joints: (Joint, Joint),
+    /// How many sentences have had no translation.
+    untranslated: usize,
 }
 
 impl<M: Model> Turns<M> {
@@ -57,6 +59,7 @@ impl<M: Model> Turns<M> {
             pending_from,
             pending_src,
             joints,
+            untranslated: 0,
         })
     }
 
@@ -107,8 +110,10 @@ impl<M: Model> Turns<M> {
             answer = self.model.complete(&request, false)?;
         }
         let seconds = Samples::of(&self.pending).ms() / 1000;
-        let message = format!("The server could not translate the last {seconds} s of speech. See its log.");
-        step.events.push(Event::Line(Line::Notice { code: "untranslated".into(), message, active: answer.is_none() }));
+        self.untranslated += usize::from(answer.is_none());
+        let cause = format!("The server could not translate the last {seconds} s of speech. See its log");
+        let notice = Notice::from(Condition::Untranslated { cause, sentences: self.untranslated });
+        step.events.push(Event::Line(Line::Notice(notice.active(answer.is_none()))));
         if answer.is_none() && self.pending_src.is_empty() {
             let end = (self.heard - self.silence).max(self.pending_from);
             step.events.push(Event::Line(Line::Gap { start_ms: self.pending_from.ms(), end_ms: end.ms() }));

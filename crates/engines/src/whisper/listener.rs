@@ -1,7 +1,7 @@
 //! Decides whether a sentence is speech, and in which language.
 
 use booth_protocol::child::Line;
-use booth_protocol::{Direction, Language, Samples};
+use booth_protocol::{Condition, Direction, Language, Notice, Samples};
 use booth_whisper::Heard;
 
 /// An expected language is believed from this share. Any other needs [`OTHER_SHARE`].
@@ -108,14 +108,10 @@ impl Listener {
         let chosen = self.direction.source?;
         let active = language.code() != chosen.code();
         let was_active = std::mem::replace(&mut self.warned, active);
-        let message = if active {
-            let target = if self.direction.is_captions() { language } else { self.direction.target };
-            let (heard, better) = (language.name(), Direction { source: Some(language), target });
-            format!("This sounds like {heard}, not {}. If it is, choose the direction {better}.", chosen.name())
-        } else {
-            format!("The speech is {} again.", chosen.name())
-        };
-        (active || was_active).then(|| Line::Notice { code: "wrong_language".into(), message, active })
+        let target = if self.direction.is_captions() { language } else { self.direction.target };
+        let better = Direction { source: Some(language), target };
+        let notice = Notice::from(Condition::WrongLanguage { heard: language, chosen, better }).active(active);
+        (active || was_active).then_some(Line::Notice(notice))
     }
 }
 
@@ -167,9 +163,9 @@ mod tests {
         let [
             None,
             None,
-            Some(Line::Notice { message, active: true, .. }),
+            Some(Line::Notice(Notice { message, active: true, .. })),
             None,
-            Some(Line::Notice { active: false, .. }),
+            Some(Line::Notice(Notice { active: false, .. })),
         ] = &notices
         else {
             panic!("{notices:?}");

@@ -83,7 +83,9 @@ pub fn interpret_with(direction: &str, latency: Latency, audio: &[f32], control:
             }
             Line::Gap { .. } => said.gaps += 1,
             Line::Partial { .. } => said.partials += 1,
-            Line::Notice { code, message, active } => said.notices.push((format!("{code}: {message}"), active)),
+            Line::Notice(notice) => {
+                said.notices.push((format!("{}: {}", notice.name(), notice.message), notice.active))
+            }
             _ => {}
         }
     }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Source;
-use crate::{Direction, Latency, Ledger};
+use super::{Refusal, Source};
+use crate::{Direction, Latency, Ledger, Notice};
 
 /// Something that a client is told.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -46,6 +46,7 @@ pub enum Event {
     /// A condition began or ended.
     Notice(Notice),
     /// A request was refused.
+    #[serde(serialize_with = "Refusal::serialize_with_message")]
     Error(Refusal),
     /// Answers a ping.
     Pong { ledger: Ledger, counts: Counts },
@@ -241,34 +242,6 @@ pub enum GapReason {
 impl fmt::Display for GapReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
-    }
-}
-
-/// The beginning or the end of a condition.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Notice {
-    /// Names the condition.
-    pub code: String,
-    /// What is wrong, and what to do.
-    pub message: String,
-    /// Whether it holds now.
-    pub active: bool,
-}
-
-/// Why a request was refused.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
-#[error("{message}")]
-pub struct Refusal {
-    /// Names the kind of refusal.
-    pub code: &'static str,
-    /// The cause, and the fix.
-    pub message: String,
-}
-
-impl Refusal {
-    /// A refusal of the kind `code`.
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
     }
 }
 

@@ -2,11 +2,12 @@
 
 mod event;
 mod ledger;
+mod refusal;
 mod request;
 
 pub use event::{
-    Counts, Event, Gap, GapReason, Models, Notice, Progress, Refusal, Segment, SkipReason, State, Status, Turn,
-    VoiceStatus, Word,
+    Counts, Event, Gap, GapReason, Models, Progress, Segment, SkipReason, State, Status, Turn, VoiceStatus, Word,
 };
 pub use ledger::Ledger;
+pub use refusal::{Refusal, RefusalCode};
 pub use request::{MAX_CONTROL_BYTES, Request, Source, Start};

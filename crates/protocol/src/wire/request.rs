@@ -104,37 +104,33 @@ fn list_or_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glossary,
 impl Request {
     /// Reads one text frame.
     pub fn parse(text: &str) -> Result<Self, Refusal> {
-        Self::read(text).map_err(|refusal| Refusal::new(refusal.code, abridge(&refusal.message)))
-    }
-
-    fn read(text: &str) -> Result<Self, Refusal> {
         if text.len() > MAX_CONTROL_BYTES {
-            let message = format!("a control may be at most 64 KiB, and this one is {} bytes", text.len());
-            return Err(Refusal::new("control_too_large", message));
+            return Err(Refusal::ControlTooLarge { bytes: text.len() });
         }
-        let value: Value = serde_json::from_str(text)
-            .map_err(|error| Refusal::new("bad_json", format!("a text frame must be a JSON object: {error}")))?;
+        let value: Value = serde_json::from_str(text).map_err(|error| Refusal::BadJson { cause: abridge(error) })?;
         let Some(kind) = value["type"].as_str() else {
-            return Err(Refusal::new("bad_request", r#"a control is an object with a type, such as {"type":"stop"}"#));
+            let cause = r#"a control is an object with a type, such as {"type":"stop"}"#.to_owned();
+            return Err(Refusal::BadRequest { cause });
         };
         if let Some(Err(error)) = value["direction"].as_str().map(str::parse::<Direction>) {
-            return Err(Refusal::new("unknown_direction", error.to_string()));
+            return Err(Refusal::UnknownDirection { cause: abridge(error) });
         }
         match Self::deserialize(&value) {
-            Ok(Self::Unknown) => Err(Refusal::new("unknown_type", format!("there is no control of type {kind:?}"))),
+            Ok(Self::Unknown) => Err(Refusal::UnknownType { control: abridge(kind) }),
             Ok(request) => Ok(request),
             Err(error) if kind == "glossary" || optional_terms(&value["glossary"]).is_err() => {
-                Err(Refusal::new("bad_glossary", error.to_string()))
+                Err(Refusal::BadGlossary { cause: abridge(error) })
             }
-            Err(error) => Err(Refusal::new("bad_request", format!("bad {kind} control: {error}"))),
+            Err(error) => Err(Refusal::BadRequest { cause: abridge(format!("bad {kind} control: {error}")) }),
         }
     }
 }
 
-fn abridge(message: &str) -> String {
+fn abridge(cause: impl ToString) -> String {
+    let message = cause.to_string();
     let head = message.floor_char_boundary(REFUSAL_END_BYTES);
     let tail = message.ceil_char_boundary(message.len().saturating_sub(REFUSAL_END_BYTES));
-    if head < tail { format!("{}…{}", &message[..head], &message[tail..]) } else { message.to_owned() }
+    if head < tail { format!("{}…{}", &message[..head], &message[tail..]) } else { message }
 }
 
 #[cfg(test)]
@@ -161,8 +157,8 @@ mod tests {
             (&long, "control_too_large", "64 KiB"),
         ] {
             let refusal = Request::parse(text).unwrap_err();
-            assert_eq!(refusal.code, code);
-            assert!(refusal.message.contains(words), "{refusal:?}");
+            assert_eq!(refusal.name(), code);
+            assert!(refusal.to_string().contains(words), "{refusal:?}");
         }
     }
 
@@ -172,7 +168,7 @@ mod tests {
         for (text, ending) in
             [(format!(r#"{{"type":"{long}"}}"#), "长\""), (format!(r#"{{"type":"tts","on":"{long}"}}"#), "a boolean")]
         {
-            let message = Request::parse(&text).unwrap_err().message;
+            let message = Request::parse(&text).unwrap_err().to_string();
             assert!(message.len() < 1_100 && message.ends_with(ending), "{message}");
         }
     }

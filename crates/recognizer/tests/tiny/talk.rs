@@ -110,7 +110,7 @@ impl Talk {
                     self.segments.push(src.unwrap());
                     self.times.push([start_ms.unwrap() as usize, end_ms.unwrap() as usize, self.fed / 16]);
                 }
-                Event::Line(Line::Notice { code, .. }) => self.notices.push(code),
+                Event::Line(Line::Notice(notice)) => self.notices.push(notice.name().to_owned()),
                 Event::Line(other) => panic!("{other:?}"),
             }
         }

@@ -80,12 +80,9 @@ async fn serve(socket: Socket, hub: mpsc::Sender<Input>, role: Role) {
     let mut farewell = CloseFrame { code: CloseCode::Away, reason: "".into() };
     let mut last_word = None;
     if too_large {
-        let message = match role {
-            Role::Speaker => "a frame may be at most 1 MiB: send the audio in smaller frames",
-            Role::Listener(_) => "a listener's frame may be at most 1 KiB: it can send only tts and ping",
-        };
-        last_word = Some(Message::text(booth_protocol::json(&Event::Error(Refusal::new("frame_too_large", message)))));
-        farewell = CloseFrame { code: CloseCode::Size, reason: message.into() };
+        let refusal = Refusal::FrameTooLarge { listener: matches!(role, Role::Listener(_)) };
+        farewell = CloseFrame { code: CloseCode::Size, reason: refusal.to_string().into() };
+        last_word = Some(Message::text(booth_protocol::json(&Event::Error(refusal))));
     }
     if let Ok(socket) = sink.reunite(frames) {
         close(socket, last_word, farewell).await;

@@ -87,8 +87,8 @@ impl Rig {
 fn spell(step: Step) -> String {
     let spell = |event| match event {
         Event::Commit(Text { src, tgt }) => src + &tgt,
-        Event::Line(Line::Notice { code, message, active }) => {
-            format!("[{code} {active}{}]", message.rsplit_once(':').unwrap().1)
+        Event::Line(Line::Notice(notice)) => {
+            format!("[{} {}{}]", notice.name(), notice.active, notice.message.rsplit_once(':').unwrap().1)
         }
         Event::Line(Line::Gap { .. }) => "?".to_owned(),
         Event::Line(Line::Settled { .. }) => "=".to_owned(),

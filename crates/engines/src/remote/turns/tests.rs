@@ -42,7 +42,7 @@ fn run(sound: &str, answers: &[(&'static str, &'static str)]) -> (Text, Vec<(usi
         for event in turns.step(&pcm, mark == '!').unwrap().events {
             let (src, tgt) = match event {
                 Event::Commit(Text { src, tgt }) => (src, tgt),
-                Event::Line(Line::Notice { code, active: true, .. }) => (String::new(), code),
+                Event::Line(Line::Notice(notice)) if notice.active => (String::new(), notice.name().to_owned()),
                 Event::Line(Line::Gap { start_ms, end_ms }) => (format!("gap {start_ms}-{end_ms}"), String::new()),
                 _ => continue,
             };

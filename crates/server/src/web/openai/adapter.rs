@@ -5,8 +5,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_protocol::wire::{Event, Gap, GapReason, Notice, Request, SkipReason, Start, State, Status};
-use booth_protocol::{Samples, Time, pcm_from_floats, pcm_to_bytes};
+use booth_protocol::wire::{Event, Gap, GapReason, Request, SkipReason, Start, State, Status};
+use booth_protocol::{Notice, NoticeCode, Samples, Time, pcm_from_floats, pcm_to_bytes};
 use data_encoding::BASE64;
 use serde_json::{Value, json};
 
@@ -23,16 +23,6 @@ const LIVE_LEAD: Duration = Duration::from_millis(1_500);
 const LIVE_BLOCKS: usize = 2;
 /// While a refused client goes on sending, it is tried again, or told again, this often.
 const RETRY: Duration = Duration::from_secs(5);
-/// The notices that mean lost output. Many clients give up at any `error`, so what heals with no loss is left out.
-const LOSSES: [&str; 7] = [
-    "engine_mute",
-    "falling_behind",
-    "no_translator",
-    "translator_down",
-    "untranslated",
-    "voice_down",
-    "wrong_language",
-];
 
 #[derive(Debug, PartialEq)]
 pub enum Step {
@@ -215,7 +205,7 @@ impl Adapter {
                 }
             }
             (Event::Notice(notice), _) if self.is_loss(notice) => {
-                self.complain(Fault::ours(&notice.code, &notice.message));
+                self.complain(Fault::ours(notice.name(), &notice.message));
             }
             // Dropped audio has had its notice.
             (Event::Gap(Gap { start_ms, end_ms, reason: GapReason::Unclear, .. }), _) => {
@@ -233,7 +223,7 @@ impl Adapter {
                 self.complain(Fault::ours("voice_behind", message));
             }
             (Event::Error(refusal), phase) => {
-                self.complain(Fault::ours(refusal.code, format!("booth refuses ({}): {refusal}", refusal.code)));
+                self.complain(Fault::ours(refusal.name(), format!("booth refuses ({}): {refusal}", refusal.name())));
                 if phase == Phase::Starting {
                     (self.phase, self.backlog) = (Phase::Idle { retry_at: now + RETRY }, Backlog::default());
                 }
@@ -262,10 +252,11 @@ impl Adapter {
         }
     }
 
+    /// Many clients give up at any `error`, so what heals with no loss is left out.
     fn is_loss(&self, notice: &Notice) -> bool {
         // With no voice in the status, whoever started booth has turned it off.
-        let is_wanted = notice.code != "voice_down" || self.status.voice.is_some();
-        notice.active && LOSSES.contains(&notice.code.as_str()) && is_wanted
+        let is_wanted = notice.code() != Some(NoticeCode::VoiceDown) || self.status.voice.is_some();
+        notice.active && notice.code().is_some_and(NoticeCode::is_loss) && is_wanted
     }
 
     /// The voice has said these turns.

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 use std::io::Cursor;
 
+use booth_protocol::Condition;
 use booth_protocol::wire::{Counts, Models, Refusal, Turn};
 use booth_protocol::{Direction, Latency, Ledger, pcm_from_bytes};
 
@@ -263,7 +264,7 @@ fn an_event_that_is_not_an_object_or_lacks_its_fields_is_refused() {
 #[test]
 fn a_busy_booth_says_so_at_once_and_is_tried_again_while_audio_comes() {
     let mut rig = Rig::new(State::Running);
-    rig.hear(&Event::Error(Refusal::new("busy", "someone is speaking")));
+    rig.hear(&Event::Error(Refusal::Busy { own: false }));
     assert_eq!(rig.news(), ["session.created", "busy"]);
     rig.append(&sound(1_000));
     rig.now = rig.now + RETRY;
@@ -289,7 +290,8 @@ fn only_what_loses_output_is_an_error() {
     for (code, active) in
         [("input_silent", true), ("engine_down", true), ("falling_behind", true), ("engine_mute", false)]
     {
-        rig.hear(&Event::Notice(Notice { code: code.into(), message: String::new(), active }));
+        let condition = Condition::Bare { code: code.into() };
+        rig.hear(&Event::Notice(Notice { condition, message: String::new(), active }));
     }
     for turn in [3, 5] {
         rig.hear(&Event::Skipped { turns: vec![turn], text: String::new(), reason: SkipReason::Behind });

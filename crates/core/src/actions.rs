@@ -1,5 +1,7 @@
 //! What the core asks of the world outside.
 
+use std::collections::VecDeque;
+
 use booth_protocol::child::Control;
 use booth_protocol::voice::Job;
 use booth_protocol::wire::Event;
@@ -70,4 +72,29 @@ pub enum VoiceAction {
     Say(Job),
     /// Kill it.
     Kill,
+}
+
+/// The actions that have yet to be taken, in order.
+#[derive(Debug, Default)]
+pub(crate) struct Outbox(VecDeque<Action>);
+
+impl Outbox {
+    pub fn push(&mut self, action: Action) {
+        self.0.push_back(action);
+    }
+
+    pub fn pop(&mut self) -> Option<Action> {
+        self.0.pop_front()
+    }
+
+    pub fn send(&mut self, client: ClientId, event: Event) {
+        self.send_to([client], event, None);
+    }
+
+    pub fn send_to(&mut self, clients: impl IntoIterator<Item = ClientId>, event: Event, wav: Option<Vec<u8>>) {
+        let clients = Vec::from_iter(clients);
+        if !clients.is_empty() {
+            self.push(Action::Deliver(Delivery::Send(clients, event, wav)));
+        }
+    }
 }

@@ -1,0 +1,161 @@
+//! Each condition in English, in words that say what to do. The pages have their own words, in each language.
+
+use std::fmt;
+
+use super::{Condition, EngineTrouble, NoticeCode, VoiceTrouble};
+use crate::wire::Source;
+
+/// A refused permission on macOS looks exactly like silence.
+const NOTHING_PLAYS: &str = if cfg!(target_os = "macos") {
+    "Nothing has been heard from the computer yet. If something is playing, allow your terminal in System Settings > \
+     Privacy & Security > Screen & System Audio Recording, then start booth again."
+} else {
+    "Nothing has been heard from the computer yet. Play something, and check that it is not muted and that it plays \
+     on the default output."
+};
+const SPEAKER_AWAY: &str = "The speaker's connection is lost. booth is waiting for it.";
+const VOICE_WITHHELD: &str = "booth is interpreting this computer's sound, and would hear a voice that this page \
+                              played. Listen on another device.";
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InputSilent { source: Source::System, .. } => f.write_str(NOTHING_PLAYS),
+            Self::InputSilent { source: Source::Tab, .. } => {
+                f.write_str("Nothing has been heard from the shared tab yet. Play something in it.")
+            }
+            Self::InputSilent { source, device } => write!(
+                f,
+                "{} gives only silence. Check that it is not muted, that it is the right one, and that the system \
+                 lets the browser use it.",
+                input_name(*source, device.as_deref())
+            ),
+            Self::CaptureStalled { source, device } => write!(
+                f,
+                "{} has sent no audio for 3 s. Check that it is still there, or stop and start again.",
+                input_name(*source, device.as_deref())
+            ),
+            Self::CaptureFailed { cause } => write!(f, "booth cannot hear the computer: {cause}."),
+            Self::CaptureOverrun => f.write_str(
+                "Some of the computer's sound was lost before booth could read it. Close other busy programs.",
+            ),
+            Self::OriginalMuted => f.write_str(
+                "The original is muted and no voice takes its place. To hear it, start booth with --original keep.",
+            ),
+            Self::OriginalDucked { cause } => write!(f, "{cause}."),
+            Self::NoOutput { cause } => write!(f, "The captions go on without the voice: {cause}."),
+            Self::EngineDown { trouble, cause } => engine_down(f, *trouble, cause.as_deref()),
+            Self::EngineMute => f.write_str(
+                "Sound goes in but no words come out, so the engine has been reset. If this is speech, check that the \
+                 direction names its language.",
+            ),
+            Self::FallingBehind { lighter } => write!(
+                f,
+                "The engine cannot keep up, so some speech is being skipped. Close other busy programs{}.",
+                lighter.as_ref().map_or(String::new(), |flag| format!(", or start booth with {flag}"))
+            ),
+            Self::WrongLanguage { heard, chosen, better } => write!(
+                f,
+                "This sounds like {}, not {}. If it is, choose the direction {better}.",
+                heard.name(),
+                chosen.name()
+            ),
+            Self::NoTranslator { engine, target } => write!(
+                f,
+                "The {engine} engine has no translator into {}, so you get the spoken words only. Run `booth models \
+                 fetch hymt2` or give --translator, and start booth with --engine cascade.",
+                target.name()
+            ),
+            Self::TranslatorDown { cause, sentences } => write!(
+                f,
+                "The translator does not answer: {cause}. The source captions go on. Sentences left untranslated: \
+                 {sentences}."
+            ),
+            Self::Untranslated { cause, sentences } => write!(f, "{cause}. Sentences left untranslated: {sentences}."),
+            Self::NoPartials => f.write_str(
+                "Only SenseVoice is in use, so partials are off and text comes after each pause. For text as you \
+                 speak, run `booth models fetch xasr`",
+            ),
+            Self::NoRescoring { cause } => write!(f, "Sentences get no second pass: {cause}"),
+            Self::GlossaryUnused { engine } => write!(
+                f,
+                "The {engine} engine cannot use a glossary, so yours has no effect. The whisper and cascade engines \
+                 can."
+            ),
+            Self::VoiceDown { trouble, cause } => voice_down(f, *trouble, cause.as_deref().unwrap_or_default()),
+            Self::VoiceBehind => {
+                f.write_str("The voice cannot keep up, so it has skipped a phrase. The captions have all of it.")
+            }
+            Self::DumpFailed { cause } => write!(
+                f,
+                "The dump of this session has ended: {cause}. Interpreting goes on; --no-dump turns dumps off."
+            ),
+            Self::HistoryFailed { cause } => write!(
+                f,
+                "This session is not being saved: {cause}. Interpreting goes on; --no-history turns saving off."
+            ),
+            Self::SpeakerAway => f.write_str(SPEAKER_AWAY),
+            Self::VoiceWithheld => f.write_str(VOICE_WITHHELD),
+            Self::Bare { code } => f.write_str(code),
+        }
+    }
+}
+
+impl NoticeCode {
+    /// What listeners are told, if the condition explains why they hear or read nothing.
+    pub fn listeners_message(self) -> Option<&'static str> {
+        use NoticeCode::*;
+        Some(match self {
+            InputSilent | CaptureStalled | CaptureFailed => "No sound is coming from the speaker.",
+            SpeakerAway => SPEAKER_AWAY,
+            EngineDown | EngineMute => "The interpreter has a fault, and the speaker has been told.",
+            FallingBehind => "The interpreter cannot keep up, so some speech is being skipped.",
+            WrongLanguage => "The speech is not in the language that the speaker has chosen.",
+            NoTranslator | TranslatorDown | Untranslated => "There is no translation just now.",
+            VoiceDown | VoiceBehind => "The voice is missing some of it. The captions go on.",
+            VoiceWithheld => VOICE_WITHHELD,
+            CaptureOverrun | OriginalMuted | OriginalDucked | NoOutput | NoPartials | NoRescoring | GlossaryUnused
+            | DumpFailed | HistoryFailed | Bare => return None,
+        })
+    }
+}
+
+fn input_name(source: Source, device: Option<&str>) -> String {
+    match (source, device) {
+        (Source::Tab, _) => "The shared tab".to_owned(),
+        (_, Some(label)) => format!("“{label}”"),
+        (_, None) => "The microphone".to_owned(),
+    }
+}
+
+fn engine_down(f: &mut fmt::Formatter<'_>, trouble: EngineTrouble, cause: Option<&str>) -> fmt::Result {
+    let known = cause.unwrap_or("unknown");
+    match trouble {
+        EngineTrouble::Waiting => {
+            write!(f, "The engine is waiting, and keeps trying ({known}). Up to 15 s of speech is kept for it.")
+        }
+        EngineTrouble::Restarting => write!(
+            f,
+            "The engine is restarting{}. Keep talking: up to 15 s of speech is kept for it.",
+            cause.map_or(String::new(), |cause| format!(" ({})", first_line(cause)))
+        ),
+        EngineTrouble::Failed => write!(f, "The engine has failed. Mend the cause, then start again: {known}"),
+    }
+}
+
+fn voice_down(f: &mut fmt::Formatter<'_>, trouble: VoiceTrouble, cause: &str) -> fmt::Result {
+    f.write_str("The captions go on, but the voice ")?;
+    match trouble {
+        VoiceTrouble::Off => f.write_str("is off: start booth without --no-voice to hear it."),
+        VoiceTrouble::Downloading => f.write_str("is still downloading."),
+        VoiceTrouble::Loading => f.write_str("is still loading."),
+        VoiceTrouble::Stumbled => write!(f, "could not speak: {cause}"),
+        VoiceTrouble::Restarting => write!(f, "is restarting ({}).", first_line(cause)),
+        VoiceTrouble::Failed => write!(f, "has failed. Mend the cause, then turn it on again: {cause}"),
+    }
+}
+
+/// A fault without the log that follows it.
+fn first_line(cause: &str) -> &str {
+    cause.lines().next().unwrap_or_default().trim_end_matches('.')
+}
