@@ -1,7 +1,5 @@
 // What the user can choose, and what the page tells of itself.
 
-/* global app */
-
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { describe, test } from "node:test";
@@ -43,7 +41,8 @@ describe("the controls", () => {
     await page.selectOption("#source", "de");
     await page.click("#voice");
     await page.click("#open-settings");
-    for (const select of ["#microphone", "#output", "#latency", "#theme", "#language"]) await page.selectOption(select, { index: 2 });
+    for (const select of ["#microphone", "#output", "#latency", "#theme"]) await page.selectOption(select, { index: 2 });
+    await page.selectOption("#language", "zh");
     await page.check("#cut-in");
     await page.fill("#text-size", "40");
     const read = () => page.$$eval("select, input", (all) => all.map((input) => input.selectedIndex ?? [input.value, input.checked]));
@@ -55,7 +54,7 @@ describe("the controls", () => {
     const { direction, latency, tts, microphone, echoCancellation, warn } = await tab.diag();
     assert.deepEqual([direction, latency, tts, echoCancellation, warn], ["de-en", "sentence", false, false, ""]);
     assert.equal(microphone, await page.locator("#microphone option:checked").textContent());
-    await until(async () => (await page.evaluate(() => app.playback.context.sinkId)) === (await page.inputValue("#output")));
+    await until(async () => (await tab.withApp((app) => app.playback.context.sinkId)) === (await page.inputValue("#output")));
     assert.equal(await page.$eval("#rows", (rows) => getComputedStyle(rows).fontSize), "40px");
     assert.deepEqual(await page.$eval("html", (root) => [root.lang, getComputedStyle(root).colorScheme]), ["zh", "dark"]);
   });

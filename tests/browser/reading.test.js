@@ -1,7 +1,5 @@
 // The text, and the screen round it.
 
-/* global app */
-
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
@@ -51,7 +49,7 @@ describe("reading", () => {
 
   test("three hours of text are all there, mostly not laid out, and followed unless the reader scrolls up", async (t) => {
     const [tab, server] = await visitStandIn(t, visit);
-    await tab.page.evaluate(() => {
+    await tab.withApp((app) => {
       for (let i = 0; i < 3000; i++) app.transcript.endSentence({ src: `第 ${i} 句。`, tgt: `Sentence ${i}.` });
     });
     server.sentence("新的。", "A new one.");

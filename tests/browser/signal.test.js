@@ -1,13 +1,13 @@
-// The page's scripts that need no browser, on samples.
+// The page's modules that need no browser, on samples.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
+import { EchoWatch } from "../../static/live/echo.js";
+import { Outbox } from "../../static/live/outbox.js";
+import { Gain, Resampler } from "../../static/live/signal.js";
 import { clip } from "./support/browser.js";
-import { load } from "./support/page-source.js";
 import { peak, samples } from "./support/sound.js";
-
-const { Gain, Resampler, Outbox, EchoWatch } = load(["signal", "outbox", "echo"], "Gain, Resampler, Outbox, EchoWatch");
 
 const tone = (hz, level, length, rate = 16000) => Float32Array.from({ length }, (_, at) => level * Math.sin((2 * Math.PI * hz * at) / rate));
 const pieces = (all, size) => Array.from({ length: Math.ceil(all.length / size) }, (_, at) => all.subarray(at * size, (at + 1) * size));

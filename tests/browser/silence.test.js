@@ -1,7 +1,5 @@
 // When the page goes quiet it says why, and takes that back by itself.
 
-/* global app */
-
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
@@ -36,18 +34,18 @@ describe("a page that has gone quiet", { concurrency: 3 }, () => {
 
   test("input_silent: the microphone is muted", async (t) => {
     const [tab] = await running(t);
-    await tab.page.evaluate(() => (app.input.capture.track.enabled = false));
+    await tab.withApp((app) => (app.input.capture.track.enabled = false));
     assert.match(await tab.raised("input_silent"), /only silence.*not muted/s);
     assert.match((await tab.diag()).warn, /input_silent/);
     await tab.page.getByRole("button", { name: "Choose microphone" }).click();
     assert.equal(await tab.page.evaluate(() => document.activeElement.id), "microphone");
-    await tab.page.evaluate(() => (app.input.capture.track.enabled = true));
+    await tab.withApp((app) => (app.input.capture.track.enabled = true));
     await recovers(tab, "input_silent");
   });
 
   test("capture_stalled: the browser suspends the capture, and the page opens it again", async (t) => {
     const [tab] = await running(t);
-    await tab.page.evaluate(async () => {
+    await tab.withApp(async (app) => {
       const { mediaDevices } = navigator;
       const allowed = new Promise((resolve) => (window.allow = resolve));
       const open = mediaDevices.getUserMedia.bind(mediaDevices);
@@ -122,7 +120,7 @@ describe("a page that has gone quiet", { concurrency: 3 }, () => {
   test("a microphone that is unplugged gives way to another, in the same session", async (t) => {
     const [tab] = await running(t);
     const { session } = await tab.diag();
-    await tab.page.evaluate(() => {
+    await tab.withApp((app) => {
       const { track } = app.input.capture;
       track.stop();
       track.dispatchEvent(new Event("ended"));

@@ -1,7 +1,5 @@
 // The microphone, the computer's sound or a tab, and the captions that float over them.
 
-/* global app */
-
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -101,7 +99,7 @@ describe("the source", () => {
     await video.pause();
     await tab.until(({ level }) => level === 0);
     await tab.hears(500);
-    await tab.page.evaluate(() => {
+    await tab.withApp((app) => {
       const { capture } = app.input;
       const { onFrame } = capture;
       window.loudest = { heard: 0, played: 0 };

@@ -1,7 +1,5 @@
 // Playing the translation, and not hearing it again.
 
-/* global app */
-
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
@@ -14,7 +12,7 @@ const LONG_MS = 60_000;
 /** The source has nothing in common with what the voice says, as when an engine that expects Chinese hears English. */
 const TALK = { src: "谢谢观看。", tgt: " The quick brown fox jumps over the lazy dog by the river.", every: 4 };
 
-const slots = (tab) => tab.page.evaluate(() => app.playback.queue.map(({ slot }) => slot && [slot.start, slot.end]));
+const slots = (tab) => tab.withApp((app) => app.playback.queue.map(({ slot }) => slot && [slot.start, slot.end]));
 const playing = (tab) => tab.page.locator(".row.playing .tgt").allTextContents();
 const unspoken = (tab) => tab.page.locator(".row[data-note] .tgt").allTextContents();
 
@@ -24,7 +22,7 @@ async function assertBackToBack(tab) {
 }
 
 /** Puts the microphone in a room, where `window.loudspeaker.gain` is how much of the page's sound reaches it. */
-function room() {
+function room(app) {
   const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
   navigator.mediaDevices.getUserMedia = async (wishes) => {
     const { context, monitor } = app.playback;
@@ -52,7 +50,8 @@ describe("the voice", { concurrency: 2 }, () => {
 
   test("headphones are left alone; a loudspeaker is noticed, and the loop broken", async (t) => {
     const server = await serveScripted(t, { script: TALK, voice: ESPEAK });
-    const tab = await visit(t, server, { prepare: (page) => page.addInitScript(room) });
+    const tab = await visit(t, server);
+    await tab.withApp(room);
     await tab.start();
     await tab.until(({ playing }) => playing);
     const { tts, warn } = await tab.hears(9000);
@@ -71,14 +70,14 @@ describe("the voice", { concurrency: 2 }, () => {
 
   test("phrases are 15 ms apart, and the row that is marked is the one being heard", async (t) => {
     const [tab, server] = await listening(t);
-    await tab.page.evaluate(() => app.playback.context.suspend().then(() => (app.playback.context.resume = async () => {})));
+    await tab.withApp((app) => app.playback.context.suspend().then(() => (app.playback.context.resume = async () => {})));
     server.sentence("一。", "One.", 300);
     server.sentence("二。", "Two.", LONG_MS);
     server.sentence("三。", "Three.", 300);
     await tab.until(({ scheduled, withAudio }) => scheduled === 3 && withAudio === 3);
     await assertBackToBack(tab);
     assert.deepEqual(await playing(tab), []);
-    await tab.page.evaluate(() => AudioContext.prototype.resume.call(app.playback.context));
+    await tab.withApp((app) => AudioContext.prototype.resume.call(app.playback.context));
     await until(async () => (await playing(tab)).join() === "Two.");
   });
 

@@ -1,36 +1,50 @@
 // What the pages' sources must agree on.
 
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
-import { load, PAGES, source } from "./support/page-source.js";
+import { NOTICES, NOTICES_BY_SOURCE } from "../../static/live/notice-kinds.js";
+import * as english from "../../static/strings/en.js";
+import { PAGES, source, STATIC } from "./support/page-source.js";
 
-function assertPairs(pairs) {
-  for (const [english, chinese, ...more] of pairs) {
-    assert(english && chinese && chinese !== english && !more.length, english);
-    assert.deepEqual(chinese.match(/\{\d\}/g), english.match(/\{\d\}/g));
-  }
-}
+/** Every string of a language, by its path. */
+const flatten = (strings, path = "") =>
+  typeof strings === "string" ? [[path, strings]] : Object.entries(strings).flatMap(([key, value]) => flatten(value, `${path}/${key}`));
 
-for (const page of PAGES) {
-  test(`${page}.html has every string in both languages, with the same blanks`, () => {
-    const { STRINGS } = load(["strings"], "STRINGS", page);
-    assertPairs(Object.values(STRINGS));
-    for (const [, key] of source(`${page}.html`).matchAll(/ data-(?:text|label)="(\w+)"/g)) assert(key in STRINGS, key);
+for (const file of readdirSync(join(STATIC, "strings")).filter((file) => file !== "en.js")) {
+  test(`${file} has every string, with the same blanks`, async () => {
+    const [wanted, got] = [new Map(flatten(english)), new Map(flatten(await import(`../../static/strings/${file}`)))];
+    assert.deepEqual([...got.keys()].sort(), [...wanted.keys()].sort());
+    for (const [path, words] of wanted) {
+      assert(words && got.get(path), path);
+      // A language in the same alphabet may well share a word with English.
+      if (file === "zh.js") assert.notEqual(got.get(path), words);
+      assert.deepEqual(got.get(path).match(/\{\d\}/g), words.match(/\{\d\}/g), path);
+    }
   });
 }
 
-test("so has every notice", () => {
-  const { NOTICES, NOTICES_BY_SOURCE } = load(["strings"], "NOTICES, NOTICES_BY_SOURCE");
-  const kinds = [NOTICES, ...Object.values(NOTICES_BY_SOURCE)].flatMap(Object.values);
-  assertPairs(kinds.flatMap(({ title, advice }) => [title, advice]));
+for (const page of PAGES) {
+  test(`${page}.html names only words that there are`, () => {
+    for (const [, key] of source(`${page}.html`).matchAll(/ data-(?:text|label)="(\w+)"/g)) assert(key in english.words, key);
+  });
+}
+
+test("every notice has a title and advice, and there are none to spare", () => {
+  const kinds = [NOTICES, ...Object.values(NOTICES_BY_SOURCE)].flatMap(Object.entries);
+  assert.deepEqual(new Set(kinds.map(([code, { words }]) => words ?? code)), new Set(Object.keys(english.speakerNotices)));
+  for (const [code, pair] of Object.entries(english.speakerNotices)) assert.equal(pair.length, 2, code);
 });
 
 test("the pages have the same colours", () => {
-  const colours = [...source("common.css").matchAll(/(--[\w-]+): (#\w+);/g)];
-  assert(colours.length);
-  for (const [, name] of colours) {
-    const [light, dark] = colours.filter((other) => other[1] === name).map((other) => other[2]);
-    assert(source("live.html").includes(`${name}: light-dark(${light}, ${dark});`), name);
+  const coloursIn = (css) => [...css.matchAll(/(--[\w-]+): [^;]*#\w+[^;]*;/g)].map(([, name]) => name);
+  const [light, dark] = source("shared/colours.css").split('[data-theme="dark"]').map(coloursIn);
+  assert(light.length);
+  assert.deepEqual(dark, light);
+  for (const page of PAGES) {
+    const sheets = [...source(`${page}.html`).matchAll(/"stylesheet" href="(.+?)"/g)].map(([, href]) => href);
+    assert.deepEqual(sheets.filter((sheet) => coloursIn(source(sheet)).length), ["shared/colours.css"]);
   }
 });

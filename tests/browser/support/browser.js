@@ -9,7 +9,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-import { composed, ROOT } from "./page-source.js";
+import { joined } from "./joiner.js";
+import { ROOT } from "./page-source.js";
 
 /** Only a failing test waits this long. */
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
@@ -91,7 +92,7 @@ export async function open(t, browser, address, { settings, prepare, ...options 
     const pageAt = ({ pathname }) => PAGE_AT[pathname.replace(/^\/[0-9a-f]{32}/, "")];
     await context.route(
       (url) => url.hostname === "127.0.0.1" && url.origin === origin && Boolean(pageAt(url)),
-      async (route) => route.fulfill({ response: await route.fetch(), body: composed(pageAt(new URL(route.request().url()))) }),
+      async (route) => route.fulfill({ response: await route.fetch(), body: joined(pageAt(new URL(route.request().url()))) }),
     );
   }
   if (settings) await page.addInitScript((json) => (localStorage["booth.settings.v1"] ??= json), JSON.stringify(settings));
@@ -127,6 +128,19 @@ class Tab {
 
   diag() {
     return this.page.evaluate(() => window.__diag());
+  }
+
+  /** Runs `act` in the page, with its App. That is no global, so the debugger finds it in the closure of `__diag`. */
+  async withApp(act) {
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const inside = ({ objectId }) => devtools.send("Runtime.getProperties", { objectId, ownProperties: true });
+    const named = (properties, wanted) => properties.find(({ name }) => name === wanted).value;
+    const diag = await inside((await devtools.send("Runtime.evaluate", { expression: "window.__diag" })).result);
+    const scopes = await inside(named(diag.internalProperties, "[[Scopes]]"));
+    const app = named((await inside(named(scopes.result, "0"))).result, "app");
+    await devtools.send("Runtime.callFunctionOn", { objectId: app.objectId, functionDeclaration: "function () { window.foundApp = this; }" });
+    await devtools.detach();
+    return this.page.evaluate(act, await this.page.evaluateHandle(() => window.foundApp));
   }
 
   /** Waits until `__diag()` passes `check`, and returns it. */

@@ -4,6 +4,11 @@ interface Window {
   __diag(): object;
 }
 
+interface ImportMeta {
+  /** crates/server/build.rs fills it in. */
+  glob(pattern: string, options: { eager: true }): Record<string, any>;
+}
+
 interface Navigator {
   audioSession?: { type: string };
 }

@@ -1,0 +1,3 @@
+import { HistoryPage } from "./page.js";
+
+new HistoryPage();

@@ -1,0 +1,5 @@
+import { Listener } from "./listener.js";
+import { startOverlay } from "./overlay.js";
+
+if (location.pathname.endsWith("/overlay")) startOverlay();
+else new Listener();

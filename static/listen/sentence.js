@@ -1,0 +1,28 @@
+import { element } from "../shared/dom.js";
+import { ownWords, SIDES } from "../shared/text.js";
+
+/** @import { languagesOf } from "../shared/direction.js" */
+/** @import { Texts } from "../shared/protocol.js" */
+
+/**
+ * @typedef {object} Sentence
+ * @property {Texts} text What is committed.
+ * @property {Texts} tail
+ * @property {ReturnType<typeof languagesOf>} languages
+ * @property {number[]} turns
+ * @property {boolean} isFinished
+ * @property {boolean} [untranslated]
+ * @property {"newTalk" | "missed"} [after] The break that comes before it.
+ */
+
+/** @param {Sentence} sentence @param {readonly (keyof Texts)[]} sides */
+export function hasText({ text, tail }, sides = SIDES) {
+  return sides.some((side) => (text[side] + tail[side]).trim());
+}
+
+/** One side of a sentence. @param {Sentence} sentence @param {keyof Texts} side */
+export function paragraph({ text, tail, languages, untranslated }, side) {
+  const words = element("span", {}, text[side], element("span", { className: "tail" }, tail[side]));
+  const mark = untranslated && side === (languages.isCaptions ? "src" : "tgt") ? [ownWords("notTranslated", "missing")] : [];
+  return element("p", { className: side, lang: languages[side], dir: "auto" }, words, ...mark);
+}

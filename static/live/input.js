@@ -1,0 +1,69 @@
+import { Capture } from "./capture.js";
+
+/** @import { CaptureWishes, PageSource } from "./capture.js" */
+
+/** Keeps a capture open for as long as one is wanted: a microphone through changes of device, unplugging and stalls. */
+export class Input {
+  /** The server reports a stall after 3 s, and many pass by themselves. */
+  static REOPEN_AFTER_MS = 5000;
+
+  /** @type {Capture | null} */
+  capture = null;
+  /** @type {{ source: PageSource } | null} The opening under way. One that has been overtaken closes what it gets. */
+  opening = null;
+  #triedAt = 0;
+  #owner;
+
+  /**
+   * @param {object} owner
+   * @param {() => CaptureWishes} owner.wishes
+   * @param {Capture["onFrame"]} owner.onFrame
+   * @param {(capture: Capture) => void} owner.onOpen
+   * @param {(code: string, message: string) => void} owner.onFault
+   * @param {() => void} owner.onTabEnded
+   */
+  constructor(owner) {
+    this.#owner = owner;
+  }
+
+  get isWanted() {
+    return this.capture !== null || this.opening !== null;
+  }
+
+  /** The old capture goes on until the new one is open, so a change leaves no gap. @param {PageSource} source */
+  async open(source) {
+    const opening = (this.opening = { source });
+    const result = await Capture.open(source, this.#owner.wishes()).catch((/** @type {Error} */ error) => error);
+    if (opening !== this.opening) return result instanceof Capture ? result.close() : undefined;
+    this.opening = null;
+    this.#triedAt = performance.now();
+    if (!(result instanceof Capture)) return this.#owner.onFault(Capture.faultOf(source, result), result.message);
+
+    if (this.capture?.source === source) result.gain = this.capture.gain;
+    this.capture?.close();
+    this.capture = result;
+    result.onFrame = this.#owner.onFrame;
+    result.track.onended = () => {
+      result.nodes[0].disconnect();
+      if (source === "tab") this.#owner.onTabEnded();
+      else this.reopenMicrophone();
+    };
+    this.#owner.onOpen(result);
+  }
+
+  /** A tab cannot be opened again without asking the user. */
+  reopenMicrophone() {
+    if ((this.opening ?? this.capture)?.source === "mic") void this.open("mic");
+  }
+
+  /** @param {number} now */
+  tick(now) {
+    if (!this.capture || this.opening) return;
+    if (now - Math.max(this.capture.lastFrameAt, this.#triedAt) > Input.REOPEN_AFTER_MS) this.reopenMicrophone();
+  }
+
+  close() {
+    this.capture?.close();
+    this.capture = this.opening = null;
+  }
+}

@@ -1,0 +1,30 @@
+import { element } from "./dom.js";
+import { t } from "./words.js";
+
+/** @import { Gap } from "./protocol.js" */
+/** @import { Words } from "./words.js" */
+
+export const SIDES = /** @type {const} */ (["src", "tgt"]);
+
+/**
+ * What is left of a tail once a turn has settled its first words. The next tail may be 150 ms away, and until then
+ * those words would stand twice.
+ * @param {string} tail @param {string} settled
+ */
+export function restOfTail(tail, settled) {
+  const [all, first] = [tail.trimStart(), settled.trimStart()];
+  return all.startsWith(first) ? all.slice(first.length) : "";
+}
+
+/** booth's own words among the text. They follow the interface's language. @param {Words} key */
+export function ownWords(key, className = "") {
+  const words = element("span", { className }, t(key));
+  words.dataset.text = key;
+  return words;
+}
+
+/** What stands in the place of speech that has no text. @param {Gap} gap */
+export function gapMark({ start_ms, end_ms, reason }) {
+  const words = ownWords(reason === "unclear" ? "gapUnclear" : "gapDropped");
+  return element("p", { className: "gap" }, words, `${((end_ms - start_ms) / 1000).toFixed(1)} s`);
+}
