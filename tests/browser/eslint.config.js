@@ -1,3 +1,5 @@
+// `npm run lint` runs it from the top of the repository, so that it covers every script. Paths start there.
+
 import js from "@eslint/js";
 import globals from "globals";
 
