@@ -13,12 +13,15 @@ export function speakersLook() {
   return remembered(SPEAKER_SETTINGS_KEY, { theme: "", language: "" });
 }
 
-/** data-text names an element's words, and data-label those of one that shows none. @param {Look} look */
+/**
+ * data-text names an element's words, and data-value fills their blank. data-label names those of one that shows none.
+ * @param {Look} look
+ */
 export function applyLook({ theme, language }) {
   const root = document.documentElement;
   root.lang = nearestLanguage(language || navigator.language);
   root.dataset.theme = theme || (SYSTEM_IS_DARK.matches ? "dark" : "light");
-  for (const node of $$("[data-text]")) setText(node, t(/** @type {Words} */ (node.dataset.text)));
+  for (const node of $$("[data-text]")) setText(node, t(/** @type {Words} */ (node.dataset.text), node.dataset.value ?? ""));
   for (const node of $$("[data-label]")) {
     node.title = t(/** @type {Words} */ (node.dataset.label));
     node.setAttribute("aria-label", node.title);

@@ -17,14 +17,15 @@ export function restOfTail(tail, settled) {
 }
 
 /** booth's own words among the text. They follow the interface's language. @param {Words} key */
-export function ownWords(key, className = "") {
-  const words = element("span", { className }, t(key));
+export function ownWords(key, className = "", value = "") {
+  const words = element("span", { className }, t(key, value));
   words.dataset.text = key;
+  if (value) words.dataset.value = value;
   return words;
 }
 
 /** What stands in the place of speech that has no text. @param {Gap} gap */
 export function gapMark({ start_ms, end_ms, reason }) {
   const words = ownWords(reason === "unclear" ? "gapUnclear" : "gapDropped");
-  return element("p", { className: "gap" }, words, `${((end_ms - start_ms) / 1000).toFixed(1)} s`);
+  return element("p", { className: "gap" }, words, ownWords("seconds", "", ((end_ms - start_ms) / 1000).toFixed(1)));
 }

@@ -29,7 +29,7 @@ describe("a gap", () => {
     await checkAccess(tab.page);
     await tab.page.click("#open-settings");
     await tab.page.selectOption("#language", "zh");
-    assert.deepEqual((await rows(tab.page)).slice(1), ["此处有人说话，但听不清2.5 s", "二。译文缺失"]);
+    assert.deepEqual((await rows(tab.page)).slice(1), ["此处有人说话，但听不清2.5 秒", "二。译文缺失"]);
   });
 
   test("is shown to a listener once, and in the overlay without words", async (t) => {
