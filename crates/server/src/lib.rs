@@ -1,5 +1,128 @@
-//! booth's routes and sockets. A [`Server`] interprets for its clients, on one thread.
+//! booth's web server: the pages, the sockets and the API on loopback, and the listeners' port if it is asked for.
+//!
+//! A [`Server`] interprets for its clients, on one thread.
 
-mod web;
+mod guard;
+mod history;
+mod hub;
+mod openai;
+mod reply;
+mod routes;
+mod seat;
+mod share;
+mod socket;
 
-pub use web::{Server, Share};
+use std::convert::Infallible;
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use booth_core::Place;
+use booth_runtime::{Driver, Setup};
+use hyper::Request;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use socket2::{SockRef, TcpKeepalive};
+use tokio::net::TcpListener;
+use tokio::sync::{Semaphore, mpsc};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use self::reply::Reply;
+use self::routes::Routes;
+pub use self::share::Share;
+use self::socket::MAX_SOCKETS;
+
+/// Connections to each port that are not sockets, or not yet. More wait in the kernel's queue.
+const MAX_REQUESTS: usize = 300;
+const HEADER_PATIENCE: Duration = Duration::from_secs(10);
+/// At the end, sockets get this long to deliver their last events.
+const FAREWELL: Duration = Duration::from_secs(1);
+/// Each may hold a whole frame, so this bounds the memory. Senders wait when it is full.
+const INBOX: usize = 32;
+/// Every connection above, and room for children and files. macOS allows 256 unless it is asked for more.
+const OPEN_FILES: u64 = 1_024;
+
+/// A server that listens, and does not serve yet.
+pub struct Server {
+    listener: TcpListener,
+    address: SocketAddr,
+}
+
+impl Server {
+    /// Listens on `127.0.0.1`. Port 0 takes any free one.
+    pub async fn bind(port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        Ok(Self { address: listener.local_addr()?, listener })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves until `stop` resolves, then finishes the session and ends the engine.
+    pub async fn run(self, setup: Setup, share: Option<Share>, stop: impl Future<Output = ()>) {
+        let _ = rlimit::increase_nofile_limit(OPEN_FILES);
+        let (hub, inbox) = mpsc::channel(INBOX);
+        let sockets = Arc::new(Semaphore::new(MAX_SOCKETS as usize));
+        let routes = Arc::new(Routes {
+            port: self.address.port(),
+            hub: hub.clone(),
+            sockets: sockets.clone(),
+            invitation: share.as_ref().map(Share::invitation),
+            history: history::Context::new(setup.config.history.clone()),
+        });
+        let mut ports = JoinSet::new();
+        ports.spawn(accept(self.listener, move |request, _| {
+            let routes = routes.clone();
+            async move { routes.answer(request).await }
+        }));
+        if let Some(share) = share {
+            let routes = Arc::new(share.routes(hub, sockets.clone()));
+            ports
+                .spawn(accept(share.listener, move |request, place| std::future::ready(routes.answer(request, place))));
+        }
+        let mut driver = Driver::new(setup);
+        hub::run(&mut driver, inbox, stop).await;
+        drop(ports);
+        let _ = tokio::join!(driver.close(), timeout(FAREWELL, sockets.acquire_many(MAX_SOCKETS)));
+    }
+}
+
+async fn accept<Answer: Future<Output = Reply> + Send + 'static>(
+    listener: TcpListener,
+    answer: impl Fn(Request<Incoming>, Place) -> Answer + Clone + Send + 'static,
+) {
+    let requests = Arc::new(Semaphore::new(MAX_REQUESTS));
+    while let Ok(slot) = requests.clone().acquire_owned().await {
+        let (stream, peer) = match listener.accept().await {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                // Such as too many open files, which only time can mend.
+                tracing::warn!("cannot accept a connection: {error}");
+                sleep(Duration::from_millis(500)).await;
+                continue;
+            }
+        };
+        // Captions are small and urgent.
+        let _ = stream.set_nodelay(true);
+        // Between sessions nothing is written, so a phone that has left the network would keep its slot for good.
+        let _ = SockRef::from(&stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(30)));
+        let here = peer.ip().is_loopback() || stream.local_addr().is_ok_and(|ours| ours.ip() == peer.ip());
+        let answer = answer.clone();
+        let service = service_fn(move |request| {
+            let reply = answer(request, if here { Place::Here } else { Place::Away });
+            async { Ok::<_, Infallible>(reply.await) }
+        });
+        tokio::spawn(async move {
+            let mut http = http1::Builder::new();
+            http.timer(TokioTimer::new()).header_read_timeout(HEADER_PATIENCE);
+            let _ = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
+            drop(slot);
+        });
+    }
+}

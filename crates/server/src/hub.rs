@@ -10,7 +10,7 @@ use hyper::body::Bytes;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
 
-use super::seat::{Mail, Role};
+use crate::seat::{Mail, Role};
 
 pub enum Input {
     Connected(ClientId, Role, mpsc::Sender<Arc<Mail>>),

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 
-use super::hub::Input;
+use crate::hub::Input;
 
 /// A client is cut off when this many events wait for it.
 const OUTBOX: usize = 2_048;

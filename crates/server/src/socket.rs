@@ -19,9 +19,9 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{self, CloseFrame, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
-use super::hub::Input;
-use super::reply::{Reply, refuse};
-use super::seat::{Mailbox, Role, Seat};
+use crate::hub::Input;
+use crate::reply::{Reply, refuse};
+use crate::seat::{Mailbox, Role, Seat};
 
 pub const MAX_SOCKETS: u32 = 256;
 const MAX_FRAME_BYTES: usize = 1 << 20;

@@ -12,15 +12,15 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' blob:; styl
                       media-src blob:; worker-src blob:; connect-src 'self' ws://127.0.0.1:* ws://localhost:*; \
                       frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
-pub const LIVE_PAGE: &str = include_str!("../../../../static/live.html");
-pub static LISTEN_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../../static/listen.html")));
-pub static HISTORY_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../../static/history.html")));
+pub const LIVE_PAGE: &str = include_str!("../../../static/live.html");
+pub static LISTEN_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../static/listen.html")));
+pub static HISTORY_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../static/history.html")));
 
 pub type Reply = Response<Full<Bytes>>;
 
 fn compose(page: &str) -> String {
-    page.replace("/* common.css */", include_str!("../../../../static/common.css"))
-        .replace("/* common.js */", include_str!("../../../../static/common.js"))
+    page.replace("/* common.css */", include_str!("../../../static/common.css"))
+        .replace("/* common.js */", include_str!("../../../static/common.js"))
 }
 
 pub fn reply(content_type: &'static str, body: impl Into<Bytes>) -> Reply {

@@ -14,17 +14,17 @@ use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, mpsc};
 
-use super::hub::Input;
-use super::reply::{LISTEN_PAGE, Reply, page, refuse, unless_reading};
-use super::seat::Role;
-use super::socket;
+use crate::hub::Input;
+use crate::reply::{LISTEN_PAGE, Reply, page, refuse, unless_reading};
+use crate::seat::Role;
+use crate::socket;
 
 /// Strangers cannot take the last sockets, which the speaker needs to come back after a cut.
 const SOCKETS_KEPT_BACK: usize = 4;
 
 /// A port for listeners that listens, and does not serve yet.
 pub struct Share {
-    pub(super) listener: TcpListener,
+    pub(crate) listener: TcpListener,
     token: String,
     url: String,
     code: QrCode,
@@ -62,16 +62,16 @@ impl Share {
         self.code.render().dark_color(unicode::Dense1x2::Light).light_color(unicode::Dense1x2::Dark).build()
     }
 
-    pub(super) fn invitation(&self) -> Invitation {
+    pub(crate) fn invitation(&self) -> Invitation {
         Invitation { url: self.url.clone(), qr: self.code.render::<svg::Color>().build() }
     }
 
-    pub(super) fn routes(&self, hub: mpsc::Sender<Input>, sockets: Arc<Semaphore>) -> SharedRoutes {
+    pub(crate) fn routes(&self, hub: mpsc::Sender<Input>, sockets: Arc<Semaphore>) -> SharedRoutes {
         SharedRoutes { token: self.token.clone(), hub, sockets }
     }
 }
 
-pub(super) struct SharedRoutes {
+pub(crate) struct SharedRoutes {
     token: String,
     hub: mpsc::Sender<Input>,
     sockets: Arc<Semaphore>,

@@ -15,9 +15,9 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use super::adapter::{Adapter, Step};
 use super::settings::Settings;
 use super::wire::Fault;
-use crate::web::hub::Input;
-use crate::web::seat::{Mailbox, Role, Seat};
-use crate::web::socket::{self, Socket};
+use crate::hub::Input;
+use crate::seat::{Mailbox, Role, Seat};
+use crate::socket::{self, Socket};
 
 /// Four minutes of audio. The protocol sets no size for a chunk, so a program may send a short recording as one.
 pub const MAX_EVENT_BYTES: usize = 16 << 20;

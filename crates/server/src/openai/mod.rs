@@ -17,9 +17,9 @@ use tokio::sync::{Semaphore, mpsc};
 
 use self::settings::MODEL;
 use self::wire::Fault;
-use super::hub::Input;
-use super::reply::{Reply, json, unless_reading};
-use super::socket;
+use crate::hub::Input;
+use crate::reply::{Reply, json, unless_reading};
+use crate::socket;
 
 const SUBPROTOCOL: &str = "realtime";
 

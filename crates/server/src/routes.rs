@@ -7,11 +7,11 @@ use hyper::body::Incoming;
 use hyper::{Request, StatusCode};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
-use super::hub::Input;
-use super::reply::{HISTORY_PAGE, LISTEN_PAGE, LIVE_PAGE, Reply, json, page, refuse, unless_reading};
-use super::seat::Role;
-use super::share::Invitation;
-use super::{guard, history, openai, socket};
+use crate::hub::Input;
+use crate::reply::{HISTORY_PAGE, LISTEN_PAGE, LIVE_PAGE, Reply, json, page, refuse, unless_reading};
+use crate::seat::Role;
+use crate::share::Invitation;
+use crate::{guard, history, openai, socket};
 
 pub struct Routes {
     pub port: u16,

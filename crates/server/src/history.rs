@@ -20,7 +20,7 @@ use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
-use super::reply::{Reply, json, reply};
+use crate::reply::{Reply, json, reply};
 
 /// More requests wait their turn: the cores are the engine's.
 const WORKERS: usize = 2;

@@ -144,7 +144,7 @@ fn chunks_of_any_length_reach_the_session_as_the_same_sound_at_16_khz() {
     }
     rig.say(CLOSE);
     let [Step::Audio(audio), Step::Request(Request::Stop)] = &rig.steps[..] else { panic!("{:?}", rig.outline()) };
-    assert_is_tone(&audio[crate::web::openai::audio::LEAD_MS * 32..], 16_000, 1_001);
+    assert_is_tone(&audio[crate::openai::audio::LEAD_MS * 32..], 16_000, 1_001);
 }
 
 #[test]
