@@ -8,13 +8,16 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
+use axum::body::{Body, Bytes, to_bytes};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{self, Query};
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use axum::routing::get;
 use booth_history::export::Format;
 use booth_history::{Error, History};
 use hound::{WavReader, WavWriter};
-use http_body_util::{BodyExt, Limited};
-use hyper::body::{Bytes, Incoming};
-use hyper::header::{self, HeaderValue};
-use hyper::{Request, StatusCode};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
@@ -31,99 +34,81 @@ const MAX_LIMIT: usize = 500;
 /// Of one sentence's audio, which is held in memory.
 const LONGEST_CLIP_MS: u64 = 300_000;
 
-#[derive(Clone)]
-pub struct Context {
-    database: Option<PathBuf>,
-    workers: Arc<Semaphore>,
-}
+type Answer = Result<Reply, Failure>;
+type Parameters = HashMap<String, String>;
 
-impl Context {
-    /// `database` is `None` when the history is off.
-    pub fn new(database: Option<PathBuf>) -> Self {
-        Self { database, workers: Arc::new(Semaphore::new(WORKERS)) }
-    }
-}
-
-pub async fn answer(request: Request<Incoming>, context: &Context) -> Reply {
-    let answered = async {
-        let Some(database) = context.database.clone() else {
-            let message = "the history is off: start booth without --no-history";
-            return Err(Failure::new(StatusCode::NOT_FOUND, "history_off", message));
-        };
-        let (head, body) = request.into_parts();
-        let Ok(Ok(body)) = timeout(BODY_PATIENCE, Limited::new(body, MAX_BODY_BYTES).collect()).await else {
-            let message = format!("a body has at most {MAX_BODY_BYTES} bytes, and is sent at once");
-            return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message));
-        };
-        let worker = context.workers.clone().acquire_owned().await;
-        let work = spawn_blocking(move || {
-            let _held_even_if_the_client_leaves = worker;
-            route(&Request::from_parts(head, body.to_bytes()), &History::open(&database)?)
-        });
-        work.await
-            .map_err(|_| Failure::new(StatusCode::SERVICE_UNAVAILABLE, "history_failed", "booth is shutting down"))?
+pub fn routes(database: PathBuf) -> Router {
+    let workers = Arc::new(Semaphore::new(WORKERS));
+    let run = |work: fn(&History, &Asked) -> Answer| {
+        let (database, workers) = (database.clone(), workers.clone());
+        move |path, query, body| async move {
+            let asked = Asked::read(path, query, body).await?;
+            let worker = workers.acquire_owned().await;
+            let work = spawn_blocking(move || {
+                let _held_even_if_the_client_leaves = worker;
+                work(&History::open(&database)?, &asked)
+            });
+            let ending = |_| Failure::new(StatusCode::SERVICE_UNAVAILABLE, "history_failed", "booth is shutting down");
+            work.await.map_err(ending)?
+        }
     };
-    answered.await.unwrap_or_else(Failure::into_reply)
+    let only = |allowed| async move || wrong_method(allowed);
+    let search = run(|history, asked| as_json(&history.search(asked.get("q").unwrap_or_default(), asked.limit()?)?));
+    let sessions = run(|history, asked| as_json(&history.sessions(asked.limit()?, asked.get("before"))?));
+    let transcript = run(|history, asked| as_json(&history.transcript(&asked.id)?));
+    let session = get(transcript).patch(run(rename)).delete(run(delete));
+    Router::new()
+        .route("/api/search", get(search))
+        .route("/api/sessions", get(sessions))
+        .route("/api/sessions/{id}", session.fallback(only("GET, HEAD, PATCH, DELETE")))
+        .route("/api/sessions/{id}/export", get(run(export)))
+        .route("/api/sessions/{id}/segments/{number}/audio", get(run(audio)))
+        .method_not_allowed_fallback(only("GET, HEAD"))
 }
 
-#[derive(Deserialize)]
-struct Rename {
-    /// Must be there, though it may be null.
-    #[serde(deserialize_with = "Option::deserialize")]
-    title: Option<String>,
+/// For an address of this API that has no route, as none has while the history is off.
+pub fn nowhere(has_history: bool) -> Reply {
+    let off =
+        Failure::new(StatusCode::NOT_FOUND, "history_off", "the history is off: start booth without --no-history");
+    if has_history { Failure::no_such_address() } else { off }.into_response()
 }
 
-/// An id is only ever looked up in the database, which names the files.
-fn route(request: &Request<Bytes>, history: &History) -> Result<Reply, Failure> {
-    let query =
-        Query(form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes()).into_owned().collect());
-    let path: Vec<_> = request.uri().path().split('/').skip(2).collect();
-    Ok(match (path.as_slice(), request.method().as_str()) {
-        (["search"], "GET" | "HEAD") => as_json(&history.search(query.get("q").unwrap_or_default(), query.limit()?)?),
-        (["sessions"], "GET" | "HEAD") => as_json(&history.sessions(query.limit()?, query.get("before"))?),
-        (["sessions", id], "GET" | "HEAD") => as_json(&history.transcript(id)?),
-        (["sessions", id], "PATCH") => {
-            let Rename { title } = serde_json::from_slice(request.body())
-                .map_err(|_| Error::Invalid(r#"the body must be JSON such as {"title": "Monday's talk"}"#.into()))?;
-            as_json(&history.rename(id, &title.unwrap_or_default())?)
-        }
-        (["sessions", id], "DELETE") => {
-            history.delete(id)?;
-            let mut done = reply("text/plain", "");
-            *done.status_mut() = StatusCode::NO_CONTENT;
-            done
-        }
-        (["sessions", id, "export"], "GET" | "HEAD") => export(history, id, &query)?,
-        (["sessions", id, "segments", number, "audio"], "GET" | "HEAD") => {
-            let place = number.parse().map_or(Ok(None), |number| history.audio(id, number))?;
-            let wav = place.and_then(|(dump, span_ms)| clip(&dump, span_ms));
-            let message = "there is no recording of this sentence: the dump was off, or has made way for newer ones";
-            reply("audio/wav", wav.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "no_audio", message))?)
-        }
-        (["sessions", _], _) => wrong_method("GET, HEAD, PATCH, DELETE"),
-        (["search" | "sessions"] | ["sessions", _, "export"] | ["sessions", _, "segments", _, "audio"], _) => {
-            wrong_method("GET, HEAD")
-        }
-        _ => return Err(Failure::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history.md")),
-    })
+fn rename(history: &History, asked: &Asked) -> Answer {
+    #[derive(Deserialize)]
+    struct Rename {
+        /// Must be there, though it may be null.
+        #[serde(deserialize_with = "Option::deserialize")]
+        title: Option<String>,
+    }
+    let Rename { title } = serde_json::from_slice(&asked.body)
+        .map_err(|_| Error::Invalid(r#"the body must be JSON such as {"title": "Monday's talk"}"#.into()))?;
+    as_json(&history.rename(&asked.id, &title.unwrap_or_default())?)
 }
 
-fn export(history: &History, id: &str, query: &Query) -> Result<Reply, Error> {
-    let format = query.parse("format")?.unwrap_or(Format::Srt);
-    let file = history.transcript(id)?.export(format, query.parse("text")?.unwrap_or(format.usual_text()));
-    let mut reply = reply(
-        match format {
-            Format::Srt => "application/x-subrip; charset=utf-8",
-            Format::Vtt => "text/vtt; charset=utf-8",
-            Format::Text => "text/plain; charset=utf-8",
-            Format::Json => "application/json",
-        },
-        file,
-    );
-    let name: String = form_urlencoded::byte_serialize(id.as_bytes()).collect();
-    let attachment = HeaderValue::try_from(format!("attachment; filename=\"booth-{name}.{}\"", format.extension()));
-    reply.headers_mut().extend(attachment.map(|value| (header::CONTENT_DISPOSITION, value)));
-    Ok(reply)
+fn delete(history: &History, asked: &Asked) -> Answer {
+    history.delete(&asked.id)?;
+    Ok((StatusCode::NO_CONTENT, reply("text/plain", "")).into_response())
+}
+
+fn audio(history: &History, asked: &Asked) -> Answer {
+    let place = asked.number.parse().map_or(Ok(None), |number| history.audio(&asked.id, number))?;
+    let wav = place.and_then(|(dump, span_ms)| clip(&dump, span_ms));
+    let message = "there is no recording of this sentence: the dump was off, or has made way for newer ones";
+    Ok(reply("audio/wav", wav.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "no_audio", message))?))
+}
+
+fn export(history: &History, asked: &Asked) -> Answer {
+    let format = asked.parse("format")?.unwrap_or(Format::Srt);
+    let file = history.transcript(&asked.id)?.export(format, asked.parse("text")?.unwrap_or(format.usual_text()));
+    let content_type = match format {
+        Format::Srt => "application/x-subrip; charset=utf-8",
+        Format::Vtt => "text/vtt; charset=utf-8",
+        Format::Text => "text/plain; charset=utf-8",
+        Format::Json => "application/json",
+    };
+    let name: String = form_urlencoded::byte_serialize(asked.id.as_bytes()).collect();
+    let attachment = format!("attachment; filename=\"booth-{name}.{}\"", format.extension());
+    Ok(([(header::CONTENT_DISPOSITION, attachment)], reply(content_type, file)).into_response())
 }
 
 /// As much of the span as the dump holds, if it holds any.
@@ -143,11 +128,32 @@ fn clip(dump: &Path, span_ms: Range<u64>) -> Option<Vec<u8>> {
     Some(wav.into_inner())
 }
 
-struct Query(HashMap<String, String>);
+/// A request, read whole.
+struct Asked {
+    /// It is only ever looked up in the database, which names the files.
+    id: String,
+    number: String,
+    query: Parameters,
+    body: Bytes,
+}
 
-impl Query {
+impl Asked {
+    async fn read(
+        path: Result<extract::Path<Parameters>, PathRejection>,
+        Query(query): Query<Parameters>,
+        body: Body,
+    ) -> Result<Self, Failure> {
+        let Ok(Ok(body)) = timeout(BODY_PATIENCE, to_bytes(body, MAX_BODY_BYTES)).await else {
+            let message = format!("a body has at most {MAX_BODY_BYTES} bytes, and is sent at once");
+            return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message));
+        };
+        let mut path = path.map_err(|_| Failure::no_such_address())?;
+        let [id, number] = ["id", "number"].map(|name| path.remove(name).unwrap_or_default());
+        Ok(Self { id, number, query, body })
+    }
+
     fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        self.query.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
     fn parse<T: FromStr<Err = &'static str>>(&self, name: &str) -> Result<Option<T>, Error> {
@@ -172,7 +178,13 @@ impl Failure {
         Self { status, code, message: message.into() }
     }
 
-    fn into_reply(self) -> Reply {
+    fn no_such_address() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history.md")
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Reply {
         json(self.status, &serde_json::json!({"code": self.code, "message": self.message}))
     }
 }
@@ -192,11 +204,9 @@ impl From<Error> for Failure {
 
 fn wrong_method(allowed: &'static str) -> Reply {
     let message = format!("this address answers only {allowed}");
-    let mut reply = Failure::new(StatusCode::METHOD_NOT_ALLOWED, "bad_request", message).into_reply();
-    reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static(allowed));
-    reply
+    ([(header::ALLOW, allowed)], Failure::new(StatusCode::METHOD_NOT_ALLOWED, "bad_request", message)).into_response()
 }
 
-fn as_json(value: &impl Serialize) -> Reply {
-    json(StatusCode::OK, value)
+fn as_json(value: &impl Serialize) -> Answer {
+    Ok(json(StatusCode::OK, value))
 }

@@ -12,29 +12,28 @@ mod seat;
 mod share;
 mod socket;
 
-use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use booth_core::Place;
 use booth_runtime::{Driver, Setup};
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
-use hyper::service::service_fn;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use self::reply::Reply;
-use self::routes::Routes;
 pub use self::share::Share;
-use self::socket::MAX_SOCKETS;
+use self::socket::{MAX_SOCKETS, Sockets};
 
 /// Connections to each port that are not sockets, or not yet. More wait in the kernel's queue.
 const MAX_REQUESTS: usize = 300;
@@ -68,35 +67,22 @@ impl Server {
     pub async fn run(self, setup: Setup, share: Option<Share>, stop: impl Future<Output = ()>) {
         let _ = rlimit::increase_nofile_limit(OPEN_FILES);
         let (hub, inbox) = mpsc::channel(INBOX);
-        let sockets = Arc::new(Semaphore::new(MAX_SOCKETS as usize));
-        let routes = Arc::new(Routes {
-            port: self.address.port(),
-            hub: hub.clone(),
-            sockets: sockets.clone(),
-            invitation: share.as_ref().map(Share::invitation),
-            history: history::Context::new(setup.config.history.clone()),
-        });
+        let sockets = Sockets::new(hub);
+        let (invitation, database) = (share.as_ref().map(Share::invitation), setup.config.history.clone());
         let mut ports = JoinSet::new();
-        ports.spawn(accept(self.listener, move |request, _| {
-            let routes = routes.clone();
-            async move { routes.answer(request).await }
-        }));
+        ports.spawn(accept(routes::routes(self.address.port(), sockets.clone(), invitation, database), self.listener));
         if let Some(share) = share {
-            let routes = Arc::new(share.routes(hub, sockets.clone()));
-            ports
-                .spawn(accept(share.listener, move |request, place| std::future::ready(routes.answer(request, place))));
+            ports.spawn(accept(share.routes(sockets.clone()), share.listener));
         }
         let mut driver = Driver::new(setup);
         hub::run(&mut driver, inbox, stop).await;
         drop(ports);
-        let _ = tokio::join!(driver.close(), timeout(FAREWELL, sockets.acquire_many(MAX_SOCKETS)));
+        let _ = tokio::join!(driver.close(), timeout(FAREWELL, sockets.slots.acquire_many(MAX_SOCKETS)));
     }
 }
 
-async fn accept<Answer: Future<Output = Reply> + Send + 'static>(
-    listener: TcpListener,
-    answer: impl Fn(Request<Incoming>, Place) -> Answer + Clone + Send + 'static,
-) {
+/// Not `axum::serve`, which limits neither the connections nor the wait for their headers.
+async fn accept(routes: Router, listener: TcpListener) {
     let requests = Arc::new(Semaphore::new(MAX_REQUESTS));
     while let Ok(slot) = requests.clone().acquire_owned().await {
         let (stream, peer) = match listener.accept().await {
@@ -113,10 +99,10 @@ async fn accept<Answer: Future<Output = Reply> + Send + 'static>(
         // Between sessions nothing is written, so a phone that has left the network would keep its slot for good.
         let _ = SockRef::from(&stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(30)));
         let here = peer.ip().is_loopback() || stream.local_addr().is_ok_and(|ours| ours.ip() == peer.ip());
-        let answer = answer.clone();
-        let service = service_fn(move |request| {
-            let reply = answer(request, if here { Place::Here } else { Place::Away });
-            async { Ok::<_, Infallible>(reply.await) }
+        let routes = TowerToHyperService::new(routes.clone());
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(if here { Place::Here } else { Place::Away });
+            routes.call(request)
         });
         tokio::spawn(async move {
             let mut http = http1::Builder::new();

@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use http_body_util::Full;
-use hyper::body::Bytes;
-use hyper::header::{self, HeaderValue};
-use hyper::{Response, StatusCode};
+use axum::body::Body;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 
 /// A page asks for nothing outside this server, and no other site may frame it to borrow its microphone.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data:; \
@@ -16,15 +15,15 @@ pub const LIVE_PAGE: &str = include_str!("../../../static/live.html");
 pub static LISTEN_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../static/listen.html")));
 pub static HISTORY_PAGE: LazyLock<String> = LazyLock::new(|| compose(include_str!("../../../static/history.html")));
 
-pub type Reply = Response<Full<Bytes>>;
+pub type Reply = Response;
 
 fn compose(page: &str) -> String {
     page.replace("/* common.css */", include_str!("../../../static/common.css"))
         .replace("/* common.js */", include_str!("../../../static/common.js"))
 }
 
-pub fn reply(content_type: &'static str, body: impl Into<Bytes>) -> Reply {
-    let mut reply = Response::new(Full::new(body.into()));
+pub fn reply(content_type: &'static str, body: impl Into<Body>) -> Reply {
+    let mut reply = Response::new(body.into());
     for (name, value) in [
         (header::CONTENT_TYPE, content_type),
         (header::CACHE_CONTROL, "no-store"),
@@ -43,22 +42,15 @@ pub fn page(html: &'static str) -> Reply {
 }
 
 pub fn json(status: StatusCode, body: &impl serde::Serialize) -> Reply {
-    let mut reply = reply("application/json", booth_protocol::json(body));
-    *reply.status_mut() = status;
-    reply
+    (status, reply("application/json", booth_protocol::json(body))).into_response()
 }
 
 pub fn refuse(status: StatusCode, message: impl Into<String>) -> Reply {
-    let mut reply = reply("text/plain; charset=utf-8", message.into() + "\n");
-    *reply.status_mut() = status;
-    reply
+    (status, reply("text/plain; charset=utf-8", message.into() + "\n")).into_response()
 }
 
 /// The refusal of any method that could change something.
-pub fn unless_reading(method: &hyper::Method) -> Option<Reply> {
-    (!matches!(*method, hyper::Method::GET | hyper::Method::HEAD)).then(|| {
-        let mut reply = refuse(StatusCode::METHOD_NOT_ALLOWED, "this address answers only GET");
-        reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static("GET, HEAD"));
-        reply
-    })
+pub fn only_get() -> Reply {
+    let refusal = refuse(StatusCode::METHOD_NOT_ALLOWED, "this address answers only GET");
+    ([(header::ALLOW, "GET, HEAD")], refusal).into_response()
 }

@@ -1,62 +1,67 @@
 //! What each HTTP request to the main port gets.
 
-use std::sync::Arc;
+use std::path::PathBuf;
 
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode, Uri};
+use axum::middleware::from_fn_with_state;
+use axum::routing::get;
 use booth_core::Place;
-use hyper::body::Incoming;
-use hyper::{Request, StatusCode};
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::oneshot;
 
 use crate::hub::Input;
-use crate::reply::{HISTORY_PAGE, LISTEN_PAGE, LIVE_PAGE, Reply, json, page, refuse, unless_reading};
+use crate::reply::{HISTORY_PAGE, LISTEN_PAGE, LIVE_PAGE, Reply, json, only_get, page, refuse};
 use crate::seat::Role;
 use crate::share::Invitation;
-use crate::{guard, history, openai, socket};
+use crate::socket::Sockets;
+use crate::{guard, history, openai};
 
-pub struct Routes {
-    pub port: u16,
-    pub hub: mpsc::Sender<Input>,
-    pub sockets: Arc<Semaphore>,
-    pub invitation: Option<Invitation>,
-    pub history: history::Context,
+/// `database` is `None` when the history is off.
+pub fn routes(port: u16, sockets: Sockets, invitation: Option<Invitation>, database: Option<PathBuf>) -> Router {
+    let has_history = database.is_some();
+    let socket = |role| get(async move |sockets: State<Sockets>, request: Request| sockets.admit(request, role));
+    Router::new()
+        .route("/", get(async || page(LIVE_PAGE)))
+        .route("/live.html", get(async || page(LIVE_PAGE)))
+        .route("/history", get(async || page(&HISTORY_PAGE)))
+        .route("/listen", get(async || page(&LISTEN_PAGE)))
+        .route("/overlay", get(async || page(&LISTEN_PAGE)))
+        .route("/api/status", get(status))
+        .route("/api/share", get(share).with_state(invitation))
+        .route("/ws", socket(Role::Speaker))
+        .route("/ws/listen", socket(Role::Listener(Place::Here)))
+        .method_not_allowed_fallback(async || only_get())
+        .with_state(sockets.clone())
+        .merge(database.map(history::routes).unwrap_or_default())
+        .nest_service("/v1", openai::routes(sockets))
+        .fallback(async move |method: Method, uri: Uri| nowhere(&method, uri.path(), has_history))
+        // Last, as a layer covers only what is above it.
+        .layer(from_fn_with_state(port, guard::only_local))
 }
 
-impl Routes {
-    pub async fn answer(&self, request: Request<Incoming>) -> Reply {
-        if !guard::is_local(request.headers(), self.port) {
-            let message = format!("Host and Origin must be this server: open http://127.0.0.1:{}/", self.port);
-            return refuse(StatusCode::FORBIDDEN, message);
-        }
-        if matches!(request.uri().path().split('/').collect::<Vec<_>>()[..], ["", "api", "sessions" | "search", ..]) {
-            return history::answer(request, &self.history).await;
-        }
-        if request.uri().path().starts_with("/v1/") {
-            return openai::answer(request, &self.sockets, &self.hub);
-        }
-        if let Some(refusal) = unless_reading(request.method()) {
-            return refusal;
-        }
-        match request.uri().path() {
-            "/" | "/live.html" => page(LIVE_PAGE),
-            "/history" => page(&HISTORY_PAGE),
-            "/listen" | "/overlay" => page(&LISTEN_PAGE),
-            "/api/status" => self.status().await,
-            "/api/share" => match &self.invitation {
-                Some(invitation) => json(StatusCode::OK, invitation),
-                None => refuse(StatusCode::NOT_FOUND, "sharing is off: start booth with --share"),
-            },
-            "/ws" => socket::admit(request, &self.sockets, self.hub.clone(), Role::Speaker),
-            "/ws/listen" => socket::admit(request, &self.sockets, self.hub.clone(), Role::Listener(Place::Here)),
-            _ => refuse(StatusCode::NOT_FOUND, "there is nothing at this address: booth's page is at /"),
-        }
+async fn status(sockets: State<Sockets>) -> Reply {
+    let (answer, answered) = oneshot::channel();
+    let _ = sockets.hub.send(Input::Status(answer)).await;
+    match answered.await {
+        Ok(status) => json(StatusCode::OK, &status),
+        Err(_) => refuse(StatusCode::SERVICE_UNAVAILABLE, "booth is shutting down"),
     }
+}
 
-    async fn status(&self) -> Reply {
-        let (answer, answered) = oneshot::channel();
-        let _ = self.hub.send(Input::Status(answer)).await;
-        match answered.await {
-            Ok(status) => json(StatusCode::OK, &status),
-            Err(_) => refuse(StatusCode::SERVICE_UNAVAILABLE, "booth is shutting down"),
+async fn share(State(invitation): State<Option<Invitation>>) -> Reply {
+    match invitation {
+        Some(invitation) => json(StatusCode::OK, &invitation),
+        None => refuse(StatusCode::NOT_FOUND, "sharing is off: start booth with --share"),
+    }
+}
+
+fn nowhere(method: &Method, path: &str, has_history: bool) -> Reply {
+    match (&path.split('/').collect::<Vec<_>>()[..], method) {
+        (["", "api", "sessions" | "search", ..], _) => history::nowhere(has_history),
+        (_, &Method::GET | &Method::HEAD) => {
+            refuse(StatusCode::NOT_FOUND, "there is nothing at this address: booth's page is at /")
         }
+        _ => only_get(),
     }
 }

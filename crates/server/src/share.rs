@@ -2,22 +2,22 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::sync::Arc;
 
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::routing::get;
+use axum::{Extension, Router};
 use booth_core::Place;
-use hyper::body::Incoming;
-use hyper::{Request, StatusCode};
 use qrcode::QrCode;
 use qrcode::render::{svg, unicode};
 use serde::Serialize;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, mpsc};
 
-use crate::hub::Input;
-use crate::reply::{LISTEN_PAGE, Reply, page, refuse, unless_reading};
+use crate::reply::{LISTEN_PAGE, Reply, only_get, page, refuse};
 use crate::seat::Role;
-use crate::socket;
+use crate::socket::Sockets;
 
 /// Strangers cannot take the last sockets, which the speaker needs to come back after a cut.
 const SOCKETS_KEPT_BACK: usize = 4;
@@ -31,7 +31,7 @@ pub struct Share {
 }
 
 /// How to join, for the speaker's page.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Invitation {
     url: String,
     qr: String,
@@ -66,36 +66,37 @@ impl Share {
         Invitation { url: self.url.clone(), qr: self.code.render::<svg::Color>().build() }
     }
 
-    pub(crate) fn routes(&self, hub: mpsc::Sender<Input>, sockets: Arc<Semaphore>) -> SharedRoutes {
-        SharedRoutes { token: self.token.clone(), hub, sockets }
+    pub(crate) fn routes(&self, sockets: Sockets) -> Router {
+        // The key is no part of a route, as the router's matching would tell by its time how much of a guess is right.
+        Router::new()
+            .route("/{key}/listen", get(async || page(&LISTEN_PAGE)))
+            .route("/{key}/overlay", get(async || page(&LISTEN_PAGE)))
+            .route("/{key}/ws/listen", get(admit).with_state(sockets))
+            .fallback(async || wrong_link())
+            .layer(from_fn_with_state(self.token.clone(), only_invited))
     }
 }
 
-pub(crate) struct SharedRoutes {
-    token: String,
-    hub: mpsc::Sender<Input>,
-    sockets: Arc<Semaphore>,
+async fn only_invited(State(token): State<String>, request: Request, next: Next) -> Reply {
+    if !matches!(*request.method(), Method::GET | Method::HEAD) {
+        return only_get();
+    }
+    let key = request.uri().path().split('/').nth(1).unwrap_or_default();
+    if key.as_bytes().ct_eq(token.as_bytes()).into() { next.run(request).await } else { wrong_link() }
 }
 
-impl SharedRoutes {
-    pub fn answer(&self, request: Request<Incoming>, place: Place) -> Reply {
-        if let Some(refusal) = unless_reading(request.method()) {
-            return refusal;
-        }
-        let keyed = request.uri().path().strip_prefix('/').and_then(|path| path.split_once('/'));
-        match keyed.filter(|(token, _)| token.as_bytes().ct_eq(self.token.as_bytes()).into()) {
-            Some((_, "listen" | "overlay")) => page(&LISTEN_PAGE),
-            Some((_, "ws/listen")) if self.sockets.available_permits() <= SOCKETS_KEPT_BACK => refuse(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "too_many_sockets: booth has all the listeners that it can take",
-            ),
-            Some((_, "ws/listen")) => socket::admit(request, &self.sockets, self.hub.clone(), Role::Listener(place)),
-            _ => refuse(
-                StatusCode::NOT_FOUND,
-                "This link is wrong or out of date: ask the speaker for today's.\n链接有误或已失效，请向讲者索取新的链接。",
-            ),
-        }
+async fn admit(sockets: State<Sockets>, Extension(place): Extension<Place>, request: Request) -> Reply {
+    if sockets.slots.available_permits() <= SOCKETS_KEPT_BACK {
+        let message = "too_many_sockets: booth has all the listeners that it can take";
+        return refuse(StatusCode::SERVICE_UNAVAILABLE, message);
     }
+    sockets.admit(request, Role::Listener(place))
+}
+
+fn wrong_link() -> Reply {
+    let message =
+        "This link is wrong or out of date: ask the speaker for today's.\n链接有误或已失效，请向讲者索取新的链接。";
+    refuse(StatusCode::NOT_FOUND, message)
 }
 
 fn local_address() -> io::Result<Ipv4Addr> {

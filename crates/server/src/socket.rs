@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Body;
+use axum::extract;
+use axum::http::StatusCode;
 use booth_protocol::wire::{Event, Refusal, Request};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
-use http_body_util::Full;
-use hyper::StatusCode;
-use hyper::body::Incoming;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use tokio::sync::{Semaphore, mpsc};
@@ -34,39 +34,54 @@ const CLOSE_PATIENCE: Duration = Duration::from_millis(800);
 
 pub type Socket = WebSocketStream<TokioIo<Upgraded>>;
 
-/// Answers a request for a WebSocket, and runs `serve` on it if one of the `slots` is free.
-pub fn upgrade<Served: Future<Output = ()> + Send>(
-    request: hyper::Request<Incoming>,
-    slots: &Arc<Semaphore>,
-    max_frame_bytes: usize,
-    serve: impl FnOnce(Socket) -> Served + Send + 'static,
-) -> Reply {
-    let accepted = match create_response_with_body(&request, Full::default) {
-        Ok(accepted) => accepted,
-        Err(error) => return refuse(StatusCode::BAD_REQUEST, format!("this address is a WebSocket: {error}")),
-    };
-    let Ok(slot) = slots.clone().try_acquire_owned() else {
-        let message = format!("too_many_sockets: booth serves at most {MAX_SOCKETS} sockets. Close some first");
-        return refuse(StatusCode::SERVICE_UNAVAILABLE, message);
-    };
-    let limits = WebSocketConfig::default()
-        .read_buffer_size(max_frame_bytes.min(32 << 10))
-        .max_frame_size(Some(max_frame_bytes))
-        .max_message_size(Some(max_frame_bytes));
-    tokio::spawn(async move {
-        if let Ok(stream) = hyper::upgrade::on(request).await {
-            serve(WebSocketStream::from_raw_socket(TokioIo::new(stream), protocol::Role::Server, Some(limits)).await)
-                .await;
-        }
-        drop(slot);
-    });
-    accepted
+/// The way to the hub, which both ports share.
+#[derive(Clone)]
+pub struct Sockets {
+    pub hub: mpsc::Sender<Input>,
+    pub slots: Arc<Semaphore>,
 }
 
-/// Answers a request for a socket of booth's own protocol.
-pub fn admit(request: hyper::Request<Incoming>, slots: &Arc<Semaphore>, hub: mpsc::Sender<Input>, role: Role) -> Reply {
-    let limit = if role == Role::Speaker { MAX_FRAME_BYTES } else { MAX_LISTENER_FRAME_BYTES };
-    upgrade(request, slots, limit, move |socket| serve(socket, hub, role))
+impl Sockets {
+    pub fn new(hub: mpsc::Sender<Input>) -> Self {
+        Self { hub, slots: Arc::new(Semaphore::new(MAX_SOCKETS as usize)) }
+    }
+
+    /// Answers a request for a WebSocket, and runs `serve` on it if a slot is free.
+    pub fn upgrade<Served: Future<Output = ()> + Send>(
+        &self,
+        request: extract::Request,
+        max_frame_bytes: usize,
+        serve: impl FnOnce(Socket, mpsc::Sender<Input>) -> Served + Send + 'static,
+    ) -> Reply {
+        let accepted = match create_response_with_body(&request, Body::empty) {
+            Ok(accepted) => accepted,
+            Err(error) => return refuse(StatusCode::BAD_REQUEST, format!("this address is a WebSocket: {error}")),
+        };
+        let Ok(slot) = self.slots.clone().try_acquire_owned() else {
+            let message = format!("too_many_sockets: booth serves at most {MAX_SOCKETS} sockets. Close some first");
+            return refuse(StatusCode::SERVICE_UNAVAILABLE, message);
+        };
+        let limits = WebSocketConfig::default()
+            .read_buffer_size(max_frame_bytes.min(32 << 10))
+            .max_frame_size(Some(max_frame_bytes))
+            .max_message_size(Some(max_frame_bytes));
+        let hub = self.hub.clone();
+        tokio::spawn(async move {
+            if let Ok(stream) = hyper::upgrade::on(request).await {
+                let socket =
+                    WebSocketStream::from_raw_socket(TokioIo::new(stream), protocol::Role::Server, Some(limits));
+                serve(socket.await, hub).await;
+            }
+            drop(slot);
+        });
+        accepted
+    }
+
+    /// Answers a request for a socket of booth's own protocol.
+    pub fn admit(&self, request: extract::Request, role: Role) -> Reply {
+        let limit = if role == Role::Speaker { MAX_FRAME_BYTES } else { MAX_LISTENER_FRAME_BYTES };
+        self.upgrade(request, limit, move |socket, hub| serve(socket, hub, role))
+    }
 }
 
 async fn serve(socket: Socket, hub: mpsc::Sender<Input>, role: Role) {

@@ -102,14 +102,19 @@ fn a_bad_request_is_refused_with_a_code() {
         ("GET", "/api/sessions/..%2fhistory/segments/0/audio", "", 404, "not_found"),
         ("GET", &format!("{path}/segments/0/audio"), "", 404, "no_audio"),
         ("GET", &format!("{path}/export?format=doc"), "", 400, "bad_request"),
+        ("GET", "/api/sessions/%ff", "", 404, "not_found"),
+        ("GET", "/api/sessions/last?%ff=%ff&&=", "", 404, "not_found"),
+        ("GET", "/api/search/more", "", 404, "not_found"),
         ("PATCH", &path, "{}", 400, "bad_request"),
         ("PATCH", &path, &"x".repeat(9_000), 413, "too_large"),
         ("POST", &path, "", 405, "bad_request"),
+        ("DELETE", "/api/sessions", "", 405, "bad_request"),
     ] {
         let answer = call(&server, method, address, body);
         let refusal: Value = serde_json::from_slice(&answer.2).unwrap();
         assert_eq!((answer.0, &refusal["code"]), (status, &json!(code)), "{method} {address}");
     }
+    assert!(call(&server, "POST", &path, "").1.contains("allow: GET, HEAD, PATCH, DELETE\r\n"));
     let foreign = server.http(&format!("DELETE {path} HTTP/1.1\nHost: localhost:PORT\nOrigin: http://example.com"));
     assert!(foreign.starts_with("HTTP/1.1 403"), "{foreign}");
     assert_eq!(get(&server, &path)["session"]["sentences"], 2);

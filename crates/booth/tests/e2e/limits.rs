@@ -20,9 +20,22 @@ fn only_this_servers_own_names_are_let_in() {
         ("Host: localhost:PORT\nOrigin: https://localhost:PORT", false),
         ("Host: localhost:PORT\nOrigin: http://localhost:PORT.example", false),
     ] {
-        for (path, status) in [("/", "200"), ("/api/status", "200"), ("/ws", "400"), ("/../Cargo.toml", "404")] {
-            let response = server.http(&format!("GET {path} HTTP/1.1\n{headers}"));
-            assert_eq!(&response[9..12], if allowed { status } else { "403" }, "{path} {headers}");
+        for (request, status) in [
+            ("GET /", "200"),
+            ("GET /api/status", "200"),
+            ("GET /api/sessions", "200"),
+            ("GET /v1/models", "200"),
+            ("GET /ws", "400"),
+            ("GET /../Cargo.toml", "404"),
+            ("GET /api/sessions/", "404"),
+            ("GET /v1/%ff", "404"),
+            ("POST /", "405"),
+            ("POST /v1/models", "405"),
+            ("OPTIONS *", "405"),
+            ("CONNECT localhost:PORT", "405"),
+        ] {
+            let response = server.http(&format!("{request} HTTP/1.1\n{headers}"));
+            assert_eq!(&response[9..12], if allowed { status } else { "403" }, "{request} {headers}");
         }
     }
 }

@@ -7,47 +7,45 @@ mod connection;
 mod settings;
 mod wire;
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use hyper::body::Incoming;
-use hyper::header::{HeaderValue, SEC_WEBSOCKET_PROTOCOL};
-use hyper::{Request, StatusCode};
+use axum::Router;
+use axum::extract::{Query, Request, State};
+use axum::http::StatusCode;
+use axum::http::header::SEC_WEBSOCKET_PROTOCOL;
+use axum::response::IntoResponse;
+use axum::routing::get;
 use serde_json::json;
-use tokio::sync::{Semaphore, mpsc};
 
 use self::settings::MODEL;
 use self::wire::Fault;
-use crate::hub::Input;
-use crate::reply::{Reply, json, unless_reading};
-use crate::socket;
+use crate::reply::{Reply, json, only_get};
+use crate::socket::Sockets;
 
 const SUBPROTOCOL: &str = "realtime";
 
-pub fn answer(request: Request<Incoming>, slots: &Arc<Semaphore>, hub: &mpsc::Sender<Input>) -> Reply {
-    let model = json!({"id": MODEL, "object": "model", "created": 0, "owned_by": "booth"});
-    let refusal = unless_reading(request.method());
-    match request.uri().path().split('/').skip(2).collect::<Vec<_>>()[..] {
-        ["models"] => refusal.unwrap_or_else(|| json(StatusCode::OK, &json!({"object": "list", "data": [model]}))),
-        ["models", MODEL] => refusal.unwrap_or_else(|| json(StatusCode::OK, &model)),
-        ["realtime", "translations"] => refusal.unwrap_or_else(|| admit(request, slots, hub.clone())),
-        _ => {
-            let message = "of OpenAI's API, booth serves only /v1/models and the WebSocket /v1/realtime/translations, \
-                           which takes any key";
-            json(StatusCode::NOT_FOUND, &json!({"error": Fault::invalid("unknown_url", message)}))
-        }
-    }
+pub fn routes(sockets: Sockets) -> Router {
+    let model = || json!({"id": MODEL, "object": "model", "created": 0, "owned_by": "booth"});
+    Router::new()
+        .route("/models", get(async move || json(StatusCode::OK, &json!({"object": "list", "data": [model()]}))))
+        .route(&format!("/models/{MODEL}"), get(async move || json(StatusCode::OK, &model())))
+        .route("/realtime/translations", get(admit).with_state(sockets))
+        .method_not_allowed_fallback(async || only_get())
+        .fallback(nowhere)
 }
 
-fn admit(request: Request<Incoming>, slots: &Arc<Semaphore>, hub: mpsc::Sender<Input>) -> Reply {
-    let mut query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-    let model = query.find(|(name, _)| name == "model").map_or(MODEL.into(), |(_, model)| model.into_owned());
+async fn nowhere() -> Reply {
+    let message = "of OpenAI's API, booth serves only /v1/models and the WebSocket /v1/realtime/translations, \
+                   which takes any key";
+    json(StatusCode::NOT_FOUND, &json!({"error": Fault::invalid("unknown_url", message)}))
+}
+
+async fn admit(sockets: State<Sockets>, mut query: Query<HashMap<String, String>>, request: Request) -> Reply {
+    let model = query.remove("model").unwrap_or_else(|| MODEL.into());
     let offers = request.headers().get_all(SEC_WEBSOCKET_PROTOCOL).iter().filter_map(|offer| offer.to_str().ok());
     let is_offered = offers.flat_map(|offer| offer.split(',')).any(|name| name.trim() == SUBPROTOCOL);
-    let serve = move |socket| connection::serve(socket, hub, model);
-    let mut reply = socket::upgrade(request, slots, connection::MAX_EVENT_BYTES, serve);
+    let serve = move |socket, hub| connection::serve(socket, hub, model);
+    let reply = sockets.upgrade(request, connection::MAX_EVENT_BYTES, serve);
     // Chromium hangs up unless one is chosen. Another of the offers holds the client's key, and is never echoed.
-    if is_offered {
-        reply.headers_mut().insert(SEC_WEBSOCKET_PROTOCOL, HeaderValue::from_static(SUBPROTOCOL));
-    }
-    reply
+    (is_offered.then_some([(SEC_WEBSOCKET_PROTOCOL, SUBPROTOCOL)]), reply).into_response()
 }
