@@ -19,6 +19,7 @@ const KEEP_TRYING: Duration = Duration::from_secs(60);
 const PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Guard {
+    /// Not one of `booth_process`, which would end with us.
     child: Child,
     state_folder: PathBuf,
 }

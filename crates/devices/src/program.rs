@@ -1,14 +1,15 @@
 //! `--capture-cmd`: another program's stdout in the place of the capture.
 
 use std::ffi::OsString;
-use std::io::{self, BufReader, Read};
-use std::process::{Child, Command, Stdio};
-use std::thread::{self, JoinHandle};
+use std::io::{self, Read};
+use std::process::{Command, Stdio};
+use std::thread;
 
+use booth_process::{Child, Group, set_apart};
 use booth_protocol::{SAMPLE_RATE, pcm_from_bytes, pcm_to_floats};
 
 use crate::Error;
-use crate::capture::{Feed, Format, Inlet};
+use crate::capture::{Feed, Format, Inlet, TEND_EVERY};
 
 /// How much of the end of its stderr is kept.
 const LAST_WORDS_BYTES: usize = 400;
@@ -16,20 +17,19 @@ const LAST_WORDS_BYTES: usize = 400;
 pub struct Program {
     name: String,
     child: Child,
-    last_words: Option<JoinHandle<String>>,
+    _group: Group,
 }
 
 impl Program {
     pub fn start(words: &[OsString], feed: &Feed) -> Result<Self, Error> {
         let name = words.first().map(|program| program.display().to_string()).unwrap_or_default();
-        let started = apart(words).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = started.map_err(|error| Error(format!("cannot run {name}: {error}. Check --capture-cmd")))?;
+        let failed = |error| Error(format!("cannot run {name}: {error}. Check --capture-cmd"));
+        let (group, mut command) = (Group::new().map_err(failed)?, apart(words));
+        group.admit(command.stdin(Stdio::null()));
+        let (child, stdout) = Child::spawn(&mut command, LAST_WORDS_BYTES).map_err(failed)?;
         let inlet = feed.inlet(Format { rate: SAMPLE_RATE, channels: 1 });
-        if let Some(stdout) = child.stdout.take() {
-            thread::spawn(|| read_sound(stdout, inlet));
-        }
-        let last_words = child.stderr.take().map(|stderr| thread::spawn(|| read_last_words(stderr)));
-        Ok(Self { name, child, last_words })
+        thread::spawn(|| read_sound(stdout, inlet));
+        Ok(Self { name, child, _group: group })
     }
 
     /// Whether it has come to its end, as one that plays a file does. Any other exit is an error.
@@ -38,37 +38,17 @@ impl Program {
         if status.success() {
             return Ok(true);
         }
-        // Whatever it has started may hold its stderr open.
-        thread::sleep(crate::capture::TEND_EVERY);
-        let said = self.last_words.take().filter(JoinHandle::is_finished).and_then(|reader| reader.join().ok());
-        let said = said.filter(|said| !said.is_empty()).map(|said| format!(": {said}")).unwrap_or_default();
+        let said = self.child.last_words(TEND_EVERY);
+        let said = said.trim().lines().last().map(|line| format!(": {}", line.replace(char::is_control, " ")));
+        let said = said.unwrap_or_default();
         Err(Error(format!("{} failed ({status}){said}. Check --capture-cmd", self.name)))
     }
 }
 
-impl Drop for Program {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        }
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-/// A command in a process group of its own, which the terminal's Ctrl-C does not reach.
+/// A command that the terminal's Ctrl-C does not reach.
 pub fn apart(words: &[OsString]) -> Command {
     let mut command = Command::new(words.first().cloned().unwrap_or_default());
-    command.args(words.iter().skip(1));
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    #[cfg(windows)]
-    {
-        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
-    }
+    set_apart(command.args(words.iter().skip(1)));
     command
 }
 
@@ -85,16 +65,6 @@ fn read_sound(mut stdout: impl Read, mut inlet: Inlet) {
         inlet.push(pcm_to_floats(&pcm_from_bytes(&bytes[..length - held])).into_iter());
         bytes[0] = bytes[length - 1];
     }
-}
-
-fn read_last_words(stderr: impl Read) -> String {
-    let mut tail = std::collections::VecDeque::new();
-    for byte in BufReader::new(stderr).bytes().map_while(Result::ok) {
-        tail.drain(..tail.len().saturating_sub(LAST_WORDS_BYTES));
-        tail.push_back(byte);
-    }
-    let text = String::from_utf8_lossy(tail.make_contiguous());
-    text.trim().lines().last().unwrap_or_default().replace(char::is_control, " ")
 }
 
 #[cfg(test)]

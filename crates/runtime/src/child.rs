@@ -1,6 +1,5 @@
 //! Runs one child process from the fetching of its model to its exit, and reports each step as a [`ChildEvent`].
 
-use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io;
 use std::process::{ExitStatus, Stdio};
@@ -8,14 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use booth_core::{ChildEvent, EngineProfile};
+use booth_process::{Group, Tail};
 use booth_protocol::wire::Progress;
 use serde::de::{self, DeserializeOwned};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, Command};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
-
-use crate::group::Group;
 
 /// The core gives a child a few messages at a time, so only one that answers without reading can fill this.
 const INPUT_QUEUE: usize = 128;
@@ -129,11 +127,11 @@ async fn run<L: Protocol>(
     killed: oneshot::Receiver<()>,
     events: &mpsc::Sender<ChildEvent<L>>,
 ) -> io::Result<ChildEvent<L>> {
-    let group = Group::new().await?;
+    let group = Group::new()?;
     let mut command = Command::new(&launch.program);
     command.args(&launch.args).envs(env).envs(launch.env.clone()).kill_on_drop(true);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    group.admit(&mut command);
+    group.admit(command.as_std_mut());
     let mut process = command.spawn()?;
     let (Some(stdin), Some(stdout), Some(stderr)) =
         (process.stdin.take(), process.stdout.take(), process.stderr.take())
@@ -143,7 +141,7 @@ async fn run<L: Protocol>(
     let _ = events.send(ChildEvent::Spawned).await;
     let writer = tokio::spawn(write_input(stdin, input));
 
-    let mut tail = VecDeque::new();
+    let mut tail = Tail::new(STDERR_TAIL_BYTES);
     let status = {
         let reading = async { tokio::join!(read_lines(stdout, events), read_tail(stderr, &mut tail)) };
         let ending = async {
@@ -167,7 +165,7 @@ async fn run<L: Protocol>(
     Ok(ChildEvent::Exited {
         clean: status.as_ref().is_ok_and(ExitStatus::success),
         status: status.map_or_else(|error| error.to_string(), |status| status.to_string()),
-        stderr: String::from_utf8_lossy(tail.make_contiguous()).into_owned(),
+        stderr: tail.into_text(),
     })
 }
 
@@ -206,12 +204,11 @@ async fn read_lines<L: Protocol>(stdout: impl AsyncRead + Unpin, events: &mpsc::
     }
 }
 
-async fn read_tail(mut stderr: ChildStderr, tail: &mut VecDeque<u8>) {
+async fn read_tail(mut stderr: ChildStderr, tail: &mut Tail) {
     let mut buffer = vec![0; 64 << 10];
     while let Ok(length @ 1..) = stderr.read(&mut buffer).await {
         tracing::debug!("child: {}", String::from_utf8_lossy(&buffer[..length]).trim_end());
-        tail.extend(&buffer[length.saturating_sub(STDERR_TAIL_BYTES)..length]);
-        tail.drain(..tail.len().saturating_sub(STDERR_TAIL_BYTES));
+        tail.push(&buffer[..length]);
     }
 }
 

@@ -6,7 +6,6 @@ mod child;
 mod driver;
 mod dub;
 mod dump;
-mod group;
 mod log;
 mod recording;
 mod solo;

@@ -4,12 +4,14 @@
 
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::Error;
+use booth_process::Child;
+
+use crate::{Error, text};
 
 /// How much of the end of stderr goes into an error.
 const STDERR_BYTES: usize = 500;
@@ -35,22 +37,17 @@ pub(crate) fn run<T>(
 ) -> Result<T, Error> {
     let program = command.get_program().to_string_lossy().into_owned();
     let failure = |fault, stderr| Error::Program { program: program.clone(), fault, stderr };
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = child.map_err(|cause| failure(format!("could not start: {cause}"), String::new()))?;
-    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
+    let started = Child::spawn(command.stdin(Stdio::piped()), STDERR_BYTES);
+    let (mut child, stdout) = started.map_err(|cause| failure(format!("could not start: {cause}"), String::new()))?;
 
-    let line = format!("{input}\n");
+    let (stdin, line) = (child.take_stdin(), format!("{input}\n"));
     // A program is free not to read it.
-    thread::spawn(move || stdin.write_all(line.as_bytes()));
-    let stdout = in_background(move || read_up_to(stdout, limits.bytes));
-    let stderr = in_background(move || tail(stderr));
+    thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(line.as_bytes())));
+    let (read, printed) = mpsc::sync_channel(1);
+    thread::spawn(move || drop(read.send(read_up_to(stdout, limits.bytes))));
 
-    let output = wait(&mut child, &stdout, out, limits);
-    // Neither does anything to a program that has ended.
-    let _ = child.kill();
-    let _ = child.wait();
-    output.and_then(parse).map_err(|fault| failure(fault, stderr.recv_timeout(LAST_WORDS).unwrap_or_default()))
+    let output = wait(&mut child, &printed, out, limits).and_then(parse);
+    output.map_err(|fault| failure(fault, text::one_line(&child.last_words(LAST_WORDS))))
 }
 
 fn wait(
@@ -82,24 +79,9 @@ fn wait(
     }
 }
 
-fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
-    let (result, receiver) = mpsc::sync_channel(1);
-    thread::spawn(move || drop(result.send(work())));
-    receiver
-}
-
 /// Gives one byte more than `limit` if there is more.
 fn read_up_to(pipe: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     pipe.take(limit + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-fn tail(mut pipe: impl Read) -> String {
-    let (mut kept, mut piece) = (Vec::new(), [0; 4096]);
-    while let Ok(len @ 1..) = pipe.read(&mut piece) {
-        kept.extend(&piece[..len]);
-        kept.drain(..kept.len().saturating_sub(STDERR_BYTES));
-    }
-    crate::text::one_line(&String::from_utf8_lossy(&kept))
 }

@@ -1,0 +1,99 @@
+//! What every user of a child process needs: that it ends when it should, and what it said last.
+//!
+//! A [`Child`] is killed when it is dropped. A [`Group`] also ends whatever its members start, even if we are killed.
+
+mod group;
+mod tail;
+
+use std::io;
+use std::process::{self, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+pub use group::{Group, set_apart};
+pub use tail::Tail;
+
+/// A running program whose stdout is piped. Dropping it kills it.
+pub struct Child {
+    process: process::Child,
+    stderr: Receiver<Tail>,
+}
+
+impl Child {
+    /// Starts `command`, and keeps the last `tail_bytes` of its stderr.
+    pub fn spawn(command: &mut Command, tail_bytes: usize) -> io::Result<(Self, ChildStdout)> {
+        let process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (said, stderr) = mpsc::sync_channel(1);
+        let mut child = Self { process, stderr };
+        let pipes = child.process.stdout.take().zip(child.process.stderr.take());
+        let (stdout, mut stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        thread::spawn(move || {
+            let mut tail = Tail::new(tail_bytes);
+            let _ = io::copy(&mut stderr, &mut tail);
+            let _ = said.send(tail);
+        });
+        Ok((child, stdout))
+    }
+
+    /// Its stdin, if the command asked for a pipe.
+    pub fn take_stdin(&mut self) -> Option<ChildStdin> {
+        self.process.stdin.take()
+    }
+
+    /// How it ended, or `None` while it runs.
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.process.try_wait()
+    }
+
+    /// Ends it, and gives the end of its stderr. That is empty if something that it started holds the pipe open for
+    /// longer than `patience`.
+    pub fn last_words(&mut self, patience: Duration) -> String {
+        self.end();
+        self.stderr.recv_timeout(patience).map(Tail::into_text).unwrap_or_default()
+    }
+
+    /// Does nothing to a program that has ended.
+    fn end(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    /// Returns once the script has written a byte.
+    fn start(script: &str, group: &Group) -> (Child, ChildStdout) {
+        let mut command = Command::new("/bin/sh");
+        group.admit(command.args(["-c", script]));
+        let (child, mut stdout) = Child::spawn(&mut command, 4).unwrap();
+        stdout.read_exact(&mut [0]).unwrap();
+        (child, stdout)
+    }
+
+    #[test]
+    fn a_dropped_group_ends_what_its_member_started() {
+        let group = Group::new().unwrap();
+        let (child, stdout) = start("(sleep 20; echo survived) & echo; wait", &group);
+        drop((child, group));
+        assert_eq!(io::read_to_string(stdout).unwrap(), "");
+    }
+
+    #[test]
+    fn last_words_are_the_end_of_stderr_even_if_the_program_hangs() {
+        let group = Group::new().unwrap();
+        let (mut child, _stdout) = start("printf %100000s 'the last' >&2; echo; exec sleep 60", &group);
+        assert_eq!(child.last_words(Duration::from_secs(20)), "last");
+    }
+}
