@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use tempfile::TempPath;
+
 use crate::Error;
 
 /// The graph in `path` if it is whole and was built from `source`, or else a new one, saved there if possible.
@@ -48,10 +50,12 @@ fn lock(path: &Path) -> io::Result<File> {
 }
 
 fn write(path: &Path, source: &[u8], graph: &[u8]) -> io::Result<()> {
-    let part = path.with_extension("part");
+    // The lock allows a fixed name, so what a kill leaves is written over and does not pile up.
+    let part = TempPath::try_from_path(path.with_extension("part"))?;
     let mut file = File::create(&part)?;
-    let written = file.write_all(graph).and_then(|()| file.write_all(&checksum(source, graph)));
-    written.and_then(|()| fs::rename(&part, path)).inspect_err(|_| drop(fs::remove_file(&part)))
+    file.write_all(graph)?;
+    file.write_all(&checksum(source, graph))?;
+    Ok(part.persist(path)?)
 }
 
 #[cfg(test)]

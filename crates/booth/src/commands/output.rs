@@ -1,7 +1,7 @@
 //! The file of `-o`. It is written beside its place and moved there, so a failure spoils no older file.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -97,13 +97,20 @@ impl Output {
 
 /// Writes a file that is ready all at once.
 pub fn write_whole(path: &Path, content: &str) -> Result<()> {
-    let part = Part::beside(path);
     // A link, a pipe or a device such as /dev/stdout is written through, not replaced.
-    if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
-        return fs::write(path, content).with_context(|| part.cannot_write());
-    }
-    fs::write(&part.path, content).with_context(|| part.cannot_write())?;
-    part.move_into_place()
+    let is_special = path.symlink_metadata().is_ok_and(|file| !file.is_file());
+    if is_special { fs::write(path, content) } else { replace(path, content) }.with_context(|| cannot_write(path))
+}
+
+fn replace(path: &Path, content: &str) -> io::Result<()> {
+    // tempfile's own files are for their owner alone, whatever the umask.
+    let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |name| File::create_new(name))?;
+    draft.as_file_mut().write_all(content.as_bytes())?;
+    Ok(draft.into_temp_path().persist(path)?)
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}; check its folder and the free space", path.display())
 }
 
 impl Content {
@@ -127,7 +134,7 @@ impl Part {
     }
 
     fn cannot_write(&self) -> String {
-        format!("cannot write {}; check its folder and the free space", self.destination.display())
+        cannot_write(&self.destination)
     }
 }
 

@@ -1,7 +1,8 @@
 //! What earlier starts found out, so that a start repeats neither a self-check nor a hopeless download.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -54,10 +55,19 @@ impl Memo {
     }
 
     fn save(&self) {
-        let _ = self.file.parent().map(fs::create_dir_all);
-        if let Err(error) = fs::write(&self.file, booth_protocol::json(self)) {
+        if let Err(error) = self.write() {
             tracing::debug!("cannot write {}: {error}", self.file.display());
         }
+    }
+
+    /// Whole or not at all, as another booth may be reading it.
+    fn write(&self) -> io::Result<()> {
+        let folder = self.file.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(folder)?;
+        // tempfile's own files are for their owner alone, and the models may be shared.
+        let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        draft.write_all(booth_protocol::json(self).as_bytes())?;
+        Ok(draft.into_temp_path().persist(&self.file)?)
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use prost::Message;
-use tempfile::TempDir;
+use tempfile::{TempDir, TempPath};
 
 use crate::Error;
 
@@ -72,10 +72,12 @@ fn write_once<R: Read>(path: &Path, len: u64, content: impl Fn() -> io::Result<R
     if is_there() {
         return Ok(());
     }
-    let part = path.with_extension("part");
+    // The lock allows a fixed name, so what a kill leaves is written over and does not pile up.
+    let part = TempPath::try_from_path(path.with_extension("part"))?;
     let mut file = File::create(&part)?;
-    let written = io::copy(&mut content()?, &mut file).and_then(|_| file.sync_all());
-    written.and_then(|()| fs::rename(&part, path)).inspect_err(|_| drop(fs::remove_file(&part)))
+    io::copy(&mut content()?, &mut file)?;
+    file.sync_all()?;
+    Ok(part.persist(path)?)
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 
 use crate::capture::Error;
 
@@ -88,12 +89,12 @@ fn read(path: &Path) -> io::Result<Vec<Note>> {
 
 /// Whole or not at all, as a kill can come at any moment.
 fn write(path: &Path, stored: &Stored) -> io::Result<()> {
-    let draft = path.with_extension("new");
+    let draft = TempPath::try_from_path(path.with_extension("new"))?;
     let mut file = File::create(&draft)?;
     file.write_all(&serde_json::to_vec_pretty(stored)?)?;
     file.sync_all()?;
     drop(file);
-    fs::rename(draft, path)
+    Ok(draft.persist(path)?)
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {
