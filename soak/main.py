@@ -57,7 +57,7 @@ async def soak(plan: Plan, names: list[str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/soak", description=__doc__)
-    parser.add_argument("speech", nargs="?", type=Path, help="recordings for the real hour (default: testdata, looped)")
+    parser.add_argument("speech", nargs="?", type=Path, help="recordings for the real hour (default: tests/data, looped)")
     parser.add_argument("--only", nargs="+", choices=PARTS, metavar="NAME", help=", ".join(PARTS))
     parser.add_argument("--seed", type=int, default=1, help="for the faults and the fuzzing")
     parser.add_argument("--minutes", type=int, default=60, help="the length of the real hour")

@@ -41,7 +41,7 @@ def serve_peer() -> Iterator[Server]:
     command += ["--backend", "faster-whisper", "--backend-policy", "localagreement", "--min-chunk-size", "1"]
     command += ["--model_dir", converted_weights(), "--lan", "zh", "--direct-english-translation"]
     # Without a recording to warm up on, it downloads one.
-    command += ["--warmup-file", HERE.parent / "testdata/zh.wav"]
+    command += ["--warmup-file", HERE.parent / "tests/data/zh.wav"]
     offline, began = os.environ | {"HF_HUB_OFFLINE": "1"}, time.monotonic()
     with (
         (LOGS / "peer.log").open("w") as log,

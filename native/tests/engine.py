@@ -25,7 +25,7 @@ def silence(ms):
 
 
 def speech():
-    with wave.open(str(ROOT / "testdata/zh.wav")) as clip:
+    with wave.open(str(ROOT / "tests/data/zh.wav")) as clip:
         return clip.readframes(clip.getnframes())
 
 

@@ -56,7 +56,7 @@ class Span:
 
 def speech(plan: Plan, seconds: int) -> bytes:
     """Every window gets these same sounds, so that only the time that has passed sets two apart."""
-    paths = [ROOT / "testdata" / name for name in ("zh.wav", "zh-terms.wav")]
+    paths = [ROOT / "tests/data" / name for name in ("zh.wav", "zh-terms.wav")]
     if plan.speech:
         clips = map(json.loads, (plan.speech / "manifest.jsonl").read_text(encoding="utf-8").splitlines())
         paths = [plan.speech / clip["path"] for clip in clips if clip["id"] == CLIP]

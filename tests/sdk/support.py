@@ -27,8 +27,8 @@ EVENT = TypeAdapter(RealtimeTranslationServerEvent)
 
 
 def clip(name):
-    """A clip of testdata in the protocol's format."""
-    convert = ["ffmpeg", "-nostdin", "-v", "error", "-i", ROOT / "testdata" / name, "-ar", "24000", "-f", "s16le", "-"]
+    """A clip of tests/data in the protocol's format."""
+    convert = ["ffmpeg", "-nostdin", "-v", "error", "-i", ROOT / "tests/data" / name, "-ar", "24000", "-f", "s16le", "-"]
     return subprocess.run(convert, check=True, stdout=subprocess.PIPE).stdout
 
 

@@ -20,12 +20,12 @@ struct Clip {
 }
 
 const CHINESE: Clip = Clip {
-    wav: include_bytes!("../../../testdata/zh.wav"),
+    wav: include_bytes!("../../../tests/data/zh.wav"),
     source: "今天天气很好，我们一起去图书馆学习，然后坐火车回家。",
     translation: "The weather is nice today, we go to the library to study together, and then take the train home.",
 };
 const ENGLISH: Clip = Clip {
-    wav: include_bytes!("../../../testdata/en.wav"),
+    wav: include_bytes!("../../../tests/data/en.wav"),
     source: "Good morning everyone, today we will talk about the history of the railway.",
     translation: "大家早上好，今天我们要谈谈铁路的历史。",
 };

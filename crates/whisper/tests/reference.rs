@@ -1,4 +1,4 @@
-//! whisper-small against what transformers makes of the same clip. `testdata/make_reference.py` wrote the figures.
+//! whisper-small against what transformers makes of the same clip. `tests/data/make_reference.py` wrote the figures.
 
 use std::env;
 use std::error::Error;
@@ -24,7 +24,7 @@ struct Case {
 
 #[test]
 fn the_features_and_the_first_logits_match_the_reference_implementation() -> Result<(), Box<dyn Error>> {
-    let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata");
+    let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data");
     let reference: Reference = serde_json::from_slice(&std::fs::read(testdata.join("whisper-small.json"))?)?;
     let samples = hound::WavReader::open(testdata.join("zh.wav"))?.into_samples::<i16>();
     let audio: Vec<f32> = samples.map(|sample| f32::from(sample.unwrap()) / 32_768.0).collect();

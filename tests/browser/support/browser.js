@@ -22,7 +22,7 @@ export const LAN_HOST = "booth.test";
 export const SHARED_TAB = "A shared video";
 export const MARKUP = `<img src=x onerror="window.ran = true">`;
 
-export const clip = (name) => join(ROOT, "testdata", `${name}.wav`);
+export const clip = (name) => join(ROOT, "tests", "data", `${name}.wav`);
 
 function findChromium() {
   const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>

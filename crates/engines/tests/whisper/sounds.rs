@@ -6,9 +6,9 @@ use std::process::Command;
 
 pub const RATE: usize = 16_000;
 
-/// A clip from `testdata/`.
+/// A clip from `tests/data/`.
 pub fn clip(name: &str) -> Vec<f32> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../testdata/{name}.wav"));
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/data/{name}.wav"));
     hound::WavReader::open(path).unwrap().into_samples::<i16>().map(|s| f32::from(s.unwrap()) / 32_768.0).collect()
 }
 

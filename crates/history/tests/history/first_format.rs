@@ -12,7 +12,7 @@ const KILLED: &str = "20261226T064317Z-2091f5b5";
 
 fn folder() -> Folder {
     let folder = Folder::new();
-    fs::write(folder.database(), include_bytes!("../../../../testdata/history-1.sqlite")).unwrap();
+    fs::write(folder.database(), include_bytes!("../../../../tests/data/history-1.sqlite")).unwrap();
     folder
 }
 
