@@ -1,6 +1,6 @@
 //! Past sessions, in one SQLite file. [`Recorder`] writes to it, and [`History`] reads, searches, renames and deletes.
 //!
-//! Any number of either may share the file, in one process or several. docs/history.md describes its format.
+//! Any number of either may share the file, in one process or several. docs/history-api.md has its format.
 
 mod database;
 mod error;

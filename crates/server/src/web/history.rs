@@ -104,7 +104,7 @@ fn route(request: &Request<Bytes>, history: &History) -> Result<Reply, Failure> 
         (["search" | "sessions"] | ["sessions", _, "export"] | ["sessions", _, "segments", _, "audio"], _) => {
             wrong_method("GET, HEAD")
         }
-        _ => return Err(Failure::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history.md")),
+        _ => return Err(Failure::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history-api.md")),
     })
 }
 
