@@ -93,3 +93,25 @@ need() {
     fi
     return 1
 }
+
+venv="$root/target/venv"
+
+# Makes the Python environment $1 hold what the file $2 lists. It does nothing, at once, when it already does.
+install_requirements() {
+    local python="$1/bin/python" list=${2#"$root"/}
+    local installed="$1/installed-${list//\//-}"
+    # A link to a Python that has since been removed does not count as there.
+    if [ ! -x "$python" ] || [ ! -x "$1/bin/pip" ]; then
+        need venv
+        python3 -m venv --clear "$1"
+    fi
+    cmp -s "$2" "$installed" && return
+    say "installing $list into ${1#"$root"/}"
+    "$python" -m pip install --quiet --disable-pip-version-check --requirement "$2" </dev/null >&2
+    cp "$2" "$installed"
+}
+
+need_python_packages() { install_requirements "$venv" "$root/tools/requirements.txt"; }
+
+# Runs a module of tools/ with the given arguments, in place of this shell and in the user's folder.
+exec_tool() { PYTHONPATH="$root/tools" exec "$venv/bin/python" -P -m "$@"; }

@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path.home() / "Library/Caches" if sys.platform == "darwin" else Path.home() / ".cache"
 MODELS = os.environ.get("BOOTH_MODELS_DIR", CACHE / "booth/models")
-SCRIPTED = shlex.join([sys.executable, str(ROOT / "crates/booth/tests/e2e/scripted_engine.py")])
+SCRIPTED = shlex.join([sys.executable, str(ROOT / "tools/scripted_engine.py")])
 MODEL = "gpt-realtime-translate"
 BYTES_A_SECOND = 48_000
 # Only a test that is failing waits this long.
@@ -28,7 +28,19 @@ EVENT = TypeAdapter(RealtimeTranslationServerEvent)
 
 def clip(name):
     """A clip of tests/data in the protocol's format."""
-    convert = ["ffmpeg", "-nostdin", "-v", "error", "-i", ROOT / "tests/data" / name, "-ar", "24000", "-f", "s16le", "-"]
+    convert = [
+        "ffmpeg",
+        "-nostdin",
+        "-v",
+        "error",
+        "-i",
+        ROOT / "tests/data" / name,
+        "-ar",
+        "24000",
+        "-f",
+        "s16le",
+        "-",
+    ]
     return subprocess.run(convert, check=True, stdout=subprocess.PIPE).stdout
 
 

@@ -28,8 +28,10 @@ fn the_features_and_the_first_logits_match_the_reference_implementation() -> Res
     let reference: Reference = serde_json::from_slice(&std::fs::read(testdata.join("whisper-small.json"))?)?;
     let samples = hound::WavReader::open(testdata.join("zh.wav"))?.into_samples::<i16>();
     let audio: Vec<f32> = samples.map(|sample| f32::from(sample.unwrap()) / 32_768.0).collect();
-    let cache = env::home_dir().unwrap().join(".cache/booth/models");
+    let cache = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let cache = env::home_dir().unwrap().join(cache).join("booth/models");
     let models = env::var_os("BOOTH_MODELS_DIR").map_or(cache, PathBuf::from);
+    assert!(models.join("whisper-small").is_dir(), "whisper-small is missing: run scripts/test --prepare first");
     let mut model = Model::load(&models.join("whisper-small"), env!("BOOTH_LIB_DIR").as_ref(), NonZeroUsize::MIN)?;
 
     let features = model.features(&audio, MAX_FRAMES);

@@ -64,7 +64,7 @@ fn a_corrupt_or_wrong_recogniser_ends_in_the_fallback_unless_it_was_named() {
         let home = home();
         let folder = home.path("m/streaming-zipformer");
         fs::create_dir(&folder).unwrap();
-        for file in fs::read_dir(&tiny).expect("run scripts/test, which makes the tiny recognisers") {
+        for file in fs::read_dir(&tiny).expect(crate::support::PREPARE) {
             let (name, bytes) = file.map(|file| (file.file_name(), fs::read(file.path()).unwrap())).unwrap();
             let cut = corrupt && name.to_string_lossy().starts_with("joiner");
             fs::write(folder.join(name), &bytes[..if cut { bytes.len() / 2 } else { bytes.len() }]).unwrap();

@@ -15,7 +15,7 @@ use booth_protocol::{pcm_from_bytes, pcm_to_bytes};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Home, Ran};
+use crate::support::{Home, PREPARE, Ran};
 
 /// The pitch of the voice, which says anything as one tone.
 pub const VOICE: f64 = 3_000.0;
@@ -30,7 +30,7 @@ pub struct Process(pub Child);
 
 impl Process {
     pub fn start(command: &mut Command) -> Self {
-        Self(command.process_group(0).spawn().unwrap())
+        Self(command.process_group(0).spawn().expect(PREPARE))
     }
 
     /// To its whole process group, as a terminal sends Ctrl-C.
@@ -72,7 +72,7 @@ impl Rig {
             self.daemons.push(Process::start(self.command(line).stderr(Stdio::null())));
             eventually(|| fs::read_dir(self.runtime.path()).unwrap().next().is_some());
         }
-        eventually(|| self.command("pactl info").output().unwrap().status.success());
+        eventually(|| self.command("pactl info").output().expect(PREPARE).status.success());
         self.plug_in("headset");
         self.plug_in("speakers");
         eventually(|| !self.pactl("list short sinks").contains("auto_null"));

@@ -10,7 +10,7 @@ use crate::support::{Home, Server, blocks, eventually};
 
 fn built(path: &str) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/native").join(path);
-    assert!(path.exists(), "{} is missing: run native/test", path.display());
+    assert!(path.exists(), "{} is missing: run scripts/test --prepare first", path.display());
     path.display().to_string()
 }
 

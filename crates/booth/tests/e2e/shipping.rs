@@ -1,4 +1,4 @@
-//! `--version` and `booth completions`. The archive and the installer are tested by `packaging/test`.
+//! `--version` and `booth completions`. The archive and the installer are tested by `tools/packaging/test`.
 
 use crate::support::Home;
 

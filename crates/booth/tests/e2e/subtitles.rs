@@ -60,6 +60,10 @@ fn ffmpeg_reads_back_our_srt_and_vtt_with_the_same_cues() {
         // The encoder `text` drops whatever was understood as markup.
         let mut ffmpeg = Command::new("ffmpeg");
         ffmpeg.args(["-nostdin", "-v", "warning", "-i"]).arg(home.path(name)).args(["-c:s", "text", "-f", "srt", "-"]);
-        assert_eq!(cues(&Ran::from(ffmpeg.output().unwrap()).assert_ok()), ours, "{name}, {text}");
+        assert_eq!(
+            cues(&Ran::from(ffmpeg.output().expect(crate::support::PREPARE)).assert_ok()),
+            ours,
+            "{name}, {text}"
+        );
     }
 }

@@ -15,6 +15,9 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 /// Only a test that is failing waits this long.
 const PATIENCE: Duration = Duration::from_secs(180);
 
+/// What a test says when a program or a model is missing.
+pub const PREPARE: &str = "run scripts/test --prepare first";
+
 /// A home folder with an awkward name, and no way out to the network.
 pub struct Home(TempDir);
 
@@ -46,7 +49,7 @@ impl Home {
 
     /// The value of `--engine-cmd` for the scripted engine with these flags.
     pub fn scripted(&self, flags: &str) -> String {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/scripted_engine.py");
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/scripted_engine.py");
         format!("python3 '{script}' --log '{}' {flags}", self.path("runs").display())
     }
 
@@ -142,7 +145,7 @@ impl Server {
     /// One of booth's own engines.
     pub fn kill_engine(&self) {
         let pattern = ["-KILL", "-P", &self.process.id().to_string(), "-f", "booth engine "];
-        assert!(Command::new("pkill").args(pattern).status().unwrap().success());
+        assert!(Command::new("pkill").args(pattern).status().expect(PREPARE).success());
     }
 
     /// To its whole process group, as a terminal sends Ctrl-C.
@@ -261,14 +264,17 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
 }
 
 pub fn is_running(pid: &str) -> bool {
-    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().expect(PREPARE).stdout;
     state.trim_ascii().first().is_some_and(|&state| state != b'Z')
 }
 
 /// The folder into which scripts/test has fetched the real models.
 pub fn real_models() -> PathBuf {
     let default = || directories::BaseDirs::new().unwrap().cache_dir().join("booth/models");
-    std::env::var_os("BOOTH_MODELS_DIR").map_or_else(default, PathBuf::from)
+    let models = std::env::var_os("BOOTH_MODELS_DIR").map_or_else(default, PathBuf::from);
+    let fetched = ["whisper-small", "piper-ljspeech", "kokoro"].iter().all(|model| models.join(model).is_dir());
+    assert!(fetched, "{} lacks a model: {PREPARE}", models.display());
+    models
 }
 
 pub fn testdata(name: &str) -> PathBuf {

@@ -14,9 +14,12 @@ use crate::sounds::RATE;
 
 /// Framed, a step per block, and one thread, as the tests run side by side.
 pub fn options() -> WhisperOptions {
-    let cache = env::home_dir().unwrap().join(".cache/booth/models");
+    let cache = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let cache = env::home_dir().unwrap().join(cache).join("booth/models");
+    let model_dir = env::var_os("BOOTH_MODELS_DIR").map_or(cache, PathBuf::from).join("whisper-small");
+    assert!(model_dir.is_dir(), "{} is missing: run scripts/test --prepare first", model_dir.display());
     WhisperOptions {
-        model_dir: env::var_os("BOOTH_MODELS_DIR").map_or(cache, PathBuf::from).join("whisper-small"),
+        model_dir,
         lib_dir: env!("BOOTH_LIB_DIR").into(),
         direction: Direction::ZH_EN,
         latency: Latency::Balanced,

@@ -17,9 +17,10 @@ pub fn speak(text: &str) -> Vec<f32> {
     let dir = tempfile::tempdir().unwrap();
     let wav = dir.path().join("speech.wav");
     let spoken = Command::new("espeak-ng").args(["-v", "en-us", "-s", "150", "-w"]).arg(&wav).arg(text).status();
-    assert!(spoken.expect("espeak-ng is installed").success());
+    assert!(spoken.expect("run scripts/test --prepare first").success());
     let raw = ["-v", "error", "-ar", "16000", "-f", "f32le", "-"];
-    let resampled = Command::new("ffmpeg").arg("-i").arg(&wav).args(raw).output().expect("ffmpeg is installed");
+    let resampled =
+        Command::new("ffmpeg").arg("-i").arg(&wav).args(raw).output().expect("run scripts/test --prepare first");
     resampled.stdout.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
 }
 

@@ -21,7 +21,7 @@ fn ffmpeg(source: &str, options: &str, name: &str) -> Vec<u8> {
     let dir = tempfile::tempdir().unwrap();
     let mut command = Command::new("ffmpeg");
     command.current_dir(&dir).args(["-v", "error", "-nostdin", "-f", "lavfi", "-i", source]);
-    let output = command.args(options.split_whitespace()).arg(name).output().expect("scripts/test installs ffmpeg");
+    let output = command.args(options.split_whitespace()).arg(name).output().expect("run scripts/test --prepare first");
     assert!(output.status.success(), "{options} {name}: {}", String::from_utf8_lossy(&output.stderr));
     if name == "-" { output.stdout } else { std::fs::read(dir.path().join(name)).unwrap() }
 }

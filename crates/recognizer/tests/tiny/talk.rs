@@ -17,7 +17,7 @@ pub const SENTENCE: &str = "我们的公式很好";
 
 pub fn model(path: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/tiny-recognizers").join(path);
-    assert!(folder.is_dir(), "run scripts/tiny-recognizers target/tiny-recognizers");
+    assert!(folder.is_dir(), "run scripts/test --prepare first");
     folder
 }
 

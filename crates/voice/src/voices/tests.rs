@@ -9,9 +9,10 @@ use crate::Sound;
 use crate::espeak::Espeak;
 
 fn real(name: &str) -> Box<dyn Speaker> {
-    let store = Store::new(env::var_os("BOOTH_MODELS_DIR").expect("run scripts/test, or set BOOTH_MODELS_DIR").into());
+    let cache = if cfg!(target_os = "macos") { "Library/Caches/booth/models" } else { ".cache/booth/models" };
+    let store = Store::new(env::var_os("BOOTH_MODELS_DIR").map_or(env::home_dir().unwrap().join(cache), Into::into));
     let voice = Voice::find(name).unwrap();
-    load(voice, voice.language, &store, Path::new(env!("BOOTH_LIB_DIR"))).unwrap()
+    load(voice, voice.language, &store, Path::new(env!("BOOTH_LIB_DIR"))).expect("run scripts/test --prepare first")
 }
 
 fn assert_is_speech(sound: &Sound, rate: u32, ms: std::ops::Range<u64>) {
