@@ -30,8 +30,20 @@ if(LLAMA_TREE_IS_BUNDLED)
         TARGET_DIRECTORY mtmd PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 
-# Their headers are not held to our warnings.
+# LLAMA_COMPILED is a CMake folder in which cargo has compiled this same tree, all but mtmd.
+if(LLAMA_COMPILED)
+    set(compiled src/libllama.a ggml/src/libggml.a ggml/src/libggml-cpu.a ggml/src/libggml-base.a)
+    list(TRANSFORM compiled PREPEND "${LLAMA_COMPILED}/")
+    foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+        get_target_property(libraries mtmd ${property})
+        list(REMOVE_ITEM libraries llama ggml)
+        set_target_properties(mtmd PROPERTIES ${property} "${libraries};${compiled};${CMAKE_DL_LIBS}")
+    endforeach()
+    target_include_directories(mtmd PRIVATE "${LLAMA_TREE}/include" "${LLAMA_TREE}/ggml/include")
+endif()
+
+# mtmd brings llama and ggml. Their headers are not held to our warnings.
 add_library(llama-libraries INTERFACE)
-target_link_libraries(llama-libraries INTERFACE mtmd llama ggml)
+target_link_libraries(llama-libraries INTERFACE mtmd)
 target_include_directories(llama-libraries SYSTEM INTERFACE
     "${LLAMA_TREE}/include" "${LLAMA_TREE}/ggml/include" "${LLAMA_TREE}/tools/mtmd")
