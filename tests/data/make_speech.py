@@ -28,6 +28,7 @@ def main(voices: Path) -> None:
     vocabulary = json.loads(Path(hf_hub_download(MODEL, "tokenizer.json")).read_text())["model"]["vocab"]
     clips = [
         ("zh", "zf_xiaoxiao", chinese("今天天气很好，我们一起去图书馆学习，然后坐火车回家。")),
+        ("zh-weather", "zf_xiaoxiao", chinese("因为天气很冷，我们在图书馆学习，然后坐火车回家。")),
         ("en", "af_heart", english("Good morning everyone, today we will talk about the history of the railway")),
         ("zh-terms", "zm_yunxi", f"{english('Google Chrome')[:-1]} {chinese('是我们公司现在最常用的软件。')}"),
     ]

@@ -16,9 +16,9 @@ from bench.score import error_rate, read_jsonl
 from bench.sections.whisper import SERVE, figure
 
 IDLE_S = 15
-# What tests/data/zh.wav says, and words that its translation must have.
-CHINESE = "今天天气很好我们一起去图书馆学习然后坐火车回家"
-ENGLISH = ("library", "study", "home")
+# What tests/data/zh-weather.wav says, and words that its translation must have.
+CHINESE = "因为天气很冷我们在图书馆学习然后坐火车回家"
+ENGLISH = ("weather", "library", "study", "train", "home")
 
 
 def one_core(bench: Bench) -> Iterator[Row]:
@@ -47,14 +47,14 @@ def idle(bench: Bench) -> Iterator[Row]:
 
 def avx2(_: Bench) -> Iterator[Row]:
     """int8 sums can overflow without VNNI. The engine is run by itself, as qemu does not follow it into a child."""
-    audio, _rate = soundfile.read(ROOT / "tests/data/zh.wav", dtype="int16")
+    audio, _rate = soundfile.read(ROOT / "tests/data/zh-weather.wav", dtype="int16")
     pcm, log = LOGS / "avx2.pcm", LOGS / "avx2.jsonl"
     pcm.write_bytes(audio.astype("<i2").tobytes())
     engine = [str(BOOTH), "engine", "whisper", "--direction", "zh-en", "--latency", "sentence"]
     with pcm.open("rb") as stdin:
         log.write_text(output_of(["qemu-x86_64", "-cpu", "Haswell", *engine], stdin), encoding="utf-8")
     src, tgt = ("".join(line.get(side, "") for line in read_jsonl(log)) for side in ("src", "tgt"))
-    subject = "`tests/data/zh.wav`, emulated Haswell"
+    subject = "`tests/data/zh-weather.wav`, emulated Haswell"
     yield Row(subject, "Character error, %", error_rate(CHINESE, src, "zh"), at_most=0)
     yield Row(subject, "Key words translated", sum(word in tgt for word in ENGLISH), at_least=len(ENGLISH))
 

@@ -22,12 +22,14 @@ fn bare(text: &str) -> String {
 
 #[test]
 fn chinese_at_minus_48_dbfs_is_understood_while_it_is_spoken() {
-    let said = interpret("zh-en", Balanced, &[silence(1), with_peak(&clip("zh"), 0.004), silence(1)].concat());
-    assert_eq!(bare(&said.src), CHINESE);
-    assert!(said.tgt.is_ascii() && said.tgt.contains("library"));
+    let chinese = "因为天气很冷我们在图书馆学习然后坐火车回家";
+    let said = interpret("zh-en", Balanced, &[silence(1), with_peak(&clip("zh-weather"), 0.004), silence(1)].concat());
+    assert_eq!(bare(&said.src), chinese);
+    let has_all = ["weather", "library", "train"].iter().all(|word| said.tgt.contains(word));
+    assert!(said.tgt.is_ascii() && has_all, "{}", said.tgt);
     let [(src, start_ms, end_ms)] = &said.segments[..] else { panic!("not one sentence") };
-    assert_eq!(bare(src), CHINESE);
-    assert!((1_000..1_700).contains(start_ms) && (6_000..7_200).contains(end_ms));
+    assert_eq!(bare(src), chinese);
+    assert!((1_000..1_700).contains(start_ms) && (5_550..6_750).contains(end_ms), "{start_ms} to {end_ms}");
     assert!(said.text_at_ms[0] <= start_ms + 2_400 && said.partials > 0 && said.notices.is_empty());
 }
 
