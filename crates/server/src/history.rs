@@ -179,7 +179,7 @@ impl Failure {
     }
 
     fn no_such_address() -> Self {
-        Self::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history.md")
+        Self::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history-api.md")
     }
 }
 
