@@ -54,8 +54,14 @@ export class Transcript {
       this.#list.replaceChildren();
     }
     if (!session) return;
-    for (const stretch of this.#stretches.slice(this.#list.children.length)) {
-      this.#list.append("reason" in stretch ? Transcript.#gapRow(stretch) : Transcript.#row(stretch, session));
+    // A gap is stored when it is known, which may be after a sentence that follows it.
+    for (const [index, stretch] of this.#stretches.entries()) {
+      const key = `${"reason" in stretch ? "gap" : "sentence"} ${stretch.id}`;
+      const present = /** @type {HTMLElement | undefined} */ (this.#list.children[index]);
+      if (present?.dataset.key === key) continue;
+      const row = "reason" in stretch ? Transcript.#gapRow(stretch) : Transcript.#row(stretch, session);
+      row.dataset.key = key;
+      this.#list.insertBefore(row, present ?? null);
     }
     this.#list.classList.toggle("audible", session.has_audio);
 

@@ -8,6 +8,7 @@ import { EchoWatch } from "./echo.js";
 import { FloatingCaptions } from "./floating.js";
 import { Glossary } from "./glossary.js";
 import { Input } from "./input.js";
+import { NOTICES } from "./notice-kinds.js";
 import { Notices } from "./notices.js";
 import { Playback } from "./playback.js";
 import { Session } from "./session.js";
@@ -399,9 +400,7 @@ export class App {
   /** @param {{ code: string, message: string }} refusal */
   #handleRefusal({ code, message }) {
     if (code === "busy") return this.notices.raise(code);
-    // The session mends the first three by itself, and the status tells of the last.
-    if (["unknown_session", "no_session", "shutting_down", "engine_failed"].includes(code)) return;
-    this.notices.raiseBriefly(code, message);
+    if (!NOTICES[code]?.mended) this.notices.raiseBriefly(code, message);
   }
 
   /** @param {number} count @param {HTMLElement[]} rows */

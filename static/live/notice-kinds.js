@@ -7,10 +7,14 @@
  * @property {boolean} [calm] Nothing need be wrong.
  * @property {"rebuild" | "chooseMicrophone" | "chooseTab" | "resumeVoice" | "muteVoice"} [action]
  * @property {boolean} [detailed] The server's message says more than these words can.
+ * @property {boolean} [mended] The page puts it right by itself, or has a better way to tell of it.
  * @property {keyof Strings["speakerNotices"]} [words] Where they are not those of its code.
  */
 
-/** @type {Record<string, NoticeKind>} By code: the six causes of silence, the server's others, the page's own. */
+/** @type {NoticeKind} Only a fault in the page itself, or a page from another version of booth, is refused so. */
+const NOT_UNDERSTOOD = { words: "not_understood", detailed: true };
+
+/** @type {Record<string, NoticeKind>} By code: the six causes of silence, the server's others, refusals, the page's own. */
 export const NOTICES = {
   input_silent: { grave: true, action: "chooseMicrophone" },
   capture_stalled: { grave: true, action: "chooseMicrophone" },
@@ -36,8 +40,21 @@ export const NOTICES = {
   original_muted: { calm: true },
   original_ducked: { calm: true },
 
-  engine_failed: { grave: true, detailed: true, action: "rebuild" },
+  engine_failed: { grave: true, detailed: true, action: "rebuild", mended: true },
   busy: { grave: true },
+  unknown_direction: {},
+  bad_glossary: { detailed: true },
+  too_many_changes: {},
+  shutting_down: {},
+  no_session: { ...NOT_UNDERSTOOD, mended: true },
+  unknown_session: { ...NOT_UNDERSTOOD, mended: true },
+  bad_json: NOT_UNDERSTOOD,
+  bad_request: NOT_UNDERSTOOD,
+  unknown_type: NOT_UNDERSTOOD,
+  read_only: NOT_UNDERSTOOD,
+  control_too_large: NOT_UNDERSTOOD,
+  frame_too_large: NOT_UNDERSTOOD,
+
   mic_denied: { grave: true },
   mic_missing: { grave: true },
   mic_failed: { grave: true, detailed: true, action: "chooseMicrophone" },

@@ -51,6 +51,19 @@ describe("a gap", () => {
     assert.deepEqual(await overlay.locator("#overlay p").allInnerTexts(), ["One.", "[…]", "二。", "Three."]);
   });
 
+  test("that is stored after a later sentence takes its place in a running session's history", async (t) => {
+    const booth = await serveScripted(t);
+    const sentence = (id, start_ms, tgt) => ({ id, start_ms, end_ms: start_ms + 900, direction: "zh-en", src: "", tgt });
+    const session = { id: "a", title: "A", state: "running", direction: "zh-en", engine: "x", sentences: 2, started_at: "2026-01-02T10:00:00Z", duration_ms: 5000 };
+    const stored = { session, segments: [sentence(0, 0, "One."), sentence(1, 4000, "Two.")], gaps: [] };
+    const prepare = (page) => page.route("**/sessions/a", (route) => route.fulfill({ json: stored }));
+    const page = await visit.address(t, `${booth.url}/history#session=a`, { prepare });
+    await shows(page, "#sentences", /Two/);
+    stored.gaps.push(GAP);
+    await shows(page, "#sentences", /made out/);
+    assert.deepEqual(await rows(page), ["0:00One.", "0:01Speech that could not be made out2.5 s", "0:04Two."]);
+  });
+
   test("that the real server left is in the history", async (t) => {
     const booth = await serveScripted(t, { script: { stepMs: 100 } });
     const page = await visit.address(t, `${booth.url}/history`);

@@ -59,6 +59,9 @@ pub enum Command {
     },
     /// Run a built-in engine on stdin and stdout
     Engine(Engine),
+    /// Run the voice on stdin and stdout, as the benchmark does
+    #[command(hide = true)]
+    Voice,
 }
 
 #[derive(Debug, Args)]

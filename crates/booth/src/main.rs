@@ -62,6 +62,7 @@ fn run_command() -> Result<()> {
         Command::Models(action) => commands::models(&options, &action),
         Command::Doctor => commands::doctor(&options),
         Command::Completions { shell } => commands::completions(shell),
+        Command::Voice => commands::voice(&options),
         Command::Engine(arguments) => commands::engine(&options, &arguments),
     }
 }

@@ -64,7 +64,8 @@ impl Voices {
         })
     }
 
-    fn spec(&self, language: Language, report: Report) -> Result<Spec> {
+    /// The spec of the voice for `language`, which this fetches.
+    pub fn spec(&self, language: Language, report: Report) -> Result<Spec> {
         let Request { voice_cmd, models, places, .. } = &*self.0;
         let speaker = match voice_cmd.clone() {
             Some(CommandLine { program, args }) => Speaker::Command { program, args },

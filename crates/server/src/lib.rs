@@ -6,6 +6,8 @@ mod guard;
 mod history;
 mod hub;
 mod openai;
+#[cfg(test)]
+mod page_words;
 mod reply;
 mod routes;
 mod seat;

@@ -17,7 +17,7 @@ pub use completions::completions;
 pub use devices::devices;
 pub use doctor::doctor;
 pub use dub::dub;
-pub use engine::engine;
+pub use engine::{engine, voice};
 pub use interpret::interpret;
 pub use models::models;
 pub use restore_sound::restore_sound;

@@ -54,6 +54,11 @@ impl Draft {
         self.language.is_some() || self.foreheard.as_ref().is_some_and(|heard| heard.letters > 0)
     }
 
+    /// Whether any of its words have been committed.
+    pub fn has_shown(&self) -> bool {
+        !self.transcript.shown.is_empty()
+    }
+
     /// What the model takes the sound for. What follows the committed words may be someone else, and is left out.
     pub fn listen(&self, ear: &mut Ear) -> Result<Heard, Error> {
         const LEAST_FRAMES: usize = 100;

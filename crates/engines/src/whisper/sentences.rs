@@ -233,9 +233,9 @@ impl Sentences {
         let Self { ear, terms, draft, listener, direction, .. } = self;
         let over = ask.holds.is_none();
         ear.encode(&mut draft.encoded, &stretch.audio, over)?;
-        // Text in the chosen language settles the matter. Anything else is judged again with more audio.
+        // Text that is out in the chosen language settles the matter. Anything else is judged again with more audio.
         let verdict = match draft.language {
-            Some(language) if Some(language.code()) == direction.source.map(Language::code) => {
+            Some(language) if draft.has_shown() && Some(language.code()) == direction.source.map(Language::code) => {
                 Verdict::Read(Reading { language, min_confidence: f32::MIN, is_speech: true })
             }
             begun => {
