@@ -282,9 +282,6 @@ impl EngineLink {
         if answered.length > Samples::ZERO {
             self.process.handle_answer(answered.fresh);
         }
-        if self.is_finished() {
-            return;
-        }
         let cutting = match (self.child.cuts_sentences, self.profile.translates(self.direction())) {
             (true, _) => Cutting::Engine,
             (false, true) => Cutting::Target,

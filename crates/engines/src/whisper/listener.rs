@@ -50,13 +50,13 @@ pub(super) struct Listener {
     direction: Direction,
     /// The language of the last sentence that was long enough to tell.
     last: Option<Language>,
-    /// Whether the user has been told that `last` is not the chosen language.
-    warned: bool,
+    /// What the user has been told, if `last` is not the chosen language.
+    warning: Option<Notice>,
 }
 
 impl Listener {
     pub fn new(direction: Direction) -> Self {
-        Self { direction, last: None, warned: false }
+        Self { direction, last: None, warning: None }
     }
 
     /// What to make of a sentence with this much speech, of which there may be words in a `known` language already.
@@ -106,12 +106,13 @@ impl Listener {
             return None;
         }
         let chosen = self.direction.source?;
-        let active = language.code() != chosen.code();
-        let was_active = std::mem::replace(&mut self.warned, active);
+        if language.code() == chosen.code() {
+            return self.warning.take().map(|warning| Line::Notice(warning.active(false)));
+        }
         let target = if self.direction.is_captions() { language } else { self.direction.target };
         let better = Direction { source: Some(language), target };
-        let notice = Notice::from(Condition::WrongLanguage { heard: language, chosen, better }).active(active);
-        (active || was_active).then_some(Line::Notice(notice))
+        self.warning = Some(Condition::WrongLanguage { heard: language, chosen, better }.into());
+        self.warning.clone().map(Line::Notice)
     }
 }
 

@@ -74,6 +74,7 @@ mod tests {
         };
         let models = std::iter::successors(Model::find("whisper-small").ok(), advised).take(9);
         let bytes: Vec<u64> = models.map(|model| model.files.iter().map(|file| file.bytes).sum()).collect();
-        assert!(bytes.len() == 3 && bytes.is_sorted_by(|a, b| a > b), "{bytes:?}");
+        let no_larger = Model::with_role(Role::Whisper).filter(|model| model.bytes() <= bytes[0]).count();
+        assert!(bytes.len() == no_larger && bytes.is_sorted_by(|a, b| a > b), "{bytes:?}");
     }
 }

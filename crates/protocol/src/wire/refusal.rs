@@ -17,7 +17,7 @@ pub enum Refusal {
     #[error("{cause}")]
     BadRequest { cause: String },
     /// There is no such control.
-    #[error("there is no control of type {control:?}")]
+    #[error("there is no control of type \"{control}\"")]
     UnknownType { control: String },
     /// The direction is misspelt, or is not on offer.
     #[error("{cause}")]

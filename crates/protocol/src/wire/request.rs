@@ -11,7 +11,7 @@ use crate::{Direction, Latency};
 pub const MAX_CONTROL_BYTES: usize = 64 << 10;
 /// A refusal may quote the control, and thousands can wait for a client that does not read. So of a long one, only this
 /// many bytes at each end are kept.
-const REFUSAL_END_BYTES: usize = 500;
+const REFUSAL_END_BYTES: usize = 250;
 
 /// A control from a client.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -116,7 +116,7 @@ impl Request {
             return Err(Refusal::UnknownDirection { cause: abridge(error) });
         }
         match Self::deserialize(&value) {
-            Ok(Self::Unknown) => Err(Refusal::UnknownType { control: abridge(kind) }),
+            Ok(Self::Unknown) => Err(Refusal::UnknownType { control: abridge(kind.escape_debug()) }),
             Ok(request) => Ok(request),
             Err(error) if kind == "glossary" || optional_terms(&value["glossary"]).is_err() => {
                 Err(Refusal::BadGlossary { cause: abridge(error) })
@@ -170,6 +170,15 @@ mod tests {
         {
             let message = Request::parse(&text).unwrap_err().to_string();
             assert!(message.len() < 1_100 && message.ends_with(ending), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_stays_short_on_the_wire_when_what_it_quotes_needs_escaping() {
+        let unprintable = r"\u0001".repeat(5_000);
+        for text in [format!(r#"{{"type":"{unprintable}"}}"#), format!(r#"{{"type":"tts","on":"{unprintable}"}}"#)] {
+            let told = crate::json(&crate::wire::Event::Error(Request::parse(&text).unwrap_err()));
+            assert!(told.len() < 1_500, "{told}");
         }
     }
 
