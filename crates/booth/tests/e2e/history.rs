@@ -56,8 +56,8 @@ fn a_session_is_listed_searched_renamed_exported_heard_and_deleted_over_http() {
 
     assert_eq!(call(&server, "PATCH", &path, r#"{"title": "周会"}"#).0, 200);
     let found = get(&server, "/api/search?q=T3+s3");
-    let segment =
-        json!({"id": 2, "start_ms": 1_600, "end_ms": 2_400, "src": " s3", "tgt": " t3.", "direction": "zh-en"});
+    let segment = json!({"id": 2, "start_ms": 1_600, "end_ms": 2_400, "src": " s3", "tgt": " t3.",
+        "untranslated": false, "direction": "zh-en"});
     let started_at = get(&server, &path)["session"]["started_at"].take();
     let hit = json!({"session": id, "title": "周会", "started_at": started_at, "segment": segment});
     assert_eq!(found, json!({"hits": [hit], "more": false}));

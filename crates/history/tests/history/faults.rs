@@ -23,7 +23,7 @@ fn a_database_from_a_newer_booth_is_refused_untouched() {
         let folder = Folder::new();
         folder.store("a", &[("一", "One")]);
         folder.sql().execute_batch(&format!("PRAGMA journal_mode = {journal}; PRAGMA user_version = 3")).unwrap();
-        assert_refused_untouched(&folder, "newer booth (format 2)");
+        assert_refused_untouched(&folder, "newer booth (format 3)");
     }
 }
 
