@@ -134,7 +134,10 @@ fn the_status_says_what_was_chosen_and_offers_only_what_works() {
 
     let mut client = server.connect();
     client.say(&json!({"type": "start", "direction": "de-en", "glossary": ["booth"]}));
-    client.until_notice("glossary_unused", true);
+    client.wait_for(|event| event["type"] == "status" && event["state"] == "running");
+    // By the answer to a ping, every notice of the start has come.
+    client.ledger();
+    assert!(status["glossary"] == true && !client.joined("notice", "code").contains("glossary_unused"));
     assert!(!client.joined("status", "state").contains("restarting"));
 }
 
