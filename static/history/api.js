@@ -5,6 +5,7 @@ import { lookUp } from "../shared/words.js";
 /**
  * @typedef {{ id: string, title: string | null, started_at: string, direction: string, engine: string, duration_ms: number,
  *   sentences: number, preview: string, state: "running" | "finished" | "interrupted", has_audio: boolean,
+ *   audio_expired: boolean, damage?: { stretches: [number, number][] },
  *   ledger: { dropped_ms?: number } | null }} Session
  * @typedef {Texts & { id: number, start_ms: number, direction: string, untranslated: boolean }} Sentence
  * @typedef {{ session: string, title: string | null, started_at: string, segment: Sentence }} Hit

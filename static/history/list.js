@@ -15,7 +15,7 @@ export class List {
   /** @type {Session[]} */
   sessions = [];
   #hasOlder = false;
-  /** @type {{ query: string, hits: Hit[], more: boolean, failure?: Failure } | null} */
+  /** @type {{ query: string, hits: Hit[], more: boolean, damaged?: boolean, failure?: Failure } | null} */
   #found = null;
   #box = /** @type {HTMLInputElement} */ ($("#query"));
   #typing = 0;
@@ -49,7 +49,7 @@ export class List {
   /** Whether the session has changed or gone, as far as the list reaches. @param {Session} session */
   contradicts(session) {
     const listed = this.sessions.find(({ id }) => id === session.id);
-    return listed ? JSON.stringify(listed) !== JSON.stringify(session) : !this.#hasOlder;
+    return listed ? JSON.stringify(listed) !== JSON.stringify({ ...session, damage: undefined }) : !this.#hasOlder;
   }
 
   /** @param {string} id @param {Session | null} session Null if it is gone. */
@@ -81,7 +81,7 @@ export class List {
     $("#more").hidden = !this.#hasOlder || found !== null;
     const count = found?.hits.length ?? 0;
     const words = found?.more ? "manyHits" : (/** @type {const} */ (["noHits", "oneHit"])[count] ?? "hits");
-    setText($("#found"), found ? String(found.failure ?? t(words, count)) : "");
+    setText($("#found"), found ? String(found.failure ?? t(found.damaged ? "searchDamaged" : words, count)) : "");
   }
 
   /** @param {Session} session */

@@ -3,7 +3,7 @@ import { $, $$, element, setChildren, setText } from "../shared/dom.js";
 import { gapMark, ownWords, SIDES } from "../shared/text.js";
 import { seconds, t } from "../shared/words.js";
 import { ask, Failure, pathOf } from "./api.js";
-import { clock, directionName, factsOf, nameOf } from "./wording.js";
+import { clock, damageOf, directionName, factsOf, hintOf, nameOf } from "./wording.js";
 
 /** @import { Gap } from "../shared/protocol.js" */
 /** @import { Sentence, Session } from "./api.js" */
@@ -69,8 +69,12 @@ export class Transcript {
     const droppedMs = session.ledger?.dropped_ms;
     const dropped = droppedMs && t("lostAudio", seconds(droppedMs));
     setText($("#title"), nameOf(session));
-    setChildren($("#facts"), [element("span", {}, ...factsOf(session, directionName(session.direction), count, session.engine, dropped))]);
-    setText($("#hint"), t(session.has_audio ? "canPlay" : "cannotPlay"));
+    // A recording that was made with the history off has no direction, and no place for a title.
+    const more = session.direction ? [directionName(session.direction), count, session.engine, dropped] : [];
+    $("#rename").hidden = $("#export").hidden = !session.direction;
+    setChildren($("#facts"), [element("span", {}, ...factsOf(session, ...more))]);
+    setText($("#hint"), hintOf(session));
+    setText($("#damage"), damageOf(session));
   }
 
   /** @param {Gap} gap */

@@ -32,11 +32,24 @@ export function directionName(direction) {
   return isCaptions || !tgt ? source : `${source} → ${names.of(tgt)}`;
 }
 
-/** Its date and length, then `more`, then how it ended if not as usual. @param {Session} session @param {...unknown} more */
-export function factsOf({ started_at, duration_ms, state }, ...more) {
-  const facts = [dateOf(started_at), clock(duration_ms), ...more].filter(Boolean).join(" · ");
+/** Its date and length, then `more`, then what is unusual about it. @param {Session} session @param {...unknown} more */
+export function factsOf({ started_at, duration_ms, state, sentences, has_audio, audio_expired }, ...more) {
+  const sound = audio_expired ? t("expired") : has_audio && !sentences && state !== "running" && t("soundOnly");
+  const facts = [dateOf(started_at), clock(duration_ms), ...more, sound].filter(Boolean).join(" · ");
   if (state === "finished") return [facts];
   return [`${facts} `, element("span", { className: `badge ${state}` }, t(state === "running" ? "stateRunning" : "stateInterrupted"))];
+}
+
+/** What there is to hear. @param {Session} session */
+export function hintOf({ sentences, state, has_audio, audio_expired }) {
+  if (has_audio) return t(sentences || state === "running" ? "canPlay" : "soundOnlyHint");
+  return t(audio_expired ? "expiredHint" : "cannotPlay");
+}
+
+/** @param {Session} session */
+export function damageOf({ damage }) {
+  const missing = damage?.stretches.map((stretch) => stretch.map(clock).join("–")).join(", ");
+  return [damage && t("damaged"), missing && t("damagedAt", missing)].filter(Boolean).join(" ");
 }
 
 /** The text, with the words of a search marked. The server also ignores accents and spacing. @param {string} text @param {string} query */

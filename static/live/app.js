@@ -369,7 +369,7 @@ export class App {
         this.#awaitedInterrupts = Math.max(0, this.#awaitedInterrupts - 1);
         return this.#markPlayedByServer([]);
       case "notice":
-        return event.active ? notices.raise(event.code, { message: event.message, fromServer: true }) : notices.clear(event.code);
+        return event.active ? notices.raise(event.code, { ...event, fromServer: true }) : notices.clear(event.code);
       case "error":
         return this.#handleRefusal(event);
     }

@@ -8,6 +8,7 @@
  * @property {"rebuild" | "chooseMicrophone" | "chooseTab" | "resumeVoice" | "muteVoice"} [action]
  * @property {boolean} [detailed] The server's message says more than these words can.
  * @property {boolean} [mended] The page puts it right by itself, or has a better way to tell of it.
+ * @property {string[]} [troubles] Those that have words of their own, as `CODE_TROUBLE`.
  * @property {keyof Strings["speakerNotices"]} [words] Where they are not those of its code.
  */
 
@@ -32,13 +33,14 @@ export const NOTICES = {
   no_rescoring: { detailed: true },
   voice_down: { detailed: true, action: "muteVoice" },
   voice_behind: {},
-  dump_failed: {},
+  dump_failed: { troubles: ["disk", "titled", "long"] },
   history_failed: { detailed: true },
   capture_failed: { grave: true, detailed: true },
   capture_overrun: {},
   no_output: { detailed: true },
   original_muted: { calm: true },
   original_ducked: { calm: true },
+  unknown_fields: NOT_UNDERSTOOD,
 
   engine_failed: { grave: true, detailed: true, action: "rebuild", mended: true },
   busy: { grave: true },

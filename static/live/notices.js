@@ -11,7 +11,7 @@ export class Notices {
 
   /** @type {Source} */
   source = "mic";
-  /** @type {Map<string, { node: HTMLElement, message: string, fromServer: boolean, until: number }>} */
+  /** @type {Map<string, { node: HTMLElement, message: string, trouble: string, fromServer: boolean, until: number }>} */
   #shown = new Map();
   #actions;
 
@@ -24,10 +24,10 @@ export class Notices {
     return [...this.#shown.keys()];
   }
 
-  /** @param {string} code @param {{ message?: string, fromServer?: boolean, until?: number }} [details] */
-  raise(code, { message = "", fromServer = false, until = Infinity } = {}) {
+  /** @param {string} code @param {{ message?: string, trouble?: string, fromServer?: boolean, until?: number }} [details] */
+  raise(code, { message = "", trouble = "", fromServer = false, until = Infinity } = {}) {
     const node = this.#shown.get(code)?.node ?? fromTemplate("#notice-template");
-    this.#shown.set(code, { node, message, fromServer, until });
+    this.#shown.set(code, { node, message, trouble, fromServer, until });
     this.render();
     if (!node.isConnected) $("#notices")[this.#kindOf(code)?.grave ? "prepend" : "append"](node);
   }
@@ -56,9 +56,10 @@ export class Notices {
   }
 
   render() {
-    for (const [code, { node, message }] of this.#shown) {
+    for (const [code, { node, message, trouble }] of this.#shown) {
       const kind = this.#kindOf(code);
-      const [title, advice] = (kind && lookUp("speakerNotices", kind.words ?? code)) ?? ["", message];
+      const words = kind && lookUp("speakerNotices", kind.troubles?.includes(trouble) ? `${code}_${trouble}` : (kind.words ?? code));
+      const [title, advice] = words ?? ["", message];
       node.dataset.code = code;
       node.classList.toggle("grave", kind?.grave ?? false);
       node.classList.toggle("calm", kind?.calm ?? false);

@@ -41,6 +41,6 @@ export type ServerEvent =
   | { type: "played" | "interrupted" }
   | { type: "source"; source: string }
   | { type: "glossary"; terms: number }
-  | { type: "notice"; code: string; message: string; active: boolean }
+  | { type: "notice"; code: string; message: string; trouble?: string; active: boolean }
   | { type: "error"; code: string; message: string }
   | { type: "pong" | "stopped"; ledger: Ledger; counts: Counts };

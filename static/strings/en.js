@@ -215,7 +215,14 @@ export const words = {
   stateRunning: "Running",
   stateInterrupted: "Cut short",
   canPlay: "Click a sentence to hear what the engine heard.",
-  cannotPlay: "There is no recording: it was off, or has made way for newer ones.",
+  cannotPlay: "There is no recording of this session.",
+  expired: "Recording expired",
+  expiredHint: "The recording has expired to make room for newer ones. Name a session to keep its recording.",
+  soundOnly: "Recording only",
+  soundOnlyHint: "This session has no text, but its sound is on this computer until you delete it.",
+  damaged: "The history is damaged, and part of this session cannot be read. Exports lack it too.",
+  damagedAt: "Missing: {0}.",
+  searchDamaged: "The history is damaged, so some sentences could not be searched.",
   play: "Play from {0}",
 
   rename: "Rename",
@@ -274,6 +281,12 @@ export const speakerNotices = {
     "What it left out is marked in the text. If this keeps happening, close other busy programs."],
   dump_failed: ["This session is no longer being recorded",
     "Interpreting goes on. Check that the disk has room, and that booth may write to its data folder."],
+  dump_failed_disk: ["This session is no longer being recorded",
+    "The disk is nearly full, and the rest is kept for the text. Free some space, or delete old sessions in the history."],
+  dump_failed_titled: ["This session is no longer being recorded",
+    "The recordings of named sessions fill the limit of 2 GB. Delete some in the history, or take their names away. The text is still saved."],
+  dump_failed_long: ["This session is no longer being recorded",
+    "It has reached the limit of 2 GB. The text is still saved. Stop and start to record again."],
   history_failed: ["This session is not being saved to the history",
     "Interpreting goes on, and booth keeps trying. Check that the disk has room, and that no other program holds the database."],
   capture_failed: ["The computer’s sound cannot be captured",
@@ -361,7 +374,7 @@ export const listenerNotices = {
 
 /** By the code of the error. */
 export const historyErrors = {
-  history_off: "Nothing is being saved. To keep your sessions, start booth without --no-history.",
+  history_off: "No text is being saved. To keep it, start booth without --no-history. Sound is still recorded unless you give --no-dump: “booth sessions list” shows what is stored.",
   history_newer: "A newer booth wrote it, so this one leaves it untouched. Update booth.",
   history_failed: "The database cannot be used. This page keeps trying.",
   unreachable: "booth does not answer. Check that it is still running in its terminal.",

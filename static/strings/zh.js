@@ -214,7 +214,14 @@ export const words = {
   stateRunning: "进行中",
   stateInterrupted: "意外中断",
   canPlay: "点击句子，可回听引擎听到的声音。",
-  cannotPlay: "没有录音：当时未开启，或已被更新的录音取代。",
+  cannotPlay: "这次记录没有录音。",
+  expired: "录音已过期",
+  expiredHint: "为给新录音腾出空间，这段录音已过期。给记录命名即可保留其录音。",
+  soundOnly: "仅有录音",
+  soundOnlyHint: "这次记录没有文字，但其录音仍保存在本机，直到你将它删除。",
+  damaged: "历史记录已损坏，这次记录有一部分无法读取，导出的文件中同样缺少这部分。",
+  damagedAt: "缺失：{0}。",
+  searchDamaged: "历史记录已损坏，部分句子无法搜索。",
   play: "播放 {0} 处的句子",
 
   rename: "重命名",
@@ -272,6 +279,12 @@ export const speakerNotices = {
     "未朗读的内容已在字幕中标出。如果反复出现，请关闭其他繁忙的程序。"],
   dump_failed: ["本次录音已中止",
     "传译不受影响。请检查磁盘空间，以及 booth 能否写入其数据文件夹。"],
+  dump_failed_disk: ["本次录音已中止",
+    "磁盘即将写满，剩余空间留给文字。请腾出一些空间，或在历史记录中删除旧的记录。"],
+  dump_failed_titled: ["本次录音已中止",
+    "已命名记录的录音占满了 2 GB 的上限。请在历史记录中删除一些，或去掉它们的名称。文字仍会保存。"],
+  dump_failed_long: ["本次录音已中止",
+    "录音已达到 2 GB 的上限。文字仍会保存。停止后重新开始即可再次录音。"],
   history_failed: ["本次传译未能存入历史记录",
     "传译不受影响，booth 会不断重试。请检查磁盘空间，以及数据库是否被其他程序占用。"],
   capture_failed: ["无法采集电脑的声音",
@@ -357,7 +370,7 @@ export const listenerNotices = {
 };
 
 export const historyErrors = {
-  history_off: "目前不会保存任何内容。如需保存，请在启动 booth 时去掉 --no-history。",
+  history_off: "目前不会保存文字。如需保存，请在启动 booth 时去掉 --no-history。除非加上 --no-dump，否则仍会录音：“booth sessions list”可列出已保存的内容。",
   history_newer: "它由更新版本的 booth 写入，因此未作改动。请升级 booth。",
   history_failed: "数据库暂时无法使用，本页会不断重试。",
   unreachable: "booth 没有响应。请检查终端里的 booth 是否仍在运行。",

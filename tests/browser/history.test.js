@@ -1,7 +1,7 @@
 // The history's page, on sessions that the real server has recorded.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 
@@ -94,8 +94,33 @@ describe("the history", () => {
     await page.locator(".playing").waitFor({ state: "detached" });
 
     rmSync(dump);
-    await shows(page, "#hint", /no recording/);
+    await shows(page, "#hint", /has expired/);
+    await shows(page, "#list small", /Recording expired/);
     assert.equal(await page.locator(".row button").count(), 0);
+  });
+
+  test("lists a recording that has no text, and deletes it", async (t) => {
+    const { server, page, dump } = await afterTalks(t, [WEATHER]);
+    const stray = join(server.data, "dumps", "20200101T120000Z-0000abcd.wav");
+    copyFileSync(dump, stray);
+    await page.getByText("Recording only").click();
+    await shows(page, "#hint", /no text/);
+    assert.equal(await page.isVisible("#rename"), false);
+    await page.click("#delete");
+    await page.click("#deleting .primary");
+    await shows(page, "#list strong", /^今天天气很好。$/);
+    assert(!existsSync(stray));
+  });
+
+  test("says which part of a session a damaged file has lost", async (t) => {
+    const { server, page } = await afterTalks(t, [WEATHER], { locale: "zh-CN" });
+    const database = join(server.data, "history.sqlite");
+    const bytes = readFileSync(database);
+    const sentence = bytes.indexOf("图书馆。 We go");
+    writeFileSync(database, bytes.fill(0, sentence, sentence + 40));
+    await page.reload();
+    await shows(page, "#damage", /已损坏.*缺失：0:0\d–0:0\d/);
+    await shows(page, ".row .src", /^今天天气很好。$/);
   });
 
   test("keeps up with a running session, will not delete it, and has it after a kill", async (t) => {

@@ -34,7 +34,8 @@ for (const page of PAGES) {
 
 test("every notice has a title and advice, and there are none to spare", () => {
   const kinds = [NOTICES, ...Object.values(NOTICES_BY_SOURCE)].flatMap(Object.entries);
-  assert.deepEqual(new Set(kinds.map(([code, { words }]) => words ?? code)), new Set(Object.keys(english.speakerNotices)));
+  const keys = kinds.flatMap(([code, { words = code, troubles = [] }]) => [words, ...troubles.map((trouble) => `${code}_${trouble}`)]);
+  assert.deepEqual(new Set(keys), new Set(Object.keys(english.speakerNotices)));
   for (const [code, pair] of Object.entries(english.speakerNotices)) assert.equal(pair.length, 2, code);
 });
 

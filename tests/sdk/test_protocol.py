@@ -55,6 +55,18 @@ class Sessions(BoothTest):
         second.close()
         self.assertEqual((sentences(second), second.errors()), (3, ["busy"]))
 
+    def test_a_client_that_sends_no_audio_leaves_the_floor_free_and_stores_nothing(self):
+        self.serve_scripted()
+        idle = self.connect()
+        idle.session.update(session={"audio": {"output": {"language": "en"}}})
+        idle.until("session.updated")
+        call = self.connect()
+        call.send(blocks(2))
+        call.close()
+        idle.close()
+        self.assertEqual((sentences(call), call.errors(), idle.errors()), (2, [], []))
+        self.eventually(lambda: [session["state"] for session in self.sessions()] == ["finished"])
+
     def test_a_bad_event_is_an_error_and_the_session_goes_on(self):
         self.serve_scripted()
         call = self.connect()

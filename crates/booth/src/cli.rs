@@ -250,6 +250,9 @@ pub struct Options {
     /// The port to serve on; 0 takes any free one
     #[arg(long, global = true, env = "BOOTH_PORT", default_value_t = 8765)]
     pub port: u16,
+    /// Serve every account on this computer, and not only yours and root. They can then read your history
+    #[arg(long, global = true, env = "BOOTH_ALLOW_OTHER_USERS", value_parser = FalseyValueParser::new())]
+    pub allow_other_users: bool,
     /// Let listeners on the local network follow, by a link and a QR code. They can do nothing else
     #[arg(long, global = true, env = "BOOTH_SHARE", value_parser = FalseyValueParser::new())]
     pub share: bool,

@@ -19,7 +19,7 @@ const GROUPS: &[(&str, &[&str], &[&str])] = &[
     ("Voice", &["voice", "voice_cmd", "no_voice"], CHOOSING),
     ("The computer's sound", &["original", "capture_cmd", "output_device"], &["serve", "dub", "doctor"]),
     ("Network", &["port"], &["serve", "doctor"]),
-    ("Network", &["share", "share_port", "share_host"], &["serve"]),
+    ("Network", &["allow_other_users", "share", "share_port", "share_host"], &["serve"]),
     ("Engine", &["max_backlog_ms"], LIVE),
     ("Storage", &["models_dir"], RUNNING),
     ("Storage", &["data_dir"], &["serve", "dub", "interpret", "doctor", "sessions"]),

@@ -28,7 +28,7 @@ pub fn dumps(options: &Options) -> Result<Option<PathBuf>> {
 
 /// The database, whether or not sessions are being stored in it.
 pub fn history(options: &Options) -> Result<PathBuf> {
-    Ok(data(options)?.join("history.sqlite"))
+    Ok(data(options)?.join(booth_history::DATABASE))
 }
 
 pub fn data(options: &Options) -> Result<PathBuf> {

@@ -33,6 +33,8 @@ pub enum Action {
         /// Audio that has reached the engine for the first time.
         pcm: Vec<i16>,
     },
+    /// Close the dump, if there is one.
+    EndDump,
 }
 
 /// Something to do for clients.

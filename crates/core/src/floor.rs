@@ -16,6 +16,8 @@ pub(crate) struct Applicant {
     pub glossary: Glossary,
     pub tts: bool,
     pub source: Source,
+    pub pace: Pace,
+    pub unknown_fields: Vec<String>,
     pub device: Option<String>,
     pub rejected_bytes: u64,
 }
@@ -29,6 +31,8 @@ impl Applicant {
 pub(crate) struct Floor {
     applicant: Option<Applicant>,
     session: Option<Session>,
+    /// A client that may speak later, and how. It has no claim on the floor.
+    expected: Option<(ClientId, Settings)>,
     /// The speaker whose ledger the feed holds, also after their session has ended.
     account_holder: Option<ClientId>,
     closed: bool,
@@ -37,7 +41,7 @@ pub(crate) struct Floor {
 
 impl Floor {
     pub fn new(new_session_id: Box<dyn FnMut() -> String + Send>) -> Self {
-        Self { applicant: None, session: None, account_holder: None, closed: false, new_session_id }
+        Self { applicant: None, session: None, expected: None, account_holder: None, closed: false, new_session_id }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -74,10 +78,24 @@ impl Floor {
         self.applicant.as_ref().filter(|_| self.session.is_none()).map(|applicant| applicant.settings)
     }
 
+    /// What the engine should get ready for, while it has no session.
+    pub fn likely_settings(&self) -> Option<Settings> {
+        let expected = self.expected.filter(|_| self.session.is_none()).map(|(_, settings)| settings);
+        self.next_settings().or(expected)
+    }
+
+    pub fn expect(&mut self, client: ClientId, settings: Settings) {
+        self.expected = Some((client, settings));
+    }
+
     /// Who has the floor, or is about to.
     pub fn speaker(&self) -> Option<ClientId> {
         let running = self.session.as_ref().filter(|session| session.is_listening()).and_then(Session::client);
         self.applicant.as_ref().map(|applicant| applicant.client).or(running)
+    }
+
+    pub fn speakers_pace(&self) -> Option<Pace> {
+        self.applicant.as_ref().map(|applicant| applicant.pace).or(self.session.as_ref().map(|session| session.pace))
     }
 
     pub fn check_no_other_speaker(&self, client: ClientId) -> Result<(), Refusal> {
@@ -97,11 +115,12 @@ impl Floor {
         if self.speaker().is_some() && !start_over {
             return Err(Refusal::Busy { own: true });
         }
-        self.applicant = Some(applicant);
+        (self.applicant, self.expected) = (Some(applicant), None);
         Ok(())
     }
 
     pub fn withdraw(&mut self, client: ClientId) -> Option<Applicant> {
+        self.expected.take_if(|(expected, _)| *expected == client);
         self.applicant.take_if(|applicant| applicant.client == client)
     }
 
@@ -111,9 +130,9 @@ impl Floor {
     }
 
     /// Opens the applicant's session, and returns what they applied with.
-    pub fn admit(&mut self, now: Time, pace: Pace) -> Option<Applicant> {
+    pub fn admit(&mut self, now: Time) -> Option<Applicant> {
         let applicant = self.applicant.take()?;
-        self.session = Some(Session::new(now, (self.new_session_id)(), pace, &applicant));
+        self.session = Some(Session::new(now, (self.new_session_id)(), &applicant));
         self.account_holder = Some(applicant.client);
         Some(applicant)
     }

@@ -1,4 +1,4 @@
-//! Notices a microphone that gives silence, or nothing at all.
+//! Notices an input that gives silence, nothing at all, or more than anyone could be saying.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -17,10 +17,20 @@ const ABOVE_ROOM: f64 = 3.0;
 const RECENT_LEVELS: usize = 30;
 /// 100 ms, so that a long frame is judged as its parts would be.
 const WINDOW: usize = 1_600;
+/// Audio this far ahead of the clock is not live.
+const FLOOD_LEAD: Duration = Duration::from_secs(2);
+/// The lead is capped, and the clock runs a little fast, so that one burst is soon forgotten.
+const LONGEST_LEAD: Duration = Duration::from_secs(4);
+const CLOCK_SPEED: f64 = 1.1;
+/// Longer than the notice of a drop, which so keeps its cause to the end.
+const FLOOD_LASTS: Duration = Duration::from_secs(6);
 
 #[derive(Debug)]
 pub(crate) struct InputWatch {
     last_audio: Time,
+    /// How far ahead of the clock the audio was then.
+    lead: Duration,
+    flooded_until: Time,
     silence: Samples,
     has_sounded: bool,
     level: Option<(Time, f64)>,
@@ -31,6 +41,8 @@ impl InputWatch {
     pub fn new(now: Time) -> Self {
         Self {
             last_audio: now,
+            lead: Duration::ZERO,
+            flooded_until: now,
             silence: Samples::ZERO,
             has_sounded: false,
             level: None,
@@ -44,8 +56,23 @@ impl InputWatch {
             let silent = heard == 0.0 || self.level(now).unwrap_or(heard) < SILENT_RMS;
             self.silence = if silent { self.silence + Samples::of(window) } else { Samples::ZERO };
             self.has_sounded |= !silent;
-            self.last_audio = now;
+            self.note_arrival(now, Samples::of(window));
         }
+    }
+
+    fn note_arrival(&mut self, now: Time, length: Samples) {
+        let left = self.lead.saturating_sub((now - self.last_audio).mul_f64(CLOCK_SPEED));
+        self.lead = (left + Duration::from_millis(length.ms())).min(LONGEST_LEAD);
+        self.last_audio = now;
+        if self.lead > FLOOD_LEAD {
+            self.flooded_until = now + FLOOD_LASTS;
+        }
+    }
+
+    /// Whether audio has lately come faster than real time. A client that reports levels has a microphone, and is
+    /// only catching up.
+    pub fn is_flooded(&self, now: Time) -> bool {
+        now < self.flooded_until && self.level.is_none()
     }
 
     pub fn handle_level(&mut self, now: Time, fraction: f64) {

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use booth_protocol::Time;
 use booth_protocol::wire::{Event, Source, Start};
+use booth_protocol::{Condition, Time};
 
 use crate::audio::DumpClock;
 use crate::floor::Applicant;
@@ -69,19 +69,21 @@ pub(crate) struct Session {
     pub input: InputWatch,
     pub notices: Notices,
     pub dump: DumpClock,
-    pub dump_fault: Option<String>,
+    pub dump_fault: Option<Condition>,
+    /// Of its `start`.
+    pub unknown_fields: Vec<String>,
     recent: VecDeque<Event>,
 }
 
 impl Session {
-    pub fn new(now: Time, id: String, pace: Pace, applicant: &Applicant) -> Self {
+    pub fn new(now: Time, id: String, applicant: &Applicant) -> Self {
         let mut tts = Switch::default();
         tts.set(0, applicant.tts);
         Self {
             id,
             link: Link::Connected(applicant.client),
             settings: applicant.settings,
-            pace,
+            pace: applicant.pace,
             has_glossary: !applicant.glossary.terms().is_empty(),
             source: applicant.source,
             tts,
@@ -92,6 +94,7 @@ impl Session {
             notices: Notices::default(),
             dump: DumpClock::default(),
             dump_fault: None,
+            unknown_fields: applicant.unknown_fields.clone(),
             recent: VecDeque::new(),
         }
     }
@@ -157,6 +160,9 @@ impl Session {
             Link::Lost { unsent, .. } => unsent,
         };
         self.input.resume(now);
+        if !start.unknown.is_empty() {
+            self.unknown_fields.clone_from(&start.unknown);
+        }
         let missed = self.recent.iter().filter(|event| match event {
             Event::Turn(missed) => missed.i >= start.next_turn.unwrap_or(turn),
             Event::Segment(missed) => missed.id >= start.next_segment.unwrap_or(segment),

@@ -73,7 +73,7 @@ fn connect(path: &Path) -> Result<(Connection, usize), Error> {
     }
     let connected = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|db| {
         db.busy_timeout(LOCK_PATIENCE)?;
-        db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+        db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cell_size_check = ON")?;
         Ok((Header::read(&db)?, db))
     });
     let (header, db) = connected.map_err(|error| Error::sqlite(path, &error))?;

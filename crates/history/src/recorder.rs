@@ -1,9 +1,10 @@
 //! Stores records on a thread of its own, so that no disk or lock can hold up a session.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
@@ -26,24 +27,33 @@ pub struct Recorder {
     queue: SyncSender<Dated>,
     /// Carries nothing: dropping it ends the retries.
     open: SyncSender<()>,
-    lost: Arc<AtomicU64>,
+    shared: Arc<Shared>,
     writer: JoinHandle<()>,
+}
+
+/// What the writer must know even while it takes nothing from the queue.
+#[derive(Default)]
+struct Shared {
+    lost: AtomicU64,
+    /// The session that has not ended.
+    live: Mutex<Option<String>>,
 }
 
 impl Recorder {
     /// Touches `path` only once there is a record. `report` gets why it cannot store, and `None` once it can again.
     pub fn new(path: PathBuf, report: impl Fn(Option<String>) + Send + 'static) -> Self {
         let ((queue, queued), (open, closed)) = (sync_channel(QUEUE), sync_channel(0));
-        let lost = Arc::new(AtomicU64::new(0));
-        let writer = Writer { path, running: None, lost: lost.clone() };
-        Self { queue, open, lost, writer: std::thread::spawn(move || writer.run(&queued, &closed, report)) }
+        let shared = Arc::<Shared>::default();
+        let writer = Writer { path, marks: BTreeMap::new(), shared: shared.clone() };
+        Self { queue, open, shared, writer: std::thread::spawn(move || writer.run(&queued, &closed, report)) }
     }
 
     /// Never blocks. What cannot be stored waits; when too much waits, the newest is lost and counted.
     pub fn record(&self, record: Record) {
+        *self.shared.live.lock().unwrap_or_else(PoisonError::into_inner) = still_running(&record).map(str::to_owned);
         let is_sentence = matches!(record, Record::Sentence { .. });
         if self.queue.try_send((SystemTime::now(), record)).is_err() && is_sentence {
-            self.lost.fetch_add(1, Ordering::Relaxed);
+            self.shared.lost.fetch_add(1, Ordering::Relaxed);
         }
     }
 
@@ -56,8 +66,9 @@ impl Recorder {
 
 struct Writer {
     path: PathBuf,
-    running: Option<Mark>,
-    lost: Arc<AtomicU64>,
+    /// For each session that runs, or has records waiting.
+    marks: BTreeMap<String, Mark>,
+    shared: Arc<Shared>,
 }
 
 impl Writer {
@@ -72,7 +83,8 @@ impl Writer {
         while let Ok(first) = queued.recv() {
             let batch: Vec<_> = std::iter::once(first).chain(queued.try_iter().take(QUEUE)).collect();
             while let Err(error) = self.store(&batch) {
-                let lost = self.lost.load(Ordering::Relaxed);
+                self.release_the_stopped();
+                let lost = self.shared.lost.load(Ordering::Relaxed);
                 if last_try {
                     let unstored = batch.into_iter().chain(queued);
                     let count = unstored.filter(|(_, record)| matches!(record, Record::Sentence { .. })).count();
@@ -85,7 +97,7 @@ impl Writer {
                 }));
                 last_try = closed.recv_timeout(RETRY) == Err(RecvTimeoutError::Disconnected);
             }
-            if let lost @ 1.. = self.lost.swap(0, Ordering::Relaxed) {
+            if let lost @ 1.. = self.shared.lost.swap(0, Ordering::Relaxed) {
                 tracing::warn!("sentences missing from the history: {lost}");
                 tell(Some(format!("it could not be written for too long. Sentences lost: {lost}")));
             }
@@ -96,23 +108,37 @@ impl Writer {
     /// All or nothing. The file is opened each time, so whatever was wrong with it may be mended meanwhile.
     fn store(&mut self, batch: &[Dated]) -> Result<(), Error> {
         let mut db = database::create(&self.path)?;
-        let Some((_, last)) = batch.last() else { return Ok(()) };
-        let ends = matches!(last, Record::Ended { .. });
-        let (Record::Began { session, .. }
-        | Record::Sentence { session, .. }
-        | Record::Gap { session, .. }
-        | Record::Ended { session, .. }) = last;
-        if !ends && self.running.as_ref().is_none_or(|mark| mark.session != *session) {
-            self.running = Some(Mark::new(&self.path, session).map_err(|error| Error::io(&self.path, &error))?);
+        for session in batch.iter().map(|(_, record)| record.session()) {
+            if !self.marks.contains_key(session) {
+                let mark = Mark::for_text(&self.path, session).map_err(|error| Error::io(&self.path, &error))?;
+                self.marks.insert(session.to_owned(), mark);
+            }
         }
         let stored = db.transaction_with_behavior(TransactionBehavior::Immediate).and_then(|change| {
-            batch.iter().try_for_each(|(time, record)| insert(&change, *time, record))?;
+            // What waited must not bring back a session that was deleted meanwhile.
+            let is_deleted = |record: &Record| self.marks.get(record.session()).is_some_and(Mark::is_forgotten);
+            let mut wanted = batch.iter().filter(|(_, record)| !is_deleted(record));
+            wanted.try_for_each(|(time, record)| insert(&change, *time, record))?;
             change.commit()
         });
         stored.map_err(|error| Error::sqlite(&self.path, &error))?;
-        self.running.take_if(|_| ends);
+        let unfinished = batch.last().and_then(|(_, record)| still_running(record));
+        self.marks.retain(|session, _| Some(session.as_str()) == unfinished);
         Ok(())
     }
+
+    /// A session whose end cannot be stored has stopped all the same, and may be deleted to make room.
+    fn release_the_stopped(&mut self) {
+        let live = self.shared.live.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.marks
+            .iter_mut()
+            .filter(|(session, _)| Some(*session) != live.as_ref())
+            .for_each(|(_, mark)| mark.release());
+    }
+}
+
+fn still_running(record: &Record) -> Option<&str> {
+    (!matches!(record, Record::Ended { .. })).then(|| record.session())
 }
 
 fn insert(db: &Connection, time: SystemTime, record: &Record) -> rusqlite::Result<()> {

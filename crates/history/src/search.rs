@@ -5,12 +5,13 @@
 
 use booth_protocol::wire::Segment;
 use memchr::memmem::Finder;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Row, params};
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
 use crate::export::Sentence;
+use crate::salvage::unless_damaged;
 use crate::session::{SENTENCE_COLUMNS, SENTENCE_TABLES, read_sentence, timestamp};
 
 /// Sentences in a passage. More make the scan faster, and each new sentence dearer to write.
@@ -24,6 +25,9 @@ pub struct Hits {
     pub hits: Vec<Hit>,
     /// Whether there are older ones.
     pub more: bool,
+    /// Whether some sentences could not be read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub damaged: bool,
 }
 
 /// A sentence that has every word of the query.
@@ -57,49 +61,75 @@ impl Query {
     }
 
     pub fn run(&self, db: &Connection, limit: usize) -> rusqlite::Result<Hits> {
+        let mut found = Hits::default();
+        let scanned = unless_damaged(self.scan(db, limit, &mut found))?;
+        found.damaged |= scanned.is_none();
+        Ok(found)
+    }
+
+    fn scan(&self, db: &Connection, limit: usize, found: &mut Hits) -> rusqlite::Result<()> {
         let mut scan = db.prepare("SELECT session, first, lines FROM passages ORDER BY session DESC, first DESC")?;
         let mut fetch = db.prepare(&format!(
             "SELECT {SENTENCE_COLUMNS}, sessions.id AS session_id, title, started_ms
              FROM {SENTENCE_TABLES} JOIN sessions ON number = sentences.session
              WHERE sentences.session = ? AND sentences.id >= ? ORDER BY sentences.id LIMIT 1 OFFSET ?"
         ))?;
-        let (mut passages, mut hits) = (scan.query([])?, Vec::new());
+        let mut passages = scan.query([])?;
         while let Some(passage) = passages.next()? {
             let (session, first): (i64, i64) = (passage.get(0)?, passage.get(1)?);
             for line in self.lines_in(passage.get_ref(2)?.as_bytes()?).into_iter().rev() {
-                if hits.len() == limit {
-                    return Ok(Hits { hits, more: true });
+                if found.hits.len() == limit {
+                    found.more = true;
+                    return Ok(());
                 }
-                hits.push(fetch.query_row(params![session, first, line], |row| {
+                let hit = fetch.query_row(params![session, first, line], |row| {
                     let (segment, started_at) = (read_sentence(row)?, timestamp(row.get("started_ms")?));
                     Ok(Hit { session: row.get("session_id")?, title: row.get("title")?, started_at, segment })
-                })?);
+                });
+                // Where sentences are missing, the count leads to another.
+                match unless_damaged(hit)?.filter(|hit| self.matches(line_of(&hit.segment.segment).as_bytes())) {
+                    Some(hit) => found.hits.push(hit),
+                    None => found.damaged = true,
+                }
             }
         }
-        Ok(Hits { hits, more: false })
+        Ok(())
+    }
+
+    fn matches(&self, text: &[u8]) -> bool {
+        self.0.iter().all(|word| word.find(text).is_some())
     }
 
     /// The numbers of the lines that have every word.
     fn lines_in(&self, passage: &[u8]) -> Vec<usize> {
-        let has_all = |text: &[u8]| self.0.iter().all(|word| word.find(text).is_some());
-        if !has_all(passage) {
+        if !self.matches(passage) {
             return Vec::new();
         }
         let mut start = 0;
         let lines =
             memchr::memchr_iter(b'\n', passage).map(|end| &passage[std::mem::replace(&mut start, end + 1)..end]);
-        lines.enumerate().filter(|(_, line)| has_all(line)).map(|(number, _)| number).collect()
+        lines.enumerate().filter(|(_, line)| self.matches(line)).map(|(number, _)| number).collect()
     }
 }
 
 /// Makes a sentence searchable. A session's sentences must come in order.
 pub(crate) fn add(db: &Connection, session: i64, segment: &Segment) -> rusqlite::Result<()> {
-    let line = format!("{}\t{}\n", fold(&segment.src), fold(&segment.tgt));
     db.prepare_cached(
         "INSERT INTO passages VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET lines = lines || excluded.lines",
     )?
-    .execute(params![session, segment.id - segment.id % PASSAGE, line])
+    .execute(params![session, segment.id - segment.id % PASSAGE, line_of(segment)])
     .map(drop)
+}
+
+/// How many sentences were stored for a session, by their second copy.
+pub(crate) fn count(db: &Connection, session: i64) -> rusqlite::Result<u64> {
+    let mut passages = db.prepare("SELECT lines FROM passages WHERE session = ?")?;
+    let lines = |row: &Row| Ok(memchr::memchr_iter(b'\n', row.get_ref(0)?.as_bytes()?).count() as u64);
+    passages.query_map([session], lines)?.sum()
+}
+
+fn line_of(segment: &Segment) -> String {
+    format!("{}\t{}\n", fold(&segment.src), fold(&segment.tgt))
 }
 
 /// Text without case, accents, width or spacing, but for one space before each word of a script that spaces its words.

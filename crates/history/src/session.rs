@@ -6,8 +6,10 @@ use std::time::{Duration, SystemTime};
 use booth_protocol::Direction;
 use booth_protocol::wire::{Gap, GapReason, Segment, Word};
 use rusqlite::Row;
+use rusqlite::types::FromSqlError;
 use serde::Serialize;
 
+use crate::Damage;
 use crate::export::{Exporter, Format, Sentence, Text};
 
 /// A stored session, without its sentences.
@@ -19,7 +21,7 @@ pub struct Session {
     pub title: Option<String>,
     /// In RFC 3339.
     pub started_at: String,
-    /// The direction that it began in.
+    /// The direction that it began in. Empty for a recording whose text was not kept.
     pub direction: String,
     /// The engine's name.
     pub engine: String,
@@ -33,6 +35,11 @@ pub struct Session {
     pub state: State,
     /// Whether its dump is still there.
     pub has_audio: bool,
+    /// Whether it had one, which has made way for newer ones.
+    pub audio_expired: bool,
+    /// What could not be read. Only a [`Transcript`] knows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub damage: Option<Damage>,
     /// Final if it is finished, and otherwise as of its last sentence.
     pub ledger: serde_json::Value,
 }
@@ -129,6 +136,10 @@ pub(crate) fn read_sentence(row: &Row) -> rusqlite::Result<Sentence> {
         Option<bool>,
         Option<String>,
     ) = row.try_into()?;
+    // A wiped sector that begins inside the text reaches this too.
+    if direction.contains('\0') {
+        return Err(FromSqlError::InvalidType.into());
+    }
     let words: Vec<(String, u64, u64)> = words.and_then(|words| serde_json::from_str(&words).ok()).unwrap_or_default();
     let words = words.into_iter().map(|(text, start_ms, end_ms)| Word { text, start_ms, end_ms }).collect();
     let mut segment = Segment { id, start_ms, end_ms, src, tgt, untranslated: untranslated.unwrap_or(false), words };

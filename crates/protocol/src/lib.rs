@@ -16,7 +16,7 @@ pub mod wire;
 pub use direction::{Direction, DirectionError, Latency};
 pub use language::Language;
 pub use loudness::{PauseDetector, rms};
-pub use notice::{Condition, EngineTrouble, Notice, NoticeCode, VoiceTrouble};
+pub use notice::{BehindTrouble, Condition, DumpTrouble, EngineTrouble, Notice, NoticeCode, VoiceTrouble};
 pub use record::Record;
 pub use sound::{SoundAction, SoundEvent};
 pub use text::{Joint, ended_in_number, is_han, is_unspaced, sentence_end, words};

@@ -24,3 +24,14 @@ pub enum Record {
     /// The session is over.
     Ended { session: String, ledger: Ledger },
 }
+
+impl Record {
+    /// The id of its session.
+    pub fn session(&self) -> &str {
+        let (Self::Began { session, .. }
+        | Self::Sentence { session, .. }
+        | Self::Gap { session, .. }
+        | Self::Ended { session, .. }) = self;
+        session
+    }
+}

@@ -1,13 +1,13 @@
 //! Gives the core a real clock, real children, real sound and a real disk.
 
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Settings, VoiceAction};
 use booth_devices::SystemSound;
-use booth_history::Recorder;
+use booth_history::{Recorder, new_session_id};
 use booth_protocol::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
-use booth_protocol::{Language, Record, SoundEvent, Time, pcm_to_bytes, voice};
+use booth_protocol::{Language, SoundEvent, Time, pcm_to_bytes, voice};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -100,7 +100,7 @@ impl Driver {
                 let fault = self.history_faults.borrow_and_update().clone();
                 self.core.handle_history_fault(self.now(), fault);
             }
-            Some((session, reason)) = self.dump_faults.recv() => self.core.handle_dump_fault(self.now(), &session, reason),
+            Some((session, fault)) = self.dump_faults.recv() => self.core.handle_dump_fault(self.now(), &session, fault),
             () = sleep_until(deadline.unwrap_or(self.epoch)), if deadline.is_some() => self.core.handle_timeout(self.now()),
         }
     }
@@ -114,18 +114,16 @@ impl Driver {
                 Action::Voice(action) => self.act_on_voice(action),
                 Action::Sound(action) => self.sound.act(action),
                 Action::Record(record) => {
-                    if let (Record::Ended { .. }, Some(dumps)) = (&record, &self.dumps) {
-                        dumps.close_file();
-                    }
                     if let Some(history) = &self.history {
                         history.record(record);
                     }
                 }
                 Action::Dump { session, pcm } => {
-                    if let Some(dumps) = &self.dumps {
-                        dumps.append(session, pcm);
+                    if let Some(dumps) = &mut self.dumps {
+                        dumps.append(&session, pcm);
                     }
                 }
+                Action::EndDump => self.dumps.iter_mut().for_each(Dumps::end),
             }
         }
     }
@@ -185,10 +183,4 @@ impl Driver {
             dumps.finish();
         }
     }
-}
-
-/// Such as `20261225T204727Z-3f9a01c2`. It names the dump, so it sorts by time and suits every file system.
-fn new_session_id() -> String {
-    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(['-', ':'], "");
-    format!("{time}-{:08x}", fastrand::u32(..))
 }

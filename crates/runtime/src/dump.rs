@@ -1,127 +1,127 @@
 //! A WAV per session of the audio that reached the engine, written apart from the session so that a disk cannot hold it up.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::fmt::Display;
+use std::fs::File;
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
 use std::thread::JoinHandle;
 
-use booth_protocol::SAMPLE_RATE;
+use booth_history::{DATABASE, Recordings, Room};
+use booth_protocol::{Condition, DumpTrouble, SAMPLE_RATE};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use tokio::sync::mpsc;
 
-const CAP_BYTES: u64 = 2_000_000_000;
-/// Old dumps make way for this much at a time: about a minute.
-const ROOM_BYTES: u64 = 2_000_000;
+const LIMITS: Limits = Limits { cap: 2_000_000_000, step: 2_000_000, reserve: 50_000_000 };
 /// Blocks, so over three minutes of audio.
 const QUEUE: usize = 256;
+/// So many are still at work only on a disk that has stopped.
+const MOST_WRITERS: usize = 4;
 
 /// A session's id, and why its dump has ended.
-pub type Fault = (String, String);
+pub type Fault = (String, Condition);
 
-enum Job {
-    Append(String, Vec<i16>),
-    Close,
+/// In bytes.
+#[derive(Clone, Copy)]
+struct Limits {
+    /// For all the dumps together.
+    cap: u64,
+    /// Old dumps make way for this much at a time: about a minute.
+    step: u64,
+    /// What a dump leaves of the disk, for days of text.
+    reserve: u64,
 }
 
 pub struct Dumps {
-    queue: SyncSender<Job>,
+    folder: PathBuf,
     faults: mpsc::Sender<Fault>,
-    writer: JoinHandle<()>,
+    /// To the running session's writer, which closes its file when this is dropped.
+    queue: Option<SyncSender<Vec<i16>>>,
+    writers: Vec<JoinHandle<()>>,
 }
 
 impl Dumps {
     pub fn new(folder: PathBuf, faults: mpsc::Sender<Fault>) -> Self {
-        let (queue, queued) = sync_channel(QUEUE);
-        let report = faults.clone();
-        let writer = std::thread::spawn(move || {
-            let mut folder = Folder { path: folder, cap: CAP_BYTES, room: ROOM_BYTES, open: None };
-            let mut ended = None;
-            for job in queued {
-                let Job::Append(session, pcm) = job else {
-                    folder.open = None;
-                    continue;
-                };
-                if ended.as_ref() != Some(&session)
-                    && let Err(error) = folder.append(&session, &pcm)
-                {
-                    let reason = format!("cannot write to {}: {error}", folder.path.display());
-                    let _ = report.try_send((session.clone(), reason));
-                    ended = Some(session);
-                }
-            }
-        });
-        Self { queue, faults, writer }
+        Self { folder, faults, queue: None, writers: Vec::new() }
     }
 
-    pub fn append(&self, session: String, pcm: Vec<i16>) {
-        if self.queue.try_send(Job::Append(session.clone(), pcm)).is_err() {
-            let _ = self.faults.try_send((session, "the disk is too slow".to_owned()));
+    pub fn append(&mut self, session: &str, pcm: Vec<i16>) {
+        if self.queue.is_none() {
+            self.begin(session.to_owned());
+        }
+        // A writer that has gone has said why.
+        if self.queue.as_ref().is_none_or(|queue| matches!(queue.try_send(pcm), Err(TrySendError::Full(_)))) {
+            let _ = self.faults.try_send((session.to_owned(), ended(DumpTrouble::Slow)));
         }
     }
 
-    /// Deleting a file frees no space while it is open. If the queue is full, the next session closes it.
-    pub fn close_file(&self) {
-        let _ = self.queue.try_send(Job::Close);
+    fn begin(&mut self, session: String) {
+        self.writers.retain(|writer| !writer.is_finished());
+        if self.writers.len() == MOST_WRITERS {
+            return;
+        }
+        let (queue, queued) = sync_channel(QUEUE);
+        let (folder, faults) = (self.folder.clone(), self.faults.clone());
+        self.queue = Some(queue);
+        self.writers.push(std::thread::spawn(move || {
+            if let Err(fault) = write(&folder, &session, LIMITS, queued) {
+                let _ = faults.try_send((session, fault));
+            }
+        }));
+    }
+
+    /// Deleting a file frees no space while it is open.
+    pub fn end(&mut self) {
+        self.queue = None;
     }
 
     /// Waits for what is queued.
-    pub fn finish(self) {
-        drop(self.queue);
-        let _ = self.writer.join();
+    pub fn finish(mut self) {
+        self.end();
+        self.writers.into_iter().for_each(|writer| drop(writer.join()));
     }
 }
 
-struct Folder {
-    path: PathBuf,
-    cap: u64,
-    room: u64,
-    open: Option<Open>,
-}
-
-struct Open {
-    file: PathBuf,
-    wav: WavWriter<BufWriter<File>>,
-    room_left: u64,
-}
-
-impl Folder {
-    fn append(&mut self, session: &str, pcm: &[i16]) -> hound::Result<()> {
-        let file = self.path.join(format!("{session}.wav"));
-        let mut open = match self.open.take() {
-            Some(open) if open.file == file => open,
-            _ => Open { wav: create(&file)?, file, room_left: 0 },
-        };
-        let bytes = size_of_val(pcm) as u64;
-        if open.room_left < bytes {
-            self.make_room(&open.file)?;
-            open.room_left = self.room;
+fn write(
+    folder: &Path,
+    session: &str,
+    limits: Limits,
+    blocks: impl IntoIterator<Item = Vec<i16>>,
+) -> Result<(), Condition> {
+    let recordings = Recordings::beside(&folder.with_file_name(DATABASE));
+    let unwritable = |error: &dyn Display| failed(format!("cannot write to {}: {error}", folder.display()));
+    check_disk(folder, limits)?;
+    let _running = recordings.mark(session).map_err(|error| unwritable(&error))?;
+    let mut room_left = make_room(&recordings, limits)?;
+    let mut wav = create(&recordings.file(session)).map_err(|error| unwritable(&error))?;
+    for pcm in blocks {
+        check_disk(folder, limits)?;
+        let bytes = size_of_val(&pcm[..]) as u64;
+        if room_left < bytes {
+            room_left = make_room(&recordings, limits)?;
         }
-        open.room_left = open.room_left.saturating_sub(bytes);
-        pcm.iter().try_for_each(|&sample| open.wav.write_sample(sample))?;
-        // This rewrites the header too, which keeps the file readable after a kill.
-        open.wav.flush()?;
-        self.open = Some(open);
-        Ok(())
+        room_left = room_left.saturating_sub(bytes);
+        // Flushing rewrites the header too, which keeps the file readable after a kill.
+        let written = pcm.into_iter().try_for_each(|sample| wav.write_sample(sample)).and_then(|()| wav.flush());
+        written.map_err(|error| unwritable(&error))?;
     }
+    Ok(())
+}
 
-    fn make_room(&self, keep: &Path) -> io::Result<()> {
-        let mut dumps = Vec::new();
-        for entry in fs::read_dir(&self.path)? {
-            let file = entry?.path();
-            if let (Some("wav"), Ok(facts)) = (file.extension().and_then(|ending| ending.to_str()), file.metadata()) {
-                dumps.push((facts.modified()?, facts.len(), file));
-            }
-        }
-        dumps.sort();
-        let mut needed = self.room + dumps.iter().map(|(_, bytes, _)| bytes).sum::<u64>();
-        for (_, bytes, file) in dumps {
-            if needed > self.cap && file != keep {
-                fs::remove_file(file)?;
-                needed -= bytes;
-            }
-        }
-        if needed > self.cap { Err(io::Error::other("it has reached the limit of 2 GB")) } else { Ok(()) }
+/// Text comes first, so the sound stops while there is still room. The folder may not be there yet.
+fn check_disk(folder: &Path, limits: Limits) -> Result<(), Condition> {
+    match folder.ancestors().find_map(|folder| fs4::available_space(folder).ok()) {
+        Some(free) if free < limits.reserve => Err(ended(DumpTrouble::Disk)),
+        _ => Ok(()),
+    }
+}
+
+/// Gives the bytes that may be written before it is asked again.
+fn make_room(recordings: &Recordings, limits: Limits) -> Result<u64, Condition> {
+    match recordings.shrink_to(limits.cap - limits.step).map_err(|error| failed(error.to_string()))? {
+        Room::Enough => Ok(limits.step),
+        Room::TakenByTitled => Err(ended(DumpTrouble::Titled)),
+        Room::TakenByRunning => Err(ended(DumpTrouble::Long)),
     }
 }
 
@@ -131,31 +131,39 @@ fn create(file: &Path) -> hound::Result<WavWriter<BufWriter<File>>> {
     WavWriter::new(BufWriter::new(booth_history::new_private_file(file)?), spec)
 }
 
+fn ended(trouble: DumpTrouble) -> Condition {
+    Condition::DumpFailed { trouble, cause: None }
+}
+
+fn failed(cause: String) -> Condition {
+    Condition::DumpFailed { trouble: DumpTrouble::Failed, cause: Some(cause) }
+}
+
 #[cfg(test)]
 mod tests {
-    use std::time::{Duration, SystemTime};
+    use booth_history::{DUMPS, new_session_id};
 
     use super::*;
 
+    const SMALL: Limits = Limits { cap: 10_000, step: 2_000, reserve: 0 };
+
     #[test]
-    fn the_oldest_dumps_make_way_and_one_session_cannot_pass_the_cap() {
+    fn an_old_dump_makes_way_and_one_session_cannot_pass_the_cap() {
+        let (temp, session) = (tempfile::tempdir().unwrap(), new_session_id());
+        let folder = temp.path().join(DUMPS);
+        let old = "20200101T000000Z-00000000";
+        assert_eq!(write(&folder, old, SMALL, [vec![1; 2_000]]), Ok(()));
+
+        assert_eq!(write(&folder, &session, SMALL, vec![vec![1; 900]; 10]), Err(ended(DumpTrouble::Long)));
+        assert!(!folder.join(format!("{old}.wav")).exists());
+        assert_eq!(hound::WavReader::open(folder.join(format!("{session}.wav"))).unwrap().len(), 4_500);
+    }
+
+    #[test]
+    fn nothing_is_recorded_into_the_room_that_is_kept_for_the_text() {
         let temp = tempfile::tempdir().unwrap();
-        for (name, age, bytes) in [("b.wav", 300, 4_000), ("a.wav", 200, 4_000), ("notes.txt", 900, 50_000)] {
-            let file = File::create(temp.path().join(name)).unwrap();
-            file.set_len(bytes).unwrap();
-            file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
-        }
-        let mut folder = Folder { path: temp.path().to_owned(), cap: 10_000, room: 2_000, open: None };
-        let left = || ["b.wav", "a.wav", "notes.txt"].map(|name| temp.path().join(name).exists());
-
-        folder.append("new", &[1; 900]).unwrap();
-        assert_eq!(left(), [true, true, true]);
-        folder.append("new", &[1; 900]).unwrap();
-        assert_eq!(left(), [false, true, true]);
-
-        let error = (0..10).find_map(|_| folder.append("new", &[1; 900]).err()).unwrap();
-        assert!(error.to_string().contains("limit"), "{error}");
-        assert_eq!(left(), [false, false, true]);
-        assert_eq!(hound::WavReader::open(temp.path().join("new.wav")).unwrap().len(), 4_500);
+        let limits = Limits { reserve: u64::MAX, ..SMALL };
+        let written = write(&temp.path().join(DUMPS), &new_session_id(), limits, [vec![1; 900]]);
+        assert_eq!((written, temp.path().read_dir().unwrap().count()), (Err(ended(DumpTrouble::Disk)), 0));
     }
 }

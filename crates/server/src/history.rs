@@ -93,13 +93,14 @@ fn delete(history: &History, asked: &Asked) -> Answer {
 fn audio(history: &History, asked: &Asked) -> Answer {
     let place = asked.number.parse().map_or(Ok(None), |number| history.audio(&asked.id, number))?;
     let wav = place.and_then(|(dump, span_ms)| clip(&dump, span_ms));
-    let message = "there is no recording of this sentence: the dump was off, or has made way for newer ones";
+    let message = "there is no recording of this sentence: the dump was off, or has expired";
     Ok(reply("audio/wav", wav.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "no_audio", message))?))
 }
 
 fn export(history: &History, asked: &Asked) -> Answer {
     let format = asked.parse("format")?.unwrap_or(Format::Srt);
-    let file = history.transcript(&asked.id)?.export(format, asked.parse("text")?.unwrap_or(format.usual_text()));
+    let transcript = history.transcript(&asked.id)?;
+    let file = transcript.export(format, asked.parse("text")?.unwrap_or(format.usual_text()));
     let content_type = match format {
         Format::Srt => "application/x-subrip; charset=utf-8",
         Format::Vtt => "text/vtt; charset=utf-8",
@@ -108,7 +109,8 @@ fn export(history: &History, asked: &Asked) -> Answer {
     };
     let name: String = form_urlencoded::byte_serialize(asked.id.as_bytes()).collect();
     let attachment = format!("attachment; filename=\"booth-{name}.{}\"", format.extension());
-    Ok(([(header::CONTENT_DISPOSITION, attachment)], reply(content_type, file)).into_response())
+    let damage = transcript.session.damage.map(|damage| [("booth-damage", damage.to_string())]);
+    Ok(([(header::CONTENT_DISPOSITION, attachment)], damage, reply(content_type, file)).into_response())
 }
 
 /// As much of the span as the dump holds, if it holds any.

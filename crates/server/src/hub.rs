@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use booth_core::{ClientId, Delivery};
+use booth_protocol::Direction;
 use booth_protocol::wire::{Event, Refusal, Request};
 use booth_runtime::{Driver, Log, SHUTDOWN_PATIENCE};
 use hyper::body::Bytes;
@@ -16,6 +17,7 @@ pub enum Input {
     Connected(ClientId, Role, mpsc::Sender<Arc<Mail>>),
     Audio(ClientId, Bytes),
     Request(ClientId, Result<Request, Refusal>),
+    Intent(ClientId, Direction),
     Unhurry(ClientId),
     Room(ClientId, oneshot::Sender<()>),
     Gone(ClientId),
@@ -68,6 +70,7 @@ impl Clients {
             Input::Audio(client, bytes) => driver.core.handle_audio(now, client, &bytes),
             Input::Request(client, Ok(request)) => driver.core.handle_request(now, client, request),
             Input::Request(client, Err(refusal)) => self.send(&[client], Event::Error(refusal), None),
+            Input::Intent(client, direction) => driver.core.handle_intent(now, client, direction),
             Input::Unhurry(client) => driver.core.handle_unhurry(now, client),
             Input::Room(client, answer) => drop(self.waiting_for_room.insert(client, answer)),
             Input::Gone(client) => {

@@ -2,6 +2,7 @@
 //!
 //! A [`Server`] interprets for its clients, on one thread.
 
+mod account;
 mod guard;
 mod history;
 mod hub;
@@ -29,11 +30,12 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use socket2::{SockRef, TcpKeepalive};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+pub use self::account::Accounts;
 pub use self::share::Share;
 use self::socket::{MAX_SOCKETS, Sockets};
 
@@ -51,13 +53,14 @@ const OPEN_FILES: u64 = 1_024;
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
+    accounts: Accounts,
 }
 
 impl Server {
-    /// Listens on `127.0.0.1`. Port 0 takes any free one.
-    pub async fn bind(port: u16) -> io::Result<Self> {
+    /// Listens on `127.0.0.1`, for these accounts. Port 0 takes any free one.
+    pub async fn bind(port: u16, accounts: Accounts) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
-        Ok(Self { address: listener.local_addr()?, listener })
+        Ok(Self { address: listener.local_addr()?, listener, accounts })
     }
 
     /// Where it listens.
@@ -72,9 +75,10 @@ impl Server {
         let sockets = Sockets::new(hub);
         let (invitation, database) = (share.as_ref().map(Share::invitation), setup.config.history.clone());
         let mut ports = JoinSet::new();
-        ports.spawn(accept(routes::routes(self.address.port(), sockets.clone(), invitation, database), self.listener));
+        let routes = routes::routes(self.address.port(), sockets.clone(), invitation, database);
+        ports.spawn(accept(routes, self.listener, self.accounts));
         if let Some(share) = share {
-            ports.spawn(accept(share.routes(sockets.clone()), share.listener));
+            ports.spawn(accept(share.routes(sockets.clone()), share.listener, Accounts::All));
         }
         let mut driver = Driver::new(setup);
         hub::run(&mut driver, inbox, stop).await;
@@ -84,7 +88,7 @@ impl Server {
 }
 
 /// Not `axum::serve`, which limits neither the connections nor the wait for their headers.
-async fn accept(routes: Router, listener: TcpListener) {
+async fn accept(routes: Router, listener: TcpListener, accounts: Accounts) {
     let requests = Arc::new(Semaphore::new(MAX_REQUESTS));
     while let Ok(slot) = requests.clone().acquire_owned().await {
         let (stream, peer) = match listener.accept().await {
@@ -100,17 +104,23 @@ async fn accept(routes: Router, listener: TcpListener) {
         let _ = stream.set_nodelay(true);
         // Between sessions nothing is written, so a phone that has left the network would keep its slot for good.
         let _ = SockRef::from(&stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(30)));
-        let here = peer.ip().is_loopback() || stream.local_addr().is_ok_and(|ours| ours.ip() == peer.ip());
-        let routes = TowerToHyperService::new(routes.clone());
-        let service = service_fn(move |mut request: Request<Incoming>| {
-            request.extensions_mut().insert(if here { Place::Here } else { Place::Away });
-            routes.call(request)
-        });
+        let routes = routes.clone();
         tokio::spawn(async move {
-            let mut http = http1::Builder::new();
-            http.timer(TokioTimer::new()).header_read_timeout(HEADER_PATIENCE);
-            let _ = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
+            let _ = serve(stream, peer, routes, accounts).await;
             drop(slot);
         });
     }
+}
+
+async fn serve(stream: TcpStream, peer: SocketAddr, routes: Router, accounts: Accounts) -> io::Result<()> {
+    let ours = stream.local_addr()?;
+    let place = if peer.ip().is_loopback() || ours.ip() == peer.ip() { Place::Here } else { Place::Away };
+    let routes = TowerToHyperService::new(accounts.guard(routes, peer, ours).await);
+    let service = service_fn(move |mut request: Request<Incoming>| {
+        request.extensions_mut().insert(place);
+        routes.call(request)
+    });
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_PATIENCE);
+    http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.map_err(io::Error::other)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use booth_core::{ClientId, Place};
+use booth_protocol::Direction;
 use booth_protocol::wire::{Event, Refusal, Request};
 use hyper::body::Bytes;
 use tokio::sync::{mpsc, oneshot};
@@ -59,13 +60,18 @@ impl Seat {
         self.tell(Input::Request(self.client, request)).await;
     }
 
+    /// This client may speak later. It is told if another is speaking, and takes nobody's place.
+    pub async fn intend(&self, direction: Direction) {
+        self.tell(Input::Intent(self.client, direction)).await;
+    }
+
     /// For the rest of its session, this client's audio is a recording: nothing is dropped or skipped, and the client
     /// waits for [`Self::room`] before each block.
     pub async fn unhurry(&self) {
         self.tell(Input::Unhurry(self.client)).await;
     }
 
-    /// Resolves when the session can take another block, or at once if this client has no session.
+    /// Resolves when the session can take another block, or at once unless this client sends a recording.
     pub async fn room(&self) {
         let (answer, answered) = oneshot::channel();
         self.tell(Input::Room(self.client, answer)).await;

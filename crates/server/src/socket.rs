@@ -107,7 +107,10 @@ async fn serve(socket: Socket, hub: mpsc::Sender<Input>, role: Role) {
 async fn read(frames: &mut SplitStream<Socket>, seat: &Seat, role: Role) -> Option<Error> {
     loop {
         match frames.next().await? {
-            Ok(Message::Binary(bytes)) => seat.audio(bytes).await,
+            Ok(Message::Binary(bytes)) => {
+                seat.room().await;
+                seat.audio(bytes).await;
+            }
             Ok(Message::Text(text)) => seat.request(Request::parse(&text)).await,
             Ok(_) => {}
             Err(error) => return Some(error),

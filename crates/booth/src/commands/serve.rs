@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stderr};
 use anyhow::{Result, anyhow};
 use booth_core::Pace;
 use booth_protocol::Samples;
-use booth_server::{Server, Share};
+use booth_server::{Accounts, Server, Share};
 
 use crate::cli::Options;
 use crate::setup::setup;
@@ -17,7 +17,8 @@ pub fn serve(options: &Options) -> Result<()> {
     booth_devices::clear_leftovers(&setup.sound);
     booth_runtime::block_on(async {
         let stop = signals::first_interrupt()?;
-        let server = Server::bind(options.port).await.map_err(|error| {
+        let accounts = if options.allow_other_users { Accounts::All } else { Accounts::Own };
+        let server = Server::bind(options.port, accounts).await.map_err(|error| {
             anyhow!("cannot listen on port {}: {error}. Stop what uses it, or choose another with --port", options.port)
         })?;
         let share = if options.share { Some(share(options).await?) } else { None };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use booth_history::export::{Format, Sentence};
 use booth_history::{Error, History, Hits, Session, State, Stretch, Transcript};
 use booth_protocol::{Direction, Language};
@@ -30,12 +30,14 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
         }
         SessionsAction::Show { id } => {
             let transcript = history.transcript(&history.find(id)?.id)?;
-            show(*json, &transcript, in_full(&transcript))
+            show(*json, &transcript, in_full(&transcript))?;
+            check_whole(&transcript)
         }
         SessionsAction::Search { words, limit } => {
             let found = history.search(&words.join(" "), *limit)?;
             show(*json, &found, found.hits.iter().map(|hit| format!("{}\n{}\n", hit.session, timed(&hit.segment))))?;
             match found {
+                Hits { damaged: true, .. } => bail!("the history is damaged, so some sentences could not be searched"),
                 Hits { more: true, .. } if !json => note("There are older ones: raise --limit to see them."),
                 Hits { hits, .. } if hits.is_empty() && !json => note("No sentence has all of those words."),
                 _ => {}
@@ -45,11 +47,13 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
         SessionsAction::Export { id, format, text, output } => {
             let output = output.as_deref().filter(|path| *path != Path::new("-"));
             let format = choose_format(*format, output, *json)?;
-            let file = history.transcript(&history.find(id)?.id)?.export(format, text.unwrap_or(format.usual_text()));
+            let transcript = history.transcript(&history.find(id)?.id)?;
+            let file = transcript.export(format, text.unwrap_or(format.usual_text()));
             match (output, file.strip_suffix('\n')) {
-                (Some(path), _) => output::write_whole(path, &file),
-                (None, lines) => Ok(lines.map_or(Ok(()), print)?),
+                (Some(path), _) => output::write_whole(path, &file)?,
+                (None, lines) => lines.map_or(Ok(()), print)?,
             }
+            check_whole(&transcript)
         }
         SessionsAction::Rename { id, title } => {
             let session = history.rename(&history.find(id)?.id, title)?;
@@ -70,6 +74,11 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
 
 fn show(json: bool, value: &impl Serialize, lines: impl IntoIterator<Item = String>) -> Result<()> {
     Ok(if json { print(&booth_protocol::json(value)) } else { lines.into_iter().try_for_each(|line| print(&line)) }?)
+}
+
+fn check_whole(transcript: &Transcript) -> Result<()> {
+    let Some(damage) = &transcript.session.damage else { return Ok(()) };
+    bail!("{damage}. Restore history.sqlite from a backup, or export what you need and move it away")
 }
 
 fn choose_format(named: Option<Format>, output: Option<&Path>, json: bool) -> Result<Format, clap::Error> {
@@ -93,8 +102,13 @@ fn summary(session: &Session) -> String {
         name.replace_range(cut.., "…");
     }
     let state = if *state == State::Finished { String::new() } else { format!("({state}) ") };
+    let sound = match session {
+        Session { audio_expired: true, .. } => "(recording expired) ",
+        Session { has_audio: true, sentences: 0, .. } => "(recording only) ",
+        _ => "",
+    };
     let unit = if *sentences == 1 { "sentence " } else { "sentences" };
-    format!("{id}  {direction:<7} {}  {sentences:>4} {unit}  {state}{name}", clock(session.duration_ms))
+    format!("{id}  {direction:<7} {}  {sentences:>4} {unit}  {state}{sound}{name}", clock(session.duration_ms))
 }
 
 fn in_full(transcript: &Transcript) -> impl Iterator<Item = String> {
@@ -103,10 +117,14 @@ fn in_full(transcript: &Transcript) -> impl Iterator<Item = String> {
     let title = session.title.as_deref().map(|title| plain(title) + "\n").unwrap_or_default();
     let [received, processed, dropped] = ["received_ms", "processed_ms", "dropped_ms"]
         .map(|part| session.ledger[part].as_u64().unwrap_or(0) as f64 / 1000.0);
-    let head = format!(
-        "{title}{id}: {direction} by {engine}, begun {started_at}, {state}\n\
-         Received {received:.1} s, processed {processed:.1} s, dropped {dropped:.1} s"
-    );
+    let expired = if session.audio_expired { "\nIts recording has expired" } else { "" };
+    let head = match direction.as_str() {
+        "" => format!("{id}: a recording of {} with no text, begun {started_at}", clock(session.duration_ms)),
+        _ => format!(
+            "{title}{id}: {direction} by {engine}, begun {started_at}, {state}\n\
+             Received {received:.1} s, processed {processed:.1} s, dropped {dropped:.1} s{expired}"
+        ),
+    };
     let stretches = transcript.stretches().into_iter().map(|stretch| match stretch {
         Stretch::Sentence(sentence) => format!("\n{}", timed(sentence)),
         Stretch::Gap(gap) => format!("\n{}  {}", clock(gap.start_ms), gap_line(&gap, transcript.direction().target)),

@@ -205,3 +205,21 @@ fn a_recording_is_kept_under_its_name_and_managed_on_the_command_line() {
     home.run(&["sessions", "delete", "last", "1999"]).assert_fails(1, &["no session \"1999\""]);
     assert_eq!(print(&["delete", "last", &id]), format!("{id} is deleted\n"));
 }
+
+#[test]
+fn an_export_from_a_damaged_file_has_the_rest_says_what_is_missing_and_fails() {
+    let home = Home::new();
+    home.write_wav("talk.wav", &blocks(1..=900));
+    home.run(&["interpret", "talk.wav", "--engine-cmd", &home.scripted("")]).assert_ok();
+    let mut bytes = fs::read(home.path("data/history.sqlite")).unwrap();
+    let has_sentence = |page: &&mut [u8]| page[0] == 0x0a && page.windows(11).any(|text| text == b" s450 t450.");
+    bytes.chunks_mut(16_384).find(has_sentence).unwrap().fill(0);
+    fs::write(home.path("data/history.sqlite"), bytes).unwrap();
+
+    let ran = home.run(&["sessions", "export", "last"]);
+    let kept = ran.stdout.lines().count();
+    ran.assert_fails(1, &["damaged", &format!("{} sentences", 900 - kept), "from 0:0"]);
+    assert!(ran.stdout.starts_with("t1.\n") && ran.stdout.ends_with("t900.\n") && !ran.stdout.contains("t450."));
+    home.run(&["sessions", "show", "last"]).assert_fails(1, &["damaged"]);
+    home.run(&["sessions", "search", "t450"]).assert_fails(1, &["damaged"]);
+}

@@ -15,6 +15,8 @@ mod faults;
 mod history;
 mod hy_simulmt;
 mod limits;
+#[cfg(target_os = "linux")]
+mod privacy;
 mod remote;
 mod restarts;
 mod session;

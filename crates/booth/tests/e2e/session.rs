@@ -111,3 +111,18 @@ fn a_dump_that_cannot_be_written_is_a_notice_and_the_session_goes_on() {
     client.stop();
     assert_eq!(client.joined("turn", "tgt"), translation(1..=4));
 }
+
+#[test]
+fn a_recording_sent_all_at_once_loses_nothing_if_start_says_that_it_is_one() {
+    let server = Server::scripted("", &[]);
+    let mut client = server.connect();
+    client.say(&json!({"type": "start", "recording": true}));
+    (1..=100).for_each(|name| client.send(&blocks([name])));
+    let ledger = client.stop();
+    assert_eq!((&ledger["processed_ms"], client.joined("turn", "tgt")), (&json!(80_000), translation(1..=100)));
+
+    client.say(&json!({"type": "start"}));
+    client.until("started");
+    client.send(&blocks(1..=40));
+    assert_eq!(client.until_notice("falling_behind", true)["trouble"], "flooded");
+}

@@ -10,7 +10,7 @@ use std::time::Duration;
 use booth_protocol::child::{Control, Line, Turn};
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::{Counts, Event};
-use booth_protocol::{Condition, Direction, EngineTrouble, Latency, Notice, Samples, Time};
+use booth_protocol::{BehindTrouble, Condition, Direction, EngineTrouble, Latency, Notice, Samples, Time};
 
 use self::child::{Child, Lack};
 use self::gate::Gate;
@@ -126,18 +126,22 @@ impl EngineLink {
         !self.job.unfinished
     }
 
-    /// The child's own notices, and then what is known of it from outside.
-    pub fn notices(&self, now: Time) -> impl Iterator<Item = Notice> {
+    /// The child's own notices, and then what is known of it from outside. A drop is put down to `behind`.
+    pub fn notices(&self, now: Time, behind: BehindTrouble) -> impl Iterator<Item = Notice> {
         let trouble = match self.process.phase() {
             _ if self.process.is_up() => EngineTrouble::Waiting,
             Phase::Failed => EngineTrouble::Failed,
             _ => EngineTrouble::Restarting,
         };
         let cause = self.process.fault().map(str::to_owned);
+        let lighter = self.profile.lighter.as_ref().filter(|_| behind == BehindTrouble::Slow);
         let conditions = [
             (!self.process.is_working()).then_some(Condition::EngineDown { trouble, cause }),
             self.job.mute.is_mute().then_some(Condition::EngineMute),
-            self.job.gate.is_behind(now).then(|| Condition::FallingBehind { lighter: self.profile.lighter.clone() }),
+            self.job
+                .gate
+                .is_behind(now)
+                .then(|| Condition::FallingBehind { trouble: behind, lighter: lighter.cloned() }),
         ];
         self.job.raised.iter().chain(conditions.into_iter().flatten().map(Notice::from))
     }

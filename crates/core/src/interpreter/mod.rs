@@ -9,7 +9,7 @@ mod requests;
 mod routing;
 
 use booth_protocol::wire::{Counts, Event, Refusal};
-use booth_protocol::{Ledger, SoundEvent, Time, child};
+use booth_protocol::{Condition, Ledger, SoundEvent, Time, child};
 
 use self::reporting::Announced;
 use crate::actions::Outbox;
@@ -104,9 +104,9 @@ impl Interpreter {
     }
 
     /// The dump of `session` has ended early, for this reason.
-    pub fn handle_dump_fault(&mut self, now: Time, session: &str, reason: String) {
+    pub fn handle_dump_fault(&mut self, now: Time, session: &str, fault: Condition) {
         if let Some(session) = self.floor.session_mut().filter(|running| running.id == session) {
-            session.dump_fault = Some(reason);
+            session.dump_fault.get_or_insert(fault);
         }
         self.handle_timeout(now);
     }
@@ -145,9 +145,10 @@ impl Interpreter {
             && self.voice.waiting() < PHRASES_AHEAD
     }
 
-    /// Whether audio that `client` could hold back would only pile up if it were sent now.
+    /// Whether `client` sends a recording, of which more would only pile up now.
     pub fn should_wait(&self, client: ClientId) -> bool {
-        self.floor.speaker() == Some(client) && (self.floor.has_applicant() || !self.wants_audio())
+        let has_room = !self.floor.has_applicant() && self.wants_audio();
+        self.floor.speaker() == Some(client) && self.floor.speakers_pace() == Some(Pace::Held) && !has_room
     }
 
     /// The account of the running session, or of the last one.
@@ -184,7 +185,7 @@ impl Interpreter {
     }
 
     fn admit(&mut self) {
-        let Some(applicant) = self.floor.admit(self.now, self.config.pace) else { return };
+        let Some(applicant) = self.floor.admit(self.now) else { return };
         self.engine.begin(applicant.glossary, applicant.rejected_bytes);
         (self.skipped_phrases, self.sound.losses) = (0, Losses::default());
         if let Some(started) = self.started(applicant.settings.direction) {
@@ -219,6 +220,7 @@ impl Interpreter {
         self.tell_notices(self.notices());
         self.tell_notices(Vec::new());
         self.publish(self.engine.direction(), Event::Stopped { ledger: self.ledger(), counts: self.counts() });
+        self.outbox.push(Action::EndDump);
         self.floor.end_session();
         self.engine.forget_session();
         self.voice.forget_session();

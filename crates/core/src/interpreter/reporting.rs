@@ -1,7 +1,7 @@
 //! What clients are told of the whole: the status, and every reason that a session can have for going quiet.
 
 use booth_protocol::wire::{Event, Models, Progress, Source, State, Status, VoiceStatus};
-use booth_protocol::{Condition, Direction, Notice, NoticeCode, VoiceTrouble};
+use booth_protocol::{BehindTrouble, Condition, Direction, Notice, NoticeCode, VoiceTrouble};
 
 use super::Interpreter;
 use crate::session::Session;
@@ -99,11 +99,14 @@ impl Interpreter {
     pub(super) fn notices(&self) -> Vec<Notice> {
         let Some(session) = self.floor.session() else { return Vec::new() };
         let conditions = self.conditions(session).into_iter().chain(self.input_conditions(session)).flatten();
-        self.sound.notices().chain(self.engine.notices(self.now)).chain(conditions.map(Notice::from)).collect()
+        let is_flooded = session.source != Source::System && session.input.is_flooded(self.now);
+        let engine =
+            self.engine.notices(self.now, if is_flooded { BehindTrouble::Flooded } else { BehindTrouble::Slow });
+        self.sound.notices().chain(engine).chain(conditions.map(Notice::from)).collect()
     }
 
     /// Those that no part can see by itself.
-    fn conditions(&self, session: &Session) -> [Option<Condition>; 7] {
+    fn conditions(&self, session: &Session) -> [Option<Condition>; 8] {
         let (profile, direction) = (self.engine.profile(), session.settings.direction);
         let engine = || profile.name.clone();
         let lacks_translator = !direction.is_captions() && !profile.translates(direction);
@@ -120,7 +123,9 @@ impl Interpreter {
             voice,
             (self.config.mutes_original && self.captures_system() && !is_voiced).then_some(Condition::OriginalMuted),
             (session.client().is_none() && !self.captures_system()).then_some(Condition::SpeakerAway),
-            session.dump_fault.clone().map(|cause| Condition::DumpFailed { cause }),
+            session.dump_fault.clone(),
+            (!session.unknown_fields.is_empty())
+                .then(|| Condition::UnknownFields { fields: session.unknown_fields.clone() }),
             self.history_fault.clone().map(|cause| Condition::HistoryFailed { cause }),
         ]
     }

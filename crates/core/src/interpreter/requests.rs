@@ -74,6 +74,16 @@ impl Interpreter {
         self.handle_timeout(now);
     }
 
+    /// A client may speak later, in this direction. It takes nothing from anyone yet: it is told if another is
+    /// speaking, and an idle engine gets ready for it.
+    pub fn handle_intent(&mut self, now: Time, client: ClientId, direction: Direction) {
+        match self.floor.check_no_other_speaker(client).and(self.check_direction(direction)) {
+            Ok(()) => self.floor.expect(client, Settings { direction, ..self.config.defaults }),
+            Err(refusal) => self.outbox.send(client, Event::Error(refusal)),
+        }
+        self.handle_timeout(now);
+    }
+
     /// A client has sent a control.
     pub fn handle_request(&mut self, now: Time, client: ClientId, request: Request) {
         self.now = now;
@@ -138,7 +148,12 @@ impl Interpreter {
         self.check_direction(settings.direction)?;
         let glossary = start.glossary.unwrap_or_else(|| self.config.glossary.clone());
         let source = start.source.unwrap_or_default();
-        let applicant = Applicant { client, settings, glossary, tts: false, source, device: None, rejected_bytes: 0 };
+        let pace = if start.recording == Some(true) { Pace::Held } else { self.config.pace };
+        check_source(source, pace)?;
+        let (tts, device, rejected_bytes) = Default::default();
+        let unknown_fields = start.unknown;
+        let applicant =
+            Applicant { client, settings, glossary, tts, source, pace, unknown_fields, device, rejected_bytes };
         let has_failed = self.engine.failure().is_some();
         self.floor.apply(applicant, has_failed)?;
         self.stop_session();
@@ -185,9 +200,12 @@ impl Interpreter {
 
     fn set_source(&mut self, client: ClientId, source: Source) -> Result<(), Refusal> {
         if let Some(applicant) = self.floor.applicant_of(client) {
+            check_source(source, applicant.pace)?;
             applicant.source = source;
         } else {
-            self.floor.running_session_of(client)?.set_source(self.now, source);
+            let session = self.floor.running_session_of(client)?;
+            check_source(source, session.pace)?;
+            session.set_source(self.now, source);
             self.outbox.send(client, Event::Source { source });
         }
         Ok(())
@@ -268,4 +286,13 @@ impl Interpreter {
         let cause = format!("the {name} engine cannot do {direction}: choose one of the directions in its status");
         Err(Refusal::UnknownDirection { cause })
     }
+}
+
+/// The computer's sound cannot be held back, and with no gate it would pile up without end.
+fn check_source(source: Source, pace: Pace) -> Result<(), Refusal> {
+    if source == Source::System && pace == Pace::Held {
+        let cause = "the computer's sound is live: start a session without recording for it".to_owned();
+        return Err(Refusal::BadRequest { cause });
+    }
+    Ok(())
 }

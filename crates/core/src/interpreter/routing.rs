@@ -25,7 +25,7 @@ impl Interpreter {
     }
 
     fn poll_engine(&mut self) -> bool {
-        let outputs = self.engine.poll(self.now, self.pace(), self.floor.next_settings());
+        let outputs = self.engine.poll(self.now, self.pace(), self.floor.likely_settings());
         self.route(outputs, Self::route_engine)
     }
 

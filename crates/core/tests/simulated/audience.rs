@@ -100,7 +100,8 @@ fn a_listener_on_this_computer_cannot_play_the_voice_into_its_capture() {
 fn listeners_learn_why_it_is_quiet_but_nothing_of_the_speakers_machine() {
     let mut sim = Sim::framed();
     let listener = sim.join(Place::Away);
-    sim.core.handle_dump_fault(sim.now, "session1", "cannot write to /home/secret".into());
+    let (trouble, cause) = (booth_protocol::DumpTrouble::Failed, Some("cannot write to /home/secret".into()));
+    sim.core.handle_dump_fault(sim.now, "session1", booth_protocol::Condition::DumpFailed { trouble, cause });
     sim.request(r#"{"type":"device","label":"secret microphone"}"#);
     sim.wait(4_000);
     sim.disconnect();

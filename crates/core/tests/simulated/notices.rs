@@ -4,7 +4,7 @@ use booth_protocol::child::Line;
 use booth_protocol::pcm_to_bytes;
 use booth_protocol::{Condition, Notice};
 
-use crate::sim::Sim;
+use crate::sim::{LIVE, Sim, block};
 
 #[test]
 fn five_seconds_of_silence_name_the_device_until_sound_comes() {
@@ -62,4 +62,42 @@ fn an_engines_own_notice_ends_with_that_engine() {
     sim.engine.crash();
     sim.settle();
     assert_eq!(sim.notice("wrong_language"), None);
+}
+
+#[test]
+fn a_misspelt_field_of_start_is_named_and_the_session_is_served() {
+    let mut sim = Sim::new(true, LIVE);
+    sim.request(r#"{"type":"start","directon":"de-en","tts":false}"#);
+    sim.wait(1_000);
+    sim.speak(1..=2);
+    assert!(sim.notice("unknown_fields").unwrap().contains(": directon."));
+    assert_eq!((sim.stop().processed_ms, sim.errors().len(), sim.notice("unknown_fields")), (1_600, 0, None));
+}
+
+#[test]
+fn a_drop_is_blamed_on_whoever_caused_it() {
+    // The time of a block in the engine, and between two from the client.
+    for (turn_ms, gap_ms, words) in
+        [(100, 0, "faster than real time"), (700, 500, "faster than"), (1_600, 800, "--smaller")]
+    {
+        let mut sim = Sim::framed();
+        sim.engine.turn_ms = turn_ms;
+        for name in 1..=60 {
+            sim.send(&block(name));
+            sim.wait(gap_ms);
+        }
+        sim.stop();
+        let told = sim.history("falling_behind");
+        assert!(!told.is_empty() && told.iter().all(|(_, message)| message.contains(words)), "{told:?}");
+    }
+}
+
+#[test]
+fn a_burst_long_ago_does_not_excuse_a_slow_engine() {
+    let mut sim = Sim::framed();
+    (1..=4).for_each(|name| sim.send(&block(name)));
+    sim.speak(5..=60);
+    sim.engine.turn_ms = 2_000;
+    sim.speak(61..=75);
+    assert!(sim.notice("falling_behind").unwrap().contains("--smaller"));
 }

@@ -3,7 +3,7 @@
 use booth_core::ClientId;
 use booth_protocol::wire::{Event, State};
 
-use crate::sim::{Sim, block, translation};
+use crate::sim::{LIVE, Sim, block, translation};
 
 fn received_bytes(sim: &Sim) -> Vec<u64> {
     sim.pick(|event| if let Event::Started { received_bytes, .. } = event { Some(*received_bytes) } else { None })
@@ -58,4 +58,44 @@ fn a_new_speaker_need_not_wait_and_gets_none_of_the_last_ones_words() {
     sim.wait(500);
     sim.speak(2..=3);
     assert_eq!((sim.errors().len(), sim.tgt()), (0, translation(2..=3)));
+}
+
+#[test]
+fn a_client_that_only_means_to_speak_takes_nothing_from_a_session_that_waits() {
+    let (mut sim, other) = (Sim::framed(), ClientId(99));
+    let german = "de-en".parse().unwrap();
+    sim.speak(1..=2);
+    sim.core.handle_intent(sim.now, other, german);
+    sim.disconnect();
+    sim.core.handle_intent(sim.now, other, german);
+    sim.wait(10_000);
+    sim.request(r#"{"type":"start","resume":"session1"}"#);
+    sim.speak(3..=4);
+    assert!(sim.pick(|event| matches!(event, Event::Direction { .. }).then_some(())).is_empty());
+    sim.stop();
+    assert_eq!((sim.errors(), sim.tgt()), (vec!["busy"], translation(1..=4)));
+}
+
+#[test]
+fn an_idle_engine_gets_ready_for_a_client_that_means_to_speak_and_the_floor_stays_free() {
+    let mut sim = Sim::new(false, LIVE);
+    sim.core.handle_intent(sim.now, ClientId(99), "de-en".parse().unwrap());
+    sim.wait(10_000);
+    assert_eq!(sim.state(), State::Ready);
+    sim.request(r#"{"type":"start","direction":"de-en"}"#);
+    assert_eq!((sim.errors().len(), sim.state()), (0, State::Running));
+}
+
+#[test]
+fn a_recording_is_still_held_back_after_a_resume_and_cannot_turn_to_the_computers_sound() {
+    let mut sim = Sim::new(true, LIVE);
+    sim.request(r#"{"type":"start","recording":true}"#);
+    assert!(sim.core.should_wait(sim.client));
+    sim.wait(1_000);
+    sim.disconnect();
+    sim.request(r#"{"type":"start","resume":"session1"}"#);
+    (1..=40).for_each(|name| sim.send(&block(name)));
+    assert!(sim.core.should_wait(sim.client));
+    sim.request(r#"{"type":"source","source":"system"}"#);
+    assert_eq!((sim.stop().dropped_ms, sim.tgt(), sim.errors()), (0, translation(1..=40), vec!["bad_request"]));
 }

@@ -124,6 +124,7 @@ impl Sim {
                     Action::Engine(action) => self.engine.act(self.now, action),
                     Action::Voice(action) => self.voice.act(self.now, action),
                     Action::Dump { pcm, .. } => self.dumped.extend(pcm),
+                    Action::EndDump => {}
                 }
             }
             if let Some(event) = self.engine.poll(self.now) {
@@ -260,7 +261,7 @@ impl Sim {
     }
 
     /// Each time that the notice was raised (true) or ended (false), with its message.
-    fn history(&self, code: &str) -> Vec<(bool, String)> {
+    pub fn history(&self, code: &str) -> Vec<(bool, String)> {
         self.pick(|event| match event {
             Event::Notice(notice) if notice.name() == code => Some((notice.active, notice.message.clone())),
             _ => None,

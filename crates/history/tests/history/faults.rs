@@ -2,7 +2,7 @@ use std::fs;
 
 use booth_history::{History, State};
 
-use crate::{Folder, PATIENCE, began, ended, sentence};
+use crate::{Folder, PATIENCE, began, ended, eventually, sentence};
 
 /// Checks that reading and recording are both refused in these words, and that no file changes or appears.
 #[track_caller]
@@ -79,4 +79,26 @@ fn what_cannot_wait_any_longer_is_counted() {
     assert_eq!(next(), None);
     recorder.finish();
     assert_eq!(folder.open().session("a").unwrap().sentences, 10_000);
+}
+
+#[test]
+fn a_session_whose_end_cannot_be_stored_can_be_deleted_and_does_not_come_back() {
+    let folder = Folder::new();
+    let (recorder, reports) = folder.recorder();
+    [began("a"), sentence("a", 0, "一", "One")].into_iter().for_each(|record| recorder.record(record));
+    eventually(|| folder.open().session("a").is_ok_and(|session| session.sentences == 1));
+    folder
+        .sql()
+        .execute_batch("CREATE TRIGGER full BEFORE INSERT ON sentences BEGIN SELECT raise(FAIL, 'full'); END")
+        .unwrap();
+    recorder.record(sentence("a", 1, "二", "Two"));
+    assert!(reports.recv_timeout(PATIENCE).unwrap().is_some());
+    assert_eq!(folder.open().session("a").unwrap().state, State::Running);
+
+    [sentence("a", 2, "三", "Three"), ended("a"), began("b")].into_iter().for_each(|record| recorder.record(record));
+    eventually(|| folder.open().delete("a").is_ok());
+    assert_eq!(reports.recv_timeout(PATIENCE), Ok(None));
+    recorder.finish();
+    let left = folder.open().sessions(9, None).unwrap().sessions;
+    assert_eq!(Vec::from_iter(left.iter().map(|session| session.id.as_str())), ["b"]);
 }

@@ -33,6 +33,8 @@ fn a_database_of_the_first_format_is_read_whole() {
         preview: "今天天气很好。".into(),
         state: State::Finished,
         has_audio: false,
+        audio_expired: true,
+        damage: None,
         ledger: ledger(3_200, 2_400),
     };
     let killed = Session {

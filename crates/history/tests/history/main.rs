@@ -1,8 +1,10 @@
 //! The history on real files.
 #![expect(clippy::unwrap_used, reason = "the helpers are test code too")]
 
+mod damage;
 mod faults;
 mod first_format;
+mod recordings;
 mod search;
 mod sessions;
 

@@ -23,15 +23,18 @@ fn reading_an_absent_history_finds_nothing_and_makes_no_file() {
 }
 
 #[test]
-fn the_list_is_newest_first_in_pages_and_leaves_out_silent_sessions() {
+fn the_list_is_newest_first_in_pages_and_has_the_silent_sessions_too() {
     let folder = Folder::new();
+    folder.store("silent", &[]);
     for id in ["a", "b", "c"] {
         folder.store(id, &[("", " Hello."), ("再见。", " Bye.")]);
     }
-    folder.store("silent", &[]);
     let history = folder.open();
-    let (first, second) = (history.sessions(2, None).unwrap(), history.sessions(1, Some("b")).unwrap());
-    assert_eq!((ids(&first), first.more, ids(&second), second.more), (vec!["c", "b"], true, vec!["a"], false));
+    let (first, second) = (history.sessions(2, None).unwrap(), history.sessions(2, Some("b")).unwrap());
+    assert_eq!(
+        (ids(&first), first.more, ids(&second), second.more),
+        (vec!["c", "b"], true, vec!["a", "silent"], false)
+    );
     let session = &first.sessions[0];
     assert_eq!((session.sentences, session.preview.as_str(), session.duration_ms), (2, "Hello.", 9_000));
     assert_eq!(history.find("last").unwrap().id, "c");

@@ -34,7 +34,7 @@ pub enum Condition {
     /// Sound goes in, and only empty turns come out.
     EngineMute,
     /// Audio was dropped a moment ago.
-    FallingBehind { lighter: Option<String> },
+    FallingBehind { trouble: BehindTrouble, lighter: Option<String> },
     /// The speech is not in the direction's source language.
     WrongLanguage { heard: Language, chosen: Language, better: Direction },
     /// The engine cannot translate into the target.
@@ -54,9 +54,11 @@ pub enum Condition {
     /// A phrase was skipped a moment ago.
     VoiceBehind,
     /// The dump has ended early.
-    DumpFailed { cause: String },
+    DumpFailed { trouble: DumpTrouble, cause: Option<String> },
     /// The history cannot be stored.
     HistoryFailed { cause: String },
+    /// The session runs without these fields of its `start`.
+    UnknownFields { fields: Vec<String> },
     /// The speaker's connection is lost.
     SpeakerAway,
     /// A listener would play the voice into the capture.
@@ -94,6 +96,32 @@ pub enum VoiceTrouble {
     /// It is being replaced.
     Restarting,
     /// It has been given up on.
+    Failed,
+}
+
+/// Why audio was dropped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BehindTrouble {
+    /// The engine is slower than speech.
+    Slow,
+    /// The audio arrives faster than anyone speaks.
+    Flooded,
+}
+
+/// Why the dump has ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DumpTrouble {
+    /// What is left of the disk is kept for the text.
+    Disk,
+    /// The recordings of titled sessions fill the cap.
+    Titled,
+    /// Sessions that are still running fill it.
+    Long,
+    /// The disk does not keep up.
+    Slow,
+    /// It cannot be written.
     Failed,
 }
 
@@ -192,6 +220,7 @@ mod tests {
         let told = Notice::from(Condition::EngineDown { trouble: EngineTrouble::Failed, cause }).for_listeners();
         let told = crate::json(&told);
         assert!(told.contains("engine_down") && !told.contains("/home"), "{told}");
-        assert_eq!(Notice::from(Condition::DumpFailed { cause: "full".into() }).for_listeners(), None);
+        let dump = Condition::DumpFailed { trouble: DumpTrouble::Disk, cause: None };
+        assert_eq!(Notice::from(dump).for_listeners(), None);
     }
 }

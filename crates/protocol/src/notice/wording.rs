@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Condition, EngineTrouble, NoticeCode, VoiceTrouble};
+use super::{BehindTrouble, Condition, DumpTrouble, EngineTrouble, NoticeCode, VoiceTrouble};
 use crate::wire::Source;
 
 /// A refused permission on macOS looks exactly like silence.
@@ -49,7 +49,11 @@ impl fmt::Display for Condition {
                 "Sound goes in but no words come out, so the engine has been reset. If this is speech, check that the \
                  direction names its language.",
             ),
-            Self::FallingBehind { lighter } => write!(
+            Self::FallingBehind { trouble: BehindTrouble::Flooded, .. } => f.write_str(
+                "The audio arrives faster than real time, so some of it is being skipped. To send a recording, give \
+                 \"recording\": true in start.",
+            ),
+            Self::FallingBehind { trouble: BehindTrouble::Slow, lighter } => write!(
                 f,
                 "The engine cannot keep up, so some speech is being skipped. Close other busy programs{}.",
                 lighter.as_ref().map_or(String::new(), |flag| format!(", or start booth with {flag}"))
@@ -86,13 +90,15 @@ impl fmt::Display for Condition {
             Self::VoiceBehind => {
                 f.write_str("The voice cannot keep up, so it has skipped a phrase. The captions have all of it.")
             }
-            Self::DumpFailed { cause } => write!(
-                f,
-                "The dump of this session has ended: {cause}. Interpreting goes on; --no-dump turns dumps off."
-            ),
+            Self::DumpFailed { trouble, cause } => dump_failed(f, *trouble, cause.as_deref().unwrap_or_default()),
             Self::HistoryFailed { cause } => write!(
                 f,
                 "This session is not being saved: {cause}. Interpreting goes on; --no-history turns saving off."
+            ),
+            Self::UnknownFields { fields } => write!(
+                f,
+                "This session runs without what booth does not know in its start: {}. Check the spelling.",
+                fields.join(", ")
             ),
             Self::SpeakerAway => f.write_str(SPEAKER_AWAY),
             Self::VoiceWithheld => f.write_str(VOICE_WITHHELD),
@@ -115,7 +121,7 @@ impl NoticeCode {
             VoiceDown | VoiceBehind => "The voice is missing some of it. The captions go on.",
             VoiceWithheld => VOICE_WITHHELD,
             CaptureOverrun | OriginalMuted | OriginalDucked | NoOutput | NoPartials | NoRescoring | GlossaryUnused
-            | DumpFailed | HistoryFailed | Bare => return None,
+            | DumpFailed | HistoryFailed | UnknownFields | Bare => return None,
         })
     }
 }
@@ -152,6 +158,21 @@ fn voice_down(f: &mut fmt::Formatter<'_>, trouble: VoiceTrouble, cause: &str) ->
         VoiceTrouble::Stumbled => write!(f, "could not speak: {cause}"),
         VoiceTrouble::Restarting => write!(f, "is restarting ({}).", first_line(cause)),
         VoiceTrouble::Failed => write!(f, "has failed. Mend the cause, then turn it on again: {cause}"),
+    }
+}
+
+fn dump_failed(f: &mut fmt::Formatter<'_>, trouble: DumpTrouble, cause: &str) -> fmt::Result {
+    f.write_str("Interpreting goes on, but this session's sound is no longer being recorded: ")?;
+    match trouble {
+        DumpTrouble::Disk => {
+            f.write_str("the disk is nearly full, and the rest is kept for the text. Free some space.")
+        }
+        DumpTrouble::Titled => f.write_str(
+            "the recordings of sessions with a title fill the limit of 2 GB. Delete some, or take their titles away.",
+        ),
+        DumpTrouble::Long => f.write_str("it has reached the limit of 2 GB. Start a new session to record again."),
+        DumpTrouble::Slow => f.write_str("the disk is too slow. Give another --data-dir, or --no-dump."),
+        DumpTrouble::Failed => write!(f, "{cause}. Mend that, or give --no-dump."),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Text frames from a client.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
@@ -12,6 +14,9 @@ pub const MAX_CONTROL_BYTES: usize = 64 << 10;
 /// A refusal may quote the control, and thousands can wait for a client that does not read. So of a long one, only this
 /// many bytes at each end are kept.
 const REFUSAL_END_BYTES: usize = 250;
+/// Likewise, only so many unknown fields are named, each by so many characters.
+const MOST_UNKNOWN: usize = 8;
+const UNKNOWN_CHARS: usize = 40;
 
 /// A control from a client.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -64,6 +69,8 @@ pub struct Start {
     pub tts: Option<bool>,
     /// Where the audio comes from.
     pub source: Option<Source>,
+    /// Whether the audio can wait, so that it is read only as fast as the engine goes.
+    pub recording: Option<bool>,
     /// The id of a session to take over.
     pub resume: Option<String>,
     /// With `resume`: the first turn that the client lacks.
@@ -72,6 +79,9 @@ pub struct Start {
     pub next_segment: Option<u64>,
     /// With `resume`: the first gap that the client lacks.
     pub next_gap: Option<u64>,
+    /// The names of the other fields: misspelt, or from a later release.
+    #[serde(flatten, deserialize_with = "names")]
+    pub unknown: Vec<String>,
 }
 
 /// Where a session's audio comes from.
@@ -99,6 +109,11 @@ fn optional_terms<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<G
 
 fn list_or_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glossary, D::Error> {
     optional_terms(deserializer).map(Option::unwrap_or_default)
+}
+
+fn names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let fields = BTreeMap::<String, de::IgnoredAny>::deserialize(deserializer)?;
+    Ok(fields.keys().take(MOST_UNKNOWN).map(|name| name.escape_debug().take(UNKNOWN_CHARS).collect()).collect())
 }
 
 impl Request {
@@ -183,9 +198,10 @@ mod tests {
     }
 
     #[test]
-    fn fields_from_a_later_release_and_nulls_are_passed_over() {
+    fn nulls_are_passed_over_and_the_unknown_fields_of_a_start_are_named() {
         let request = Request::parse(r#"{"type":"start","direction":"ZH:EN","latency":null,"colour":"red"}"#);
-        assert_eq!(request, Ok(Request::Start(Start { direction: Some(Direction::ZH_EN), ..Start::default() })));
+        let start = Start { direction: Some(Direction::ZH_EN), unknown: vec!["colour".into()], ..Start::default() };
+        assert_eq!(request, Ok(Request::Start(start)));
         assert_eq!(Request::parse(r#"{"type":"stop","why":1}"#), Ok(Request::Stop));
     }
 }

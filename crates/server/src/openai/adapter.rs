@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use booth_protocol::wire::{Event, Gap, GapReason, Request, SkipReason, Start, State, Status};
-use booth_protocol::{Notice, NoticeCode, Samples, Time, pcm_from_floats, pcm_to_bytes};
+use booth_protocol::{
+    Direction, Notice, NoticeCode, Samples, Time, pcm_from_bytes, pcm_from_floats, pcm_to_bytes, rms,
+};
 use data_encoding::BASE64;
 use serde_json::{Value, json};
 
@@ -23,6 +25,8 @@ const LIVE_LEAD: Duration = Duration::from_millis(1_500);
 const LIVE_BLOCKS: usize = 2;
 /// While a refused client goes on sending, it is tried again, or told again, this often.
 const RETRY: Duration = Duration::from_secs(5);
+/// -60 dBFS. A client that sends no more than this is not speaking.
+const QUIET_RMS: f64 = 33.0;
 
 #[derive(Debug, PartialEq)]
 pub enum Step {
@@ -30,6 +34,8 @@ pub enum Step {
     Tell(String),
     /// Close the socket, in good order.
     Close,
+    /// Say that this client may speak, without asking for a session.
+    Intend(Direction),
     Request(Request),
     Audio(Vec<u8>),
     /// Tell the session that its source can wait, so that no gate applies.
@@ -95,9 +101,9 @@ impl Adapter {
             steps: VecDeque::new(),
         };
         adapter.tell(&ServerEvent::Created { session: adapter.settings.to_json() });
-        // A start usually waits for the client's target. One that may well be refused is worth knowing of at once.
+        // Only speech starts a session. That it may well be refused is worth knowing at once.
         if adapter.status.state == State::Running {
-            adapter.start();
+            adapter.intend();
         }
         adapter
     }
@@ -139,7 +145,7 @@ impl Adapter {
         let before = std::mem::replace(&mut self.settings, updated);
         self.tell(&ServerEvent::Updated { session: self.settings.to_json() });
         if matches!(self.phase, Phase::Idle { .. }) {
-            self.start();
+            self.intend();
         } else if self.takes_audio() && before.direction != self.settings.direction {
             self.flush_intake();
             self.backlog.push_change(self.settings.direction);
@@ -148,7 +154,7 @@ impl Adapter {
     }
 
     fn append(&mut self, now: Time, bytes: Vec<u8>) {
-        if matches!(self.phase, Phase::Idle { retry_at } if now >= retry_at) {
+        if matches!(self.phase, Phase::Idle { retry_at } if now >= retry_at) && self.is_worth_a_session(&bytes) {
             self.start();
         }
         let pcm = self.intake.push(bytes);
@@ -157,6 +163,11 @@ impl Adapter {
             self.played_by = self.played_by.max(now) + Duration::from_millis(Samples::of(&pcm).ms());
             self.is_recording |= self.played_by - now > LIVE_LEAD || self.backlog.len() > LIVE_BLOCKS;
         }
+    }
+
+    /// A start would end a session that waits for its speaker, which an open but silent microphone must not do.
+    fn is_worth_a_session(&self, audio: &[u8]) -> bool {
+        !audio.is_empty() && (self.status.state != State::Running || rms(&pcm_from_bytes(audio)) > QUIET_RMS)
     }
 
     fn flush_intake(&mut self) {
@@ -168,6 +179,11 @@ impl Adapter {
 
     fn takes_audio(&self) -> bool {
         matches!(self.phase, Phase::Starting | Phase::Running(_))
+    }
+
+    fn intend(&mut self) {
+        self.phase = Phase::Idle { retry_at: Time::default() };
+        self.steps.push_back(Step::Intend(self.settings.direction));
     }
 
     fn start(&mut self) {

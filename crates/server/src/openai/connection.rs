@@ -55,6 +55,7 @@ async fn converse(
                 Step::Close => ending = Some(CloseCode::Normal),
                 Step::Request(request) => seat.request(Ok(request)).await,
                 Step::Audio(pcm) => seat.audio(pcm.into()).await,
+                Step::Intend(direction) => seat.intend(direction).await,
                 Step::Unhurry => seat.unhurry().await,
                 Step::AskForRoom => room.set(seat.room().fuse()),
             }

@@ -50,7 +50,7 @@ impl Rig {
 
     fn running() -> Self {
         let mut rig = Self::new(State::Ready);
-        rig.update(&json!({}));
+        rig.adapter.start();
         rig.started();
         rig.steps.clear();
         rig.told.clear();
@@ -267,10 +267,23 @@ fn a_busy_booth_says_so_at_once_and_is_tried_again_while_audio_comes() {
     rig.hear(&Event::Error(Refusal::Busy { own: false }));
     assert_eq!(rig.news(), ["session.created", "busy"]);
     rig.append(&sound(1_000));
+    rig.hear(&Event::Error(Refusal::Busy { own: false }));
+    rig.append(&sound(1_000));
     rig.now = rig.now + RETRY;
     rig.append(&sound(1_000));
     rig.started();
-    assert!(matches!(&rig.steps[1..], [Step::Request(Request::Start(_)), Step::Audio(audio)] if audio.len() < 33_000));
+    assert!(matches!(&rig.steps[2..], [Step::Request(Request::Start(_)), Step::Audio(audio)] if audio.len() < 33_000));
+}
+
+#[test]
+fn only_sound_asks_for_the_floor_while_another_session_is_there() {
+    let mut rig = Rig::new(State::Running);
+    rig.update(&json!({"output": {"language": "zh"}}));
+    rig.append(&[]);
+    rig.append(&[0; 48_000]);
+    assert!(matches!(rig.steps[..], [Step::Intend(_), Step::Intend(_)]), "{:?}", rig.outline());
+    rig.append(&sound(200));
+    assert_eq!(rig.outline()[2..], ["start en-zh"]);
 }
 
 #[test]
