@@ -24,6 +24,7 @@ parser.add_argument("--fault", choices=["slow", "mute", "hang", "die", "junk", "
 parser.add_argument("--at", type=int, default=0, help="the turn at which to hang or die")
 parser.add_argument("--once", action="store_true", help="behave from the second run on")
 parser.add_argument("--prose", action="store_true", help="a Chinese source, and three blocks to a sentence")
+parser.add_argument("--captured", action="store_true", help="name a block by its first sample that is not zero")
 parser.add_argument("--framed", action="store_true", help="the framed protocol, in prose")
 # In the place of llama-mtmd-cli it is given that program's flags too.
 args = parser.parse_known_args()[0] if "--framed" in sys.argv else parser.parse_args()
@@ -52,8 +53,14 @@ def say(**line: object) -> None:
     sys.stdout.buffer.flush()
 
 
+def name_of(block: bytes) -> int:
+    # A capture is cut into blocks anywhere, and a steady tone may then begin every one of them at a zero crossing.
+    samples = (int.from_bytes(block[at : at + 2], "little") for at in range(0, len(block) if args.captured else 2, 2))
+    return next(filter(None, samples), 0)
+
+
 def names_of(pcm: bytes) -> list[int]:
-    return [name for at in range(0, len(pcm), BLOCK_BYTES) if (name := int.from_bytes(pcm[at : at + 2], "little"))]
+    return [name for at in range(0, len(pcm), BLOCK_BYTES) if (name := name_of(pcm[at : at + BLOCK_BYTES]))]
 
 
 def ends_sentence(name: int) -> bool:

@@ -37,13 +37,13 @@ impl Keys {
         use rustix::termios::{LocalModes, OptionalActions, SpecialCodeIndex, tcgetattr, tcgetpgrp, tcsetattr};
         const DISABLED: u8 = if cfg!(target_os = "linux") { 0 } else { 0xff };
 
-        // A background job that touches its terminal is stopped, and a stopped booth keeps the computer muted.
+        // A background job that touches its terminal is stopped.
         let in_background = tcgetpgrp(stdin()).is_ok_and(|group| group != rustix::process::getpgrp());
         let before = tcgetattr(stdin()).ok().filter(|_| stdin().is_terminal() && !in_background);
         if let Some(mut modes) = before.clone() {
             modes.local_modes -= LocalModes::ICANON | LocalModes::ECHO;
             modes.special_codes[SpecialCodeIndex::VMIN] = 1;
-            // Ctrl-Z would stop it too.
+            // Ctrl-Z would hand the shell a terminal in these modes.
             modes.special_codes[SpecialCodeIndex::VSUSP] = DISABLED;
             let _ = tcsetattr(stdin(), OptionalActions::Now, &modes);
         }

@@ -2,7 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex};
 
 use booth_history::export::gap_mark;
 use booth_models::Model;
@@ -12,8 +13,14 @@ use indicatif::{DecimalBytes, MultiProgress, ProgressBar, ProgressFinish, Progre
 use tracing::level_filters::LevelFilter;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+/// Held while the bars are drawn, or a line is written in their place.
+static SCREEN: Mutex<()> = Mutex::new(());
+/// Asked at the start, as a terminal that has been closed no longer says that it is one.
+static PRINTS_TO_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+static READER_MAY_GO: AtomicBool = AtomicBool::new(false);
 
 pub fn start_log(level: LevelFilter) {
+    LazyLock::force(&PRINTS_TO_TERMINAL);
     let log = tracing_subscriber::fmt().with_max_level(level).with_target(false).log_internal_errors(false);
     log.with_writer(|| Stderr).init();
 }
@@ -21,8 +28,28 @@ pub fn start_log(level: LevelFilter) {
 /// A line of results. Unlike `println!`, it does not panic when the reader has gone.
 pub fn print(line: &str) -> io::Result<()> {
     let write = || writeln!(io::stdout(), "{line}");
+    if *PRINTS_TO_TERMINAL {
+        // A closed terminal fails before its hangup has come, which is what ends the session in good order.
+        let _ = in_place_of_bars(write);
+        return Ok(());
+    }
     // A full pipe blocks, and must not keep the log waiting for the bars.
-    if io::stdout().is_terminal() { BARS.suspend(write) } else { write() }
+    match write() {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe && READER_MAY_GO.load(Ordering::Relaxed) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// The signal that ends booth ends a `| tee` too, and that must not cut the last sentence short.
+pub fn let_reader_go() {
+    READER_MAY_GO.store(true, Ordering::Relaxed);
+}
+
+/// They come back at their next step. `MultiProgress::suspend` would panic if the terminal has been closed.
+fn in_place_of_bars<T>(write: impl FnOnce() -> T) -> T {
+    let _screen = SCREEN.lock();
+    let _ = BARS.clear();
+    write()
 }
 
 /// A line for the person at the terminal.
@@ -73,7 +100,7 @@ struct Stderr;
 
 impl Write for Stderr {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        BARS.suspend(|| io::stderr().write(bytes))
+        in_place_of_bars(|| io::stderr().write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -109,7 +136,9 @@ impl Meter {
     }
 
     pub fn set(&mut self, done: u64) {
+        let screen = SCREEN.lock();
         self.bar.set_position(done);
+        drop(screen);
         let tenths = self.bar.length().and_then(|total| (done.min(total) * 10).checked_div(total)).unwrap_or(0);
         if self.bar.is_hidden() && tenths > self.tenths_logged {
             self.tenths_logged = tenths;

@@ -1,14 +1,15 @@
-//! A second process that gives the user their sound back if this one is killed.
+//! A second process that gives the user their sound back if this one is killed or suspended.
 //!
 //! It waits on a pipe that only we hold, which the system closes however we end.
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
-use std::thread::sleep;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
-use crate::capture::{Capture, System};
+use crate::capture::{Capture, System, TEND_EVERY};
 use crate::program::apart;
 use crate::{Error, Options};
 
@@ -49,10 +50,10 @@ impl Drop for Guard {
     }
 }
 
-/// The guard's own work: waits for the end of stdin, then undoes what dead booths have left.
+/// The guard's own work: waits for its booth to end, then undoes what dead booths have left.
 pub fn keep_guard(state_folder: &Path) -> Result<(), Error> {
     let _ = writeln!(io::stdout());
-    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    watch_parent(state_folder);
     let start = Instant::now();
     loop {
         let outcome = System::clear_leftovers(state_folder);
@@ -60,5 +61,17 @@ pub fn keep_guard(state_folder: &Path) -> Result<(), Error> {
             return outcome;
         }
         sleep(PAUSE);
+    }
+}
+
+/// Returns at the end of stdin. Until then it gives the sound back whenever the parent is suspended, which takes it
+/// again when it goes on.
+fn watch_parent(state_folder: &Path) {
+    let (end, ended) = mpsc::channel();
+    thread::spawn(move || end.send(io::copy(&mut io::stdin(), &mut io::sink())));
+    let mut wait = TEND_EVERY;
+    while matches!(ended.recv_timeout(wait), Err(RecvTimeoutError::Timeout)) {
+        let is_cleared = booth_process::parent_is_suspended() && System::clear_leftovers(state_folder).is_ok();
+        wait = if is_cleared { KEEP_CLEARING } else { TEND_EVERY };
     }
 }

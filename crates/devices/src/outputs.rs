@@ -74,12 +74,18 @@ fn outputs(host: &Host) -> Result<Vec<Device>, cpal::Error> {
 
 #[cfg(target_os = "linux")]
 fn host(options: &Options) -> Result<Host, Error> {
+    let cookie = crate::capture::cookie::provide();
     // ALSA would take the sound card from a server that is restarting. Only another capture can do without one.
     if options.capture_cmd.is_some() {
         return Ok(cpal::default_host());
     }
-    cpal::host_from_id(cpal::HostId::PulseAudio)
-        .map_err(|_| Error("no sound server answers. Start PulseAudio or pipewire-pulse".into()))
+    cookie?;
+    cpal::host_from_id(cpal::HostId::PulseAudio).map_err(|error| match error.kind() {
+        cpal::ErrorKind::PermissionDenied => {
+            Error("the sound server does not let this user in. Set PULSE_COOKIE to a copy of its cookie".into())
+        }
+        _ => Error("no sound server answers. Start PulseAudio or pipewire-pulse".into()),
+    })
 }
 
 #[cfg(not(target_os = "linux"))]

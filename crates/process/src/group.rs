@@ -5,6 +5,13 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+/// Waits for the end of stdin, and then kills those that bear the mark `$1`, and its own group. It looks more than
+/// once, as one of them may start another meanwhile. Only Linux has `/proc`.
+#[cfg(unix)]
+const WATCHER: &str = r#"trap '' HUP INT TERM; read -r _
+for _ in 1 2 3; do kill -s KILL $(grep -lsF "$1=" /proc/[0-9]*/environ | cut -d/ -f3) || break; done
+kill -s KILL 0"#;
+
 /// A process group that is killed when this is dropped, or when this process dies in any way at all.
 ///
 /// A watcher in the group waits on a pipe that only we hold. The kernel closes that pipe even after a SIGKILL, which no
@@ -13,6 +20,8 @@ use std::process::Command;
 #[cfg(unix)]
 pub struct Group {
     id: i32,
+    /// A variable that all members inherit. It finds those that leave the group, as `timeout` and `setsid` do.
+    mark: String,
     _lifeline: Option<std::process::ChildStdin>,
 }
 
@@ -22,18 +31,21 @@ impl Group {
     pub fn new() -> io::Result<Self> {
         use std::process::Stdio;
 
-        const WATCHER: &str = "exec 3<&0; (trap '' HUP INT TERM; read -r _ <&3; kill -s KILL 0) &";
+        let mark = format!("BOOTH_GROUP_{:016X}", fastrand::u64(..));
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", WATCHER]).process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut leader = shell.spawn()?;
-        let group = Self { id: leader.id().cast_signed(), _lifeline: leader.stdin.take() };
-        leader.wait()?;
+        // If we are in a group ourselves, our watcher must not bear its mark, or it would be killed before its work.
+        shell.args(["-c", WATCHER, "booth-watcher", &mark]).env_clear();
+        shell.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        shell.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let mut watcher = shell.spawn()?;
+        let group = Self { id: watcher.id().cast_signed(), mark, _lifeline: watcher.stdin.take() };
+        std::thread::Builder::new().spawn(move || watcher.wait())?;
         Ok(group)
     }
 
     /// Has `command` start in this group.
     pub fn admit(&self, command: &mut Command) {
-        command.process_group(self.id);
+        command.process_group(self.id).env(&self.mark, "1");
     }
 }
 

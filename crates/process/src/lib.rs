@@ -3,6 +3,7 @@
 //! A [`Child`] is killed when it is dropped. A [`Group`] also ends whatever its members start, even if we are killed.
 
 mod group;
+mod signals;
 mod tail;
 
 use std::io;
@@ -12,6 +13,9 @@ use std::thread;
 use std::time::Duration;
 
 pub use group::{Group, set_apart};
+#[cfg(unix)]
+pub use signals::ignores_hangup;
+pub use signals::{is_suspended, parent_is_suspended};
 pub use tail::Tail;
 
 /// A running program whose stdout is piped. Dropping it kills it.
@@ -88,6 +92,17 @@ mod tests {
         let (child, stdout) = start("(sleep 20; echo survived) & echo; wait", &group);
         drop((child, group));
         assert_eq!(io::read_to_string(stdout).unwrap(), "");
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn neither_leaving_the_group_nor_dropping_the_mark_saves_a_process() {
+        for escape in ["setsid", "timeout 60", "env -i"] {
+            let group = Group::new().unwrap();
+            let (child, stdout) = start(&format!("{escape} sh -c 'echo; sleep 20; echo survived' & wait"), &group);
+            drop((child, group));
+            assert_eq!(io::read_to_string(stdout).unwrap(), "", "{escape}");
+        }
     }
 
     #[test]

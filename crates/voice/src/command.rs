@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use booth_media::Recording;
+use booth_process::Group;
 use booth_protocol::{Language, SAMPLE_RATE, pcm_to_floats};
 
 use crate::process::{self, Limits};
@@ -50,6 +51,9 @@ impl Speaker for UserCommand {
             |arg: &String| arg.replace("{speed}", &speed).replace("{language}", &language).replace("{out}", &path);
         let mut command = Command::new(&self.program);
         command.args(self.args.iter().map(fill)).env("BOOTH_SPEED", &speed).env("BOOTH_LANGUAGE", &language);
+        // Whatever it starts ends with the phrase.
+        let group = Group::new().map_err(Error::at(Path::new("/bin/sh")))?;
+        group.admit(&mut command);
 
         // `say` and espeak-ng both obey what stands in double square brackets.
         let text = text.replace('[', "(").replace(']', ")");

@@ -1,6 +1,4 @@
-//! Running another program once, within limits.
-//!
-//! It stays in our process group, so that whatever it starts ends when the server ends the voice.
+//! Running another program once, within limits. What it starts in its turn is the caller's to end.
 
 use std::io::{self, Read, Write};
 use std::path::Path;

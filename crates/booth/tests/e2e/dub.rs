@@ -1,19 +1,23 @@
 //! Dubbing: what is captured, what the speakers carry, and the commands round it.
 
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::dub_rig::{Process, Rig, VOICE, eventually, holds, lacks, levels};
-use crate::support::{Home, Ran, Server, real_models, testdata};
+use crate::support::{Home, Ran, real_models, testdata};
+use crate::waiting::{exit_of, output_of};
 
 #[test]
 fn real_speech_from_another_program_is_interpreted_and_spoken_and_the_voice_is_not_captured() {
     let (rig, models) = (Rig::new(), real_models().display().to_string());
     let mut dub = rig.capturing(&["--engine", "whisper", "--models-dir", &models, "--latency", "sentence"]);
     let speakers = rig.listen_to("speakers");
-    rig.play_file(&testdata("zh.wav")).0.wait().unwrap();
+    exit_of(&mut rig.play_file(&testdata("zh.wav")).0);
     // The pause alone must bring the sentence out.
     let english = dub.wait_for(|event| event["type"] == "segment")["tgt"].as_str().unwrap().to_lowercase();
     assert!(["weather", "library", "today"].iter().any(|word| english.contains(word)), "{english}");
@@ -61,6 +65,62 @@ fn programs_are_captured_whether_they_began_before_or_after_or_named_the_speaker
 }
 
 #[test]
+fn the_volume_keys_work_the_speakers_and_the_capture_stays_at_its_full_level() {
+    let rig = Rig::new();
+    rig.pactl("set-sink-volume speakers 40%");
+    let mut dub = rig.capturing(&[]);
+    eventually(|| rig.volume("booth_capture") == (40, false));
+    for (key, expected, hz) in [
+        ("set-sink-volume @DEFAULT_SINK@ +5%", (45, false), 400.0),
+        ("set-sink-mute @DEFAULT_SINK@ toggle", (45, true), 600.0),
+        ("set-sink-mute @DEFAULT_SINK@ toggle", (45, false), 800.0),
+        ("set-sink-volume @DEFAULT_SINK@ 0%", (0, false), 1_000.0),
+    ] {
+        rig.pactl(key);
+        eventually(|| rig.volume("speakers") == expected);
+        let _video = rig.play_tone(hz, "");
+        eventually(|| holds(&dub.heard(), hz));
+    }
+    rig.pactl("set-sink-volume speakers 70%");
+    eventually(|| rig.volume("booth_capture") == (70, false));
+    dub.stop("INT");
+
+    // The server remembers the volume of booth's sink, and that is no key press.
+    rig.pactl("set-sink-volume speakers 20%");
+    let mut dub = rig.capturing(&[]);
+    eventually(|| rig.volume("booth_capture") == (20, false));
+    dub.stop("INT");
+    assert_eq!([rig.volume("speakers"), rig.volume("headset")], [(20, false), (100, false)]);
+}
+
+#[test]
+fn a_recording_of_an_output_that_begins_as_booth_moves_to_it_gets_the_voice() {
+    let rig = Rig::new();
+    let (_video, _dub) = (rig.play_tone(440.0, ""), rig.capturing(&[]));
+    for sink in ["headset", "speakers", "headset"] {
+        let mut ears = Vec::new();
+        rig.settle_after(|| {
+            rig.pactl(&format!("set-default-sink {sink}"));
+            // One after another, so that some begin while booth has no sink, or has one that is not yet the default.
+            ears.extend((0..8).map(|_| rig.start_ear(sink)).inspect(|_| sleep(Duration::from_millis(40))));
+        });
+        ears.iter().for_each(|ear| ear.wait_for(VOICE));
+    }
+}
+
+#[test]
+fn a_user_who_has_no_cookie_has_outputs_too() {
+    let (rig, stranger) = (Rig::new(), Home::new());
+    let listed = Ran::from(output_of(rig.booth(&["devices"]).env("HOME", stranger.path("")))).assert_ok();
+    assert!(listed.contains("Desk-speakers (default)"), "{listed}");
+    let cookie = stranger.path(".config/pulse/cookie").metadata().unwrap();
+    assert_eq!((cookie.len(), cookie.mode() & 0o777), (256, 0o600));
+
+    let homeless = output_of(rig.booth(&["devices"]).env("HOME", "/proc"));
+    Ran::from(homeless).assert_fails(1, &["/proc/.config/pulse", "PULSE_COOKIE"]);
+}
+
+#[test]
 fn a_paused_video_is_no_fault() {
     let rig = Rig::new();
     let video = rig.play_tone(440.0, "");
@@ -97,10 +157,11 @@ fn captions_are_printed_with_no_terminal_and_the_voice_goes_to_the_named_output(
     let mut dub = Process::start(rig.booth(&["dub", "--output-device", "DESK-head"]).stdout(Stdio::piped()));
     headset.wait_for(VOICE);
     dub.signal("INT");
+    exit_of(&mut dub.0);
     let captions = std::io::read_to_string(dub.0.stdout.take().unwrap()).unwrap();
     assert!(captions.starts_with('s') && captions.contains("\nt"), "{captions}");
 
-    let run = |args| Ran::from(rig.booth(args).output().unwrap());
+    let run = |args| Ran::from(output_of(&mut rig.booth(args)));
     run(&["dub", "--output-device", "gramophone"]).assert_fails(2, &["gramophone", "booth devices"]);
     let listed: Value = serde_json::from_str(&run(&["devices", "--json"]).assert_ok()).unwrap();
     assert_eq!(listed["outputs"][1], json!({"id": "speakers", "name": "Desk-speakers", "default": true}));
@@ -110,10 +171,7 @@ fn captions_are_printed_with_no_terminal_and_the_voice_goes_to_the_named_output(
 fn the_page_switches_to_the_computers_sound_and_back_in_mid_session() {
     let rig = Rig::new();
     let (before, _video, speakers) = (rig.state(), rig.play_tone(440.0, ""), rig.listen_to("speakers"));
-    let template = rig.booth(&[]);
-    let envs = template.get_envs().filter_map(|(name, value)| Some((name, value?)));
-    let server = Server::start(Home::new(), |command| command.envs(envs).current_dir(rig.home.path("")));
-    let mut client = server.speaker();
+    let (_server, mut client) = rig.serve();
     client.say(&json!({"type": "tts", "on": true}));
     for source in ["system", "mic", "system"] {
         client.say(&json!({"type": "source", "source": source}));
@@ -128,9 +186,8 @@ fn the_page_switches_to_the_computers_sound_and_back_in_mid_session() {
 fn doctor_checks_the_capture_and_the_playback_and_leaves_the_sound_as_it_was() {
     let mut rig = Rig::new();
     let (before, _video) = (rig.state(), rig.play_tone(440.0, ""));
-    let doctor = |rig: &Rig, flags: &[&str]| {
-        Ran::from(rig.booth(&["doctor", "--port", "0"]).args(flags).output().unwrap()).stdout
-    };
+    let doctor =
+        |rig: &Rig, flags: &[&str]| Ran::from(output_of(rig.booth(&["doctor", "--port", "0"]).args(flags))).stdout;
     let report = doctor(&rig, &[]);
     assert!(report.contains("ok    capture    booth hears") && report.contains("ok    playback   Desk-sp"), "{report}");
     assert_eq!(rig.state(), before);

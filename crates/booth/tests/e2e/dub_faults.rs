@@ -6,24 +6,46 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::process::Stdio;
 
+use serde_json::json;
+
 use crate::dub_rig::{Process, Rig, VOICE, eventually, holds, lacks, tone};
+use crate::waiting::exit_of;
 
 #[test]
 fn the_sound_is_as_before_after_a_stop_a_sigterm_a_hangup_and_a_sigkill() {
     let rig = Rig::new();
-    let (before, _video) = (rig.state(), rig.play_tone(440.0, ""));
+    let (before, _video, _crowd) = (rig.state(), rig.play_tone(440.0, ""), rig.crowd());
     for signal in ["INT", "TERM", "HUP", "KILL"] {
         let mut dub = rig.capturing(&["--original", "duck"]);
         assert_eq!(rig.state().1.len(), before.1.len() + 2);
-        if ["INT", "TERM"].contains(&signal) {
+        if signal != "KILL" {
             dub.stop(signal);
-            assert_eq!(rig.state(), before);
+            assert_eq!(rig.state(), before, "{signal}");
         } else {
             dub.process.signal(signal);
             eventually(|| rig.state() == before);
         }
         rig.listen_to("speakers").wait_for(440.0);
     }
+}
+
+#[test]
+fn a_suspended_booth_gives_the_sound_back_and_takes_it_again_when_it_goes_on() {
+    let rig = Rig::new();
+    let (before, _video) = (rig.state(), rig.play_tone(440.0, ""));
+    let (server, mut client) = rig.serve();
+    client.say(&json!({"type": "source", "source": "system"}));
+    client.until("turn");
+    server.signal("TSTP");
+    eventually(|| rig.state() == before);
+    rig.listen_to("speakers").wait_for(440.0);
+
+    server.signal("CONT");
+    eventually(|| rig.default_sink() == "booth_capture");
+    client.say(&json!({"type": "tts", "on": true}));
+    rig.listen_to("speakers").wait_for(VOICE);
+    client.stop();
+    eventually(|| rig.state() == before);
 }
 
 #[test]
@@ -80,7 +102,8 @@ fn the_voice_follows_the_output_and_with_none_the_captions_go_on() {
     rig.pull_out("speakers");
     assert!(dub.wait_for_notice("no_output", true).contains("no sound output"));
     let turns = dub.events("turn").len();
-    eventually(|| dub.events("turn").len() > turns && !dub.events("skipped").is_empty());
+    eventually(|| dub.events("turn").len() > turns);
+    dub.wait_for(|event| event["type"] == "skipped");
 
     rig.settle_after(|| rig.plug_in("earbuds"));
     dub.wait_for_notice("no_output", false);
@@ -112,7 +135,7 @@ fn a_reader_that_pauses_holds_up_neither_the_voice_nor_the_end() {
     let mut dub = Process::start(rig.booth(&["dub", "--json"]).stdout(OwnedFd::from(full)).stderr(Stdio::piped()));
     speakers.wait_for(VOICE);
     dub.signal("INT");
-    assert_eq!(dub.0.wait().unwrap().code(), Some(1));
+    assert_eq!(exit_of(&mut dub.0).code(), Some(1));
     assert!(std::io::read_to_string(dub.0.stderr.take().unwrap()).unwrap().contains("not being read"));
     assert_eq!(rig.state(), before);
 }
@@ -135,6 +158,8 @@ fn a_capture_program_is_heard_whole_or_counted_and_its_failure_is_named() {
     fs::write(rig.home.path("talk.raw"), tone(440.0, 1.0).repeat(60)).unwrap();
     let mut dub = rig.dub(&["--capture-cmd", "cat talk.raw", "--no-voice"]);
     assert!(dub.wait_for_notice("capture_failed", true).contains("has finished"));
+    // Although each of its blocks begins at a zero crossing.
+    dub.wait_for(|event| event["type"] == "turn");
     eventually(|| dub.heard().ends_with(&[0; 1_000]));
     assert_eq!(rig.state(), before);
     dub.stop("INT");

@@ -15,7 +15,8 @@ use booth_protocol::{pcm_from_bytes, pcm_to_bytes};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Home, PREPARE, Ran};
+use crate::support::{Client, Home, PREPARE, Ran, Server, latest};
+use crate::waiting::{exit_of, in_time, output_of};
 
 /// The pitch of the voice, which says anything as one tone.
 pub const VOICE: f64 = 3_000.0;
@@ -82,6 +83,11 @@ impl Rig {
         self.daemons.drain(..).for_each(|daemon| daemon.signal("KILL"));
     }
 
+    /// Other programs, which keep connecting. PipeWire then fails to tell its clients of some changes of the default.
+    pub fn crowd(&self) -> Process {
+        Process::start(self.command("sh -c").arg("while pactl stat; do sleep 0.02; done").stdout(Stdio::null()))
+    }
+
     pub fn plug_in(&self, sink: &str) {
         let description = format!("sink_properties=device.description=Desk-{sink}");
         self.pactl(&format!("load-module module-null-sink sink_name={sink} norewinds=1 {description}"));
@@ -93,7 +99,8 @@ impl Rig {
         self.pactl(&format!("unload-module {}", module.split('\t').next().unwrap()));
     }
 
-    /// Returns once booth has made its sink anew. An ear that began meanwhile would follow PipeWire's default.
+    /// Returns once booth has made its sink anew.
+    #[track_caller]
     pub fn settle_after(&self, change: impl FnOnce()) {
         let ours = || {
             let sinks = self.pactl("list short sinks");
@@ -130,7 +137,7 @@ impl Rig {
 
     #[track_caller]
     pub fn pactl(&self, args: &str) -> String {
-        Ran::from(self.command(&format!("pactl {args}")).output().unwrap()).assert_ok().trim().to_owned()
+        Ran::from(output_of(&mut self.command(&format!("pactl {args}")))).assert_ok().trim().to_owned()
     }
 
     pub fn default_sink(&self) -> String {
@@ -144,6 +151,22 @@ impl Rig {
         (self.default_sink(), modules.collect())
     }
 
+    /// In percent, and whether it is muted.
+    pub fn volume(&self, sink: &str) -> (u32, bool) {
+        let volume = self.pactl(&format!("get-sink-volume {sink}"));
+        let percent = volume.split_whitespace().find_map(|word| word.strip_suffix('%')?.parse().ok());
+        (percent.unwrap(), self.pactl(&format!("get-sink-mute {sink}")).ends_with("yes"))
+    }
+
+    /// `booth serve`, with a session that has started.
+    pub fn serve(&self) -> (Server, Client) {
+        let template = self.booth(&[]);
+        let envs = template.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        let server = Server::start(Home::new(), |command| command.envs(envs).current_dir(self.home.path("")));
+        let client = server.speaker();
+        (server, client)
+    }
+
     pub fn voice_lasts(&self, seconds: f64) {
         self.home.write_wav("voice.wav", &tone(VOICE, seconds));
     }
@@ -153,6 +176,7 @@ impl Rig {
     }
 
     /// Returns once it is playing.
+    #[track_caller]
     pub fn play_tone(&self, hz: f64, flags: &str) -> Process {
         let file = self.home.path(&format!("{hz}.raw"));
         fs::write(&file, tone(hz, 1.0).repeat(300)).unwrap();
@@ -163,23 +187,29 @@ impl Rig {
         player
     }
 
+    #[track_caller]
     pub fn listen_to(&self, sink: &str) -> Ear {
+        let ear = self.start_ear(sink);
+        eventually(|| !ear.pcm().is_empty());
+        ear
+    }
+
+    pub fn start_ear(&self, sink: &str) -> Ear {
         let file = tempfile::NamedTempFile::new_in(self.home.path("")).unwrap().keep().unwrap();
         let recorder =
             Process::start(self.command(&format!("parec --channels=2 -d {sink}.monitor")).args(RAW).stdout(file.0));
-        let ear = Ear { file: file.1, _recorder: recorder };
-        eventually(|| !ear.pcm().is_empty());
-        ear
+        Ear { file: file.1, _recorder: recorder }
     }
 
     pub fn booth(&self, args: &[&str]) -> Command {
         let mut command = self.home.booth(args);
         command.env("XDG_RUNTIME_DIR", self.runtime.path()).env("BOOTH_VOICE_CMD", "cat voice.wav");
-        command.env("BOOTH_ENGINE_CMD", self.home.scripted("")).env("BOOTH_MAX_BACKLOG_MS", "600000");
+        command.env("BOOTH_ENGINE_CMD", self.home.scripted("--captured")).env("BOOTH_MAX_BACKLOG_MS", "600000");
         command
     }
 
     /// Returns once the session has started.
+    #[track_caller]
     pub fn dub(&self, flags: &[&str]) -> Dub {
         let events = tempfile::NamedTempFile::new_in(self.home.path("")).unwrap().keep().unwrap();
         let mut command = self.booth(&["dub", "--json", "--log", "warn"]);
@@ -191,6 +221,7 @@ impl Rig {
     }
 
     /// Returns once the capture is in place.
+    #[track_caller]
     pub fn capturing(&self, flags: &[&str]) -> Dub {
         let dub = self.dub(flags);
         eventually(|| self.default_sink() == "booth_capture");
@@ -200,6 +231,14 @@ impl Rig {
 
 impl Drop for Rig {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            for list in ["info", "list short sinks", "list short sink-inputs", "list short source-outputs"] {
+                let mut pactl = self.command(&format!("pactl {list}"));
+                let output = in_time(move || pactl.output());
+                let said = output.and_then(Result::ok).map(|output| output.stdout).unwrap_or_default();
+                eprintln!("pactl {list}:\n{}", String::from_utf8_lossy(&said));
+            }
+        }
         self.kill_server();
     }
 }
@@ -216,6 +255,7 @@ impl Ear {
         pcm_from_bytes(&fs::read(&self.file).unwrap()).into_iter().step_by(2).collect()
     }
 
+    #[track_caller]
     pub fn wait_for(&self, hz: f64) {
         eventually(|| holds(&self.pcm(), hz));
     }
@@ -256,9 +296,18 @@ impl Dub {
         pcm_from_bytes(fs::read(&self.dump).unwrap_or_default().get(44..).unwrap_or_default())
     }
 
+    #[track_caller]
     pub fn stop(&mut self, signal: &str) {
         self.process.signal(signal);
-        assert!(self.process.0.wait().unwrap().success());
+        assert!(exit_of(&mut self.process.0).success());
+    }
+}
+
+impl Drop for Dub {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", latest(&self.all_events()));
+        }
     }
 }
 
@@ -276,8 +325,7 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
 }
 
 pub fn tone(hz: f64, seconds: f64) -> Vec<u8> {
-    // A cosine, as the scripted engine takes a block that begins with zero for silence.
-    let sample = |at: usize| (LEVEL * (TAU * hz * at as f64 / 16_000.0).cos()) as i16;
+    let sample = |at: usize| (LEVEL * (TAU * hz * at as f64 / 16_000.0).sin()) as i16;
     pcm_to_bytes(&Vec::from_iter((0..(seconds * 16_000.0) as usize).map(sample)))
 }
 

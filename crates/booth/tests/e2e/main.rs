@@ -11,6 +11,8 @@ mod dub;
 mod dub_faults;
 #[cfg(target_os = "linux")]
 mod dub_rig;
+#[cfg(target_os = "linux")]
+mod endings;
 mod faults;
 mod history;
 mod hy_simulmt;
@@ -24,4 +26,5 @@ mod shipping;
 mod subtitles;
 mod support;
 mod voice;
+mod waiting;
 mod whisper;

@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::support::{Home, Server, blocks, eventually, is_running, translation};
+use crate::waiting::exit_of;
 
 #[test]
 fn two_sessions_in_a_row_are_served_by_one_child() {
@@ -54,7 +55,7 @@ fn a_session_outlives_its_socket() {
 
 #[test]
 fn ctrl_c_finishes_the_sentence_and_exits_cleanly() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let mut server = Server::scripted("--fault slow", &[]);
         let mut client = server.speaker();
         client.send(&blocks([1])[..9_600]);
@@ -62,7 +63,7 @@ fn ctrl_c_finishes_the_sentence_and_exits_cleanly() {
         server.signal(signal);
         assert_eq!(client.until("stopped")["ledger"]["processed_ms"], 300);
         assert_eq!(client.joined("segment", "tgt"), " t1.");
-        assert!(server.process.wait().unwrap().success());
+        assert!(exit_of(&mut server.process).success());
         assert!(!is_running(&server.home.runs()[0].0));
     }
 }

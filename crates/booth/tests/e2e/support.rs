@@ -4,16 +4,16 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
+use std::time::Instant;
 
 use booth_protocol::{BLOCK_LEN, pcm_to_bytes};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
-/// Only a test that is failing waits this long.
-const PATIENCE: Duration = Duration::from_secs(180);
+pub use crate::waiting::eventually;
+use crate::waiting::{PATIENCE, give_up, in_time, output_of};
 
 /// What a test says when a program or a model is missing.
 pub const PREPARE: &str = "run scripts/test --prepare first";
@@ -43,8 +43,9 @@ impl Home {
         command
     }
 
+    #[track_caller]
     pub fn run(&self, args: &[&str]) -> Ran {
-        self.booth(args).output().unwrap().into()
+        output_of(&mut self.booth(args)).into()
     }
 
     /// The value of `--engine-cmd` for the scripted engine with these flags.
@@ -101,26 +102,32 @@ pub struct Server {
 }
 
 impl Server {
+    #[track_caller]
     pub fn scripted(engine_flags: &str, flags: &[&str]) -> Self {
         let home = Home::new();
         let engine = home.scripted(engine_flags);
         Self::start(home, |command| command.args(["--engine-cmd", &engine]).args(flags))
     }
 
+    #[track_caller]
     pub fn start(home: Home, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         let mut command = home.booth(&["serve", "--port", "0"]);
         command.stdout(Stdio::piped()).stderr(File::create(home.path("log")).unwrap());
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut process = adjust(&mut command).spawn().unwrap();
-        let mut line = String::new();
-        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self { process, port: line.trim().rsplit(':').next().unwrap().parse().unwrap(), home }
+        let stdout = process.stdout.take().unwrap();
+        let mut server = Self { process, port: 0, home };
+        let Some((port, stdout)) = port_from(stdout) else { give_up("booth never gave its address") };
+        (server.port, server.process.stdout) = (port, Some(stdout));
+        server
     }
 
+    #[track_caller]
     pub fn http(&self, request: &str) -> String {
         http(self.port, request)
     }
 
+    #[track_caller]
     pub fn status(&self) -> Value {
         let response = self.http("GET /api/status HTTP/1.1\nHost: localhost:PORT");
         serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
@@ -135,6 +142,7 @@ impl Server {
     }
 
     /// A client whose session has started.
+    #[track_caller]
     pub fn speaker(&self) -> Client {
         let mut client = self.connect();
         client.say(&json!({"type": "start"}));
@@ -188,9 +196,17 @@ impl Client {
         self.socket.send(Message::binary(pcm.to_vec())).unwrap();
     }
 
+    #[track_caller]
     pub fn wait_for(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        let start = Instant::now();
         loop {
-            match self.socket.read().unwrap() {
+            let message = match self.socket.read() {
+                Ok(Message::Close(_)) => self.give_up("booth closed the socket"),
+                Ok(_) if start.elapsed() > PATIENCE => self.give_up("only other events came"),
+                Ok(message) => message,
+                Err(error) => self.give_up(&format!("the socket gave no more ({error})")),
+            };
+            match message {
                 Message::Binary(wav) => self.wavs.push(wav.to_vec()),
                 message => {
                     let event: Value = serde_json::from_str(message.to_text().unwrap()).unwrap();
@@ -203,19 +219,28 @@ impl Client {
         }
     }
 
+    #[track_caller]
+    fn give_up(&self, why: &str) -> ! {
+        give_up(&format!("{why}. {}", latest(&self.events)))
+    }
+
+    #[track_caller]
     pub fn until(&mut self, kind: &str) -> Value {
         self.wait_for(|event| event["type"] == kind)
     }
 
+    #[track_caller]
     pub fn until_notice(&mut self, code: &str, active: bool) -> Value {
         self.wait_for(|event| event["type"] == "notice" && event["code"] == code && event["active"] == active)
     }
 
+    #[track_caller]
     pub fn ledger(&mut self) -> Value {
         self.say(&json!({"type": "ping"}));
         balanced(self.until("pong")["ledger"].take())
     }
 
+    #[track_caller]
     pub fn stop(&mut self) -> Value {
         self.say(&json!({"type": "stop"}));
         let ledger = balanced(self.until("stopped")["ledger"].take());
@@ -228,13 +253,25 @@ impl Client {
     }
 }
 
+/// The port in the first line that `booth serve` prints.
+fn port_from(mut stdout: ChildStdout) -> Option<(u16, ChildStdout)> {
+    in_time(move || {
+        let mut line = String::new();
+        BufReader::new(&mut stdout).read_line(&mut line).ok()?;
+        Some((line.trim().rsplit(':').next()?.parse().ok()?, stdout))
+    })?
+}
+
 /// The whole response to `request`, in which `PORT` stands for the port.
+#[track_caller]
 pub fn http(port: u16, request: &str) -> String {
     let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
     let request = request.replace("PORT", &port.to_string()).replace('\n', "\r\n");
     stream.write_all(format!("{request}\r\nConnection: close\r\n\r\n").as_bytes()).unwrap();
     let mut response = String::new();
-    stream.read_to_string(&mut response).unwrap();
+    if let Err(error) = stream.set_read_timeout(Some(PATIENCE)).and_then(|()| stream.read_to_string(&mut response)) {
+        give_up(&format!("the answer to {request:?} stopped at {response:?} ({error})"));
+    }
     response
 }
 
@@ -254,13 +291,10 @@ pub fn translation(names: impl IntoIterator<Item = i16>) -> String {
     names.into_iter().map(|name| format!(" t{name}.")).collect()
 }
 
-#[track_caller]
-pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < PATIENCE, "it never came true");
-        std::thread::sleep(Duration::from_millis(20));
-    }
+/// For the message of a test that has failed.
+pub fn latest(events: &[Value]) -> String {
+    let latest = events[events.len().saturating_sub(20)..].iter().map(|event| format!("\n{event}"));
+    format!("The latest events were:{}", String::from_iter(latest))
 }
 
 pub fn is_running(pid: &str) -> bool {

@@ -19,6 +19,8 @@ use std::time::Duration;
 pub use feed::{Drain, Feed, Format, Inlet, Piece, feed};
 #[cfg(target_os = "linux")]
 pub use linux::System;
+#[cfg(target_os = "linux")]
+pub(crate) use linux::cookie;
 #[cfg(target_os = "macos")]
 pub use macos::System;
 #[cfg(windows)]
@@ -86,6 +88,7 @@ pub trait Capture: Sized {
     /// error the capture is dropped, and a new one is opened a little later. Silence is never an error.
     fn tend(&mut self) -> Result<Status, Error>;
 
-    /// Undoes what dead booths left behind, and nothing of a running one's. It is also called before each `open`.
+    /// Undoes what dead or suspended booths have done, and nothing of a running one's. It is also called before each
+    /// `open`.
     fn clear_leftovers(state_folder: &Path) -> Result<(), Error>;
 }

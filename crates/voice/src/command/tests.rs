@@ -78,6 +78,21 @@ fn a_program_that_hangs_or_fills_its_file_is_stopped() {
 }
 
 #[test]
+fn what_a_program_starts_ends_with_its_phrase_whether_it_hangs_or_not() {
+    for (ending, time) in [("wait", Duration::from_secs(1)), ("espeak-ng --stdout", LIMITS.time)] {
+        let dir = tempfile::tempdir().unwrap();
+        let pipe = dir.path().join("pipe");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let script = format!(r#"exec 3>"$0"; (sleep 20; echo survived) >&3 2>&3 & {ending}"#);
+        let words = ["sh", "-c", &script, pipe.to_str().unwrap()];
+        let voice = UserCommand { limits: Limits { time, ..LIMITS }, ..command(&words) };
+        let reader = std::thread::spawn(|| fs::read_to_string(pipe).unwrap());
+        assert_eq!(voice.speak("hello", 1.0).is_err(), ending == "wait");
+        assert_eq!(reader.join().unwrap(), "", "{ending}");
+    }
+}
+
+#[test]
 fn a_program_that_cannot_be_run_is_refused_at_the_start() {
     for program in ["booth-no-such-program", "./Cargo.toml", "/", ""] {
         let refusal = UserCommand::new(program.to_owned(), Vec::new(), Language::EN).err();

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString};
 use std::io::{self, BufReader, Read};
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pulseaudio::protocol::{
     self, AuthParams, AuthReply, Command, CommandReply, CommandTag, Prop, Props, ProtocolError, TagStructReader,
@@ -25,11 +25,13 @@ pub struct Connection {
     socket: BufReader<UnixStream>,
     version: u16,
     sequence: u32,
+    name: &'static CStr,
+    opened: Instant,
 }
 
 impl Connection {
     /// `None` when no server runs.
-    pub fn open(name: &CStr) -> Result<Option<Self>> {
+    pub fn open(name: &'static CStr) -> Result<Option<Self>> {
         let socket = match pulseaudio::socket_path_from_env().map(UnixStream::connect) {
             None => return Ok(None),
             Some(Err(error)) if error.kind() == io::ErrorKind::ConnectionRefused => return Ok(None),
@@ -37,11 +39,9 @@ impl Connection {
         };
         socket.set_read_timeout(Some(PATIENCE))?;
         socket.set_write_timeout(Some(PATIENCE))?;
-        let mut connection = Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION, sequence: 0 };
-
-        // The server lets its own user in without a cookie, but wants one of the right length.
-        let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
-        let (version, cookie) = (connection.version, cookie.unwrap_or_else(|| vec![0; 256]));
+        let (version, cookie) = (protocol::MAX_VERSION, super::cookie::read());
+        let mut connection =
+            Self { socket: BufReader::new(socket), version, sequence: 0, name, opened: Instant::now() };
         let auth = AuthParams { version, supports_shm: false, supports_memfd: false, cookie };
         connection.version = version.min(connection.ask::<AuthReply>(Command::Auth(auth))?.version);
         let mut props = Props::new();
@@ -49,6 +49,17 @@ impl Connection {
         props.set(Prop::ApplicationProcessId, c_string(&std::process::id().to_string()));
         connection.tell(Command::SetClientName(props))?;
         Ok(Some(connection))
+    }
+
+    /// Connects anew if this connection is older than `age`.
+    ///
+    /// PipeWire tells a client of each change of the default output, except one that comes while another client is
+    /// connecting. That connection then names the wrong default until the next change.
+    pub fn renew_after(&mut self, age: Duration) -> Result<()> {
+        if self.opened.elapsed() > age {
+            *self = Self::open(self.name)?.ok_or(io::Error::from(io::ErrorKind::NotConnected))?;
+        }
+        Ok(())
     }
 
     pub fn socket(&self) -> &UnixStream {

@@ -4,26 +4,32 @@
 //! by playing on the speakers.
 
 mod connection;
+pub mod cookie;
 mod recorder;
 mod sink;
 mod streams;
+mod volume;
 
 use std::ffi::CStr;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::Duration;
 
-use pulseaudio::protocol::{ClientInfoList, Command, ProtocolError};
+use pulseaudio::protocol::{ClientInfo, ClientInfoList, Command, ProtocolError};
 
-use self::connection::{Connection, is_ours};
+use self::connection::{Connection, is_ours, property};
 use self::recorder::Recorder;
 use self::sink::{Sinks, name_of};
 use self::streams::Streams;
+use self::volume::VolumeKeys;
 use crate::capture::{CAPTURED_OUTPUT, Capture, Error, Feed, Original, Settings, Status};
 
 /// The sink is a leftover unless a client of this name is connected.
 const OWNER: &CStr = c"booth capture";
 const VISITOR: &CStr = c"booth";
+/// How long a new default that PipeWire has not told of may go unseen.
+const RENEW_EVERY: Duration = Duration::from_secs(2);
 
 /// The default that could not be given back, as the server had died. The next server would not know the user's choice.
 static OWED: Mutex<Option<String>> = Mutex::new(None);
@@ -36,6 +42,9 @@ pub struct System {
     speakers: Option<String>,
     recorder: Option<Recorder>,
     streams: Streams,
+    volume_keys: VolumeKeys,
+    /// Only kept open, under the name [`OWNER`].
+    _claim: Connection,
 }
 
 impl Capture for System {
@@ -43,12 +52,12 @@ impl Capture for System {
     const OUTLIVES_US: bool = true;
 
     fn open(settings: &Settings, feed: Feed) -> Result<Self, Error> {
-        let mut server = connect(OWNER)?;
-        if has_other_owner(&mut server)? {
+        let (_claim, mut server) = (connect(OWNER)?, connect(VISITOR)?);
+        if !other_owners(&mut server)?.is_empty() {
             return Err(Error("another booth is capturing this computer's sound. Stop that one first".into()));
         }
-        let (original, streams) = (settings.original, Streams::default());
-        let mut system = Self { server, original, feed, speakers: None, recorder: None, streams };
+        let (original, streams, volume_keys) = (settings.original, Streams::default(), VolumeKeys::default());
+        let mut system = Self { server, original, feed, speakers: None, recorder: None, streams, volume_keys, _claim };
         system.build()?;
         Ok(system)
     }
@@ -66,16 +75,20 @@ impl Capture for System {
         let Some(ours) = sinks.ours().filter(|_| !self.recorder.as_ref().is_none_or(Recorder::has_ended)) else {
             return Err(Error("the sound server ended booth's recording".into()));
         };
-        sink::hold_volume(&mut self.server, ours)?;
+        self.volume_keys.tend(&mut self.server, &sinks, ours)?;
         if let Some(speakers) = sinks.speakers() {
             self.streams.tend(&mut self.server, ours, speakers)?;
+        }
+        self.streams.return_recorders(&mut self.server, &sinks, ours)?;
+        if sinks.on_pipewire {
+            self.server.renew_after(RENEW_EVERY)?;
         }
         Ok(Status { speakers: self.speakers.clone(), ..Status::default() })
     }
 
     fn clear_leftovers(_: &Path) -> Result<(), Error> {
         let Some(mut server) = Connection::open(VISITOR)? else { return Ok(()) };
-        if has_other_owner(&mut server)? {
+        if !other_owners(&mut server)?.iter().all(is_suspended) {
             return Ok(());
         }
         sink::remove(&mut server)?;
@@ -94,15 +107,15 @@ impl System {
         // Before the old sink goes, as its note outlasts headphones that drop out for a moment.
         let sinks = Sinks::read(&mut self.server)?;
         sink::remove(&mut self.server)?;
-        self.streams = Streams::note(&mut self.server)?;
+        self.volume_keys = VolumeKeys::default();
         self.speakers = sinks.speakers().map(name_of);
         sink::create(&mut self.server, &sinks)?;
         // All is ready before the programs are moved, so that none of their sound is missed.
         self.recorder = Some(Recorder::start(connect(VISITOR)?, &self.feed)?);
-        if let Some(speakers) = sinks.speakers().filter(|_| self.original != Original::Mute) {
-            let loopback = sink::pass_on(&mut self.server, speakers, self.original)?;
-            self.streams.to_duck = (self.original == Original::Duck).then_some(loopback);
-        }
+        let speakers = sinks.speakers().filter(|_| self.original != Original::Mute);
+        let loopback = speakers.map(|speakers| sink::pass_on(&mut self.server, speakers, self.original)).transpose()?;
+        self.streams = Streams::note(&mut self.server)?;
+        self.streams.to_duck = loopback.filter(|_| self.original == Original::Duck);
         Ok(sink::make_default(&mut self.server, CAPTURED_OUTPUT)?)
     }
 }
@@ -118,14 +131,20 @@ impl Drop for System {
     }
 }
 
-fn connect(name: &CStr) -> Result<Connection, Error> {
+fn connect(name: &'static CStr) -> Result<Connection, Error> {
     let missing = "no sound server is running. Start PulseAudio or pipewire-pulse, or use --capture-cmd";
     Connection::open(name)?.ok_or_else(|| Error(missing.into()))
 }
 
-fn has_other_owner(server: &mut Connection) -> Result<bool, Error> {
-    let clients: ClientInfoList = server.ask(Command::GetClientInfoList)?;
-    Ok(clients.iter().any(|client| client.name.as_c_str() == OWNER && !is_ours(&client.props)))
+fn other_owners(server: &mut Connection) -> Result<ClientInfoList, Error> {
+    let mut clients: ClientInfoList = server.ask(Command::GetClientInfoList)?;
+    clients.retain(|client| client.name.as_c_str() == OWNER && !is_ours(&client.props));
+    Ok(clients)
+}
+
+fn is_suspended(client: &ClientInfo) -> bool {
+    let pid = property(&client.props, c"application.process.id").and_then(|pid| pid.parse().ok());
+    pid.is_some_and(booth_process::is_suspended)
 }
 
 impl From<ProtocolError> for Error {

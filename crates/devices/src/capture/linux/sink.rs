@@ -7,8 +7,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use pulseaudio::protocol::{
-    ChannelVolume, Command, LoadModuleParams, LookupReply, ModuleInfoList, ProtocolError, ServerInfo,
-    SetDeviceMuteParams, SetDeviceVolumeParams, SinkInfo, SinkInfoList,
+    Command, LoadModuleParams, LookupReply, ModuleInfoList, ProtocolError, ServerInfo, SinkInfo, SinkInfoList,
 };
 
 use super::connection::{Connection, PATIENCE, Result, c_string, property};
@@ -16,6 +15,8 @@ use super::recorder::FORMAT;
 use crate::capture::{CAPTURED_OUTPUT, Original};
 
 const LOOPBACK_MS: u32 = 60;
+/// A change that has not shown after this long may be one that the connection has missed.
+const DOUBT_AFTER: Duration = Duration::from_millis(250);
 /// What a server shows while it has no sink. It goes as soon as ours comes.
 const DUMMY: &str = "auto_null";
 
@@ -23,7 +24,7 @@ const DUMMY: &str = "auto_null";
 pub struct Sinks {
     all: SinkInfoList,
     default: String,
-    on_pipewire: bool,
+    pub on_pipewire: bool,
 }
 
 impl Sinks {
@@ -75,9 +76,11 @@ pub fn create(server: &mut Connection, sinks: &Sinks) -> Result<()> {
     let speakers = sinks.chosen().map(|name| format!(" booth.speakers='{}'", quotable(name))).unwrap_or_default();
     // A sink that may rewind gives nothing for its first two seconds. PipeWire has no such thing.
     let rewinds = if sinks.on_pipewire { "" } else { "norewinds=1" };
+    // The sink's volume is for the volume keys, and must not scale the capture.
+    let unscaled = if sinks.on_pipewire { " monitor.channel-volumes=false" } else { "" };
     let arguments = format!(
         "sink_name={CAPTURED_OUTPUT} format=float32le rate={} channels={} {rewinds} \
-         sink_properties=\"device.description=booth{speakers}\"",
+         sink_properties=\"device.description=booth{unscaled}{speakers}\"",
         FORMAT.rate, FORMAT.channels
     );
     load(server, c"module-null-sink", &arguments)?;
@@ -96,18 +99,6 @@ pub fn pass_on(server: &mut Connection, speakers: &SinkInfo, original: Original)
     load(server, c"module-loopback", &arguments)
 }
 
-/// The sink's volume scales the capture, and the desktop's volume keys act on it.
-pub fn hold_volume(server: &mut Connection, ours: &SinkInfo) -> Result<()> {
-    let (device_index, volume) = (Some(ours.index), ChannelVolume::norm(ours.sample_spec.channels));
-    if ours.cvolume.channels() != volume.channels() {
-        server.attempt(Command::SetSinkVolume(SetDeviceVolumeParams { device_index, device_name: None, volume }))?;
-    }
-    if ours.muted {
-        server.attempt(Command::SetSinkMute(SetDeviceMuteParams { device_index, device_name: None, mute: false }))?;
-    }
-    Ok(())
-}
-
 pub fn make_default(server: &mut Connection, name: &str) -> Result<()> {
     server.tell(Command::SetDefaultSink(c_string(name)))?;
     wait_until(server, |sinks| sinks.default == name)
@@ -116,8 +107,9 @@ pub fn make_default(server: &mut Connection, name: &str) -> Result<()> {
 /// Gives the default back, unless the user has chosen another meanwhile, and removes whatever of ours there is.
 pub fn remove(server: &mut Connection) -> Result<()> {
     let sinks = Sinks::read(server)?;
-    // Removing the sink would do, but the server would go on preferring it to the user's choice.
-    let given_back = match sinks.chosen().filter(|name| sinks.default_is_ours() && sinks.named(name).is_some()) {
+    // Even if ours is not the default: booth may have died just after asking for that. The server would then forget the
+    // user's choice, and fall back on any sink.
+    let given_back = match sinks.chosen().filter(|name| sinks.ours().is_some() && sinks.named(name).is_some()) {
         Some(speakers) => make_default(server, speakers),
         None => Ok(()),
     };
@@ -138,11 +130,14 @@ fn load(server: &mut Connection, name: &CStr, arguments: &str) -> Result<u32> {
 }
 
 /// PipeWire answers first and acts afterwards.
-fn wait_until(server: &mut Connection, holds: impl Fn(&Sinks) -> bool) -> Result<()> {
-    let deadline = Instant::now() + PATIENCE;
+pub fn wait_until(server: &mut Connection, holds: impl Fn(&Sinks) -> bool) -> Result<()> {
+    let start = Instant::now();
     while !holds(&Sinks::read(server)?) {
-        if Instant::now() > deadline {
+        if start.elapsed() > PATIENCE {
             return Err(ProtocolError::Timeout);
+        }
+        if start.elapsed() > DOUBT_AFTER {
+            server.renew_after(DOUBT_AFTER)?;
         }
         sleep(Duration::from_millis(10));
     }

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use pulseaudio::protocol::{
     ChannelVolume, Command, MoveStreamParams, SetStreamVolumeParams, SinkInfo, SinkInputInfo, SinkInputInfoList,
-    SourceOutputInfoList, Volume,
+    SourceOutputInfo, SourceOutputInfoList, Volume,
 };
 
 use super::connection::{Connection, Result, is_ours, property};
+use super::sink::Sinks;
 use crate::capture::DUCKED;
 
 #[derive(Default)]
@@ -16,12 +17,14 @@ pub struct Streams {
     pub to_duck: Option<u32>,
     /// Each stream is moved in, or turned down, once. What the user then does with it stands.
     met: HashSet<u32>,
-    /// The source of each recording that ran before booth's sink was made.
+    /// The source of each recording that ran before booth's sink became the default.
     recorders: HashMap<u32, u32>,
+    /// Each recording is sent back once.
+    returned: HashSet<u32>,
 }
 
 impl Streams {
-    /// To be called before the default sink is changed.
+    /// To be called just before the default sink is changed.
     pub fn note(server: &mut Connection) -> Result<Self> {
         let recorders: SourceOutputInfoList = server.ask(Command::GetSourceOutputInfoList)?;
         let recorders = recorders.iter().map(|recorder| (recorder.index, recorder.source_index)).collect();
@@ -48,18 +51,18 @@ impl Streams {
                 server.attempt(command)?;
             }
         }
-        self.return_recorders(server, capture)
+        Ok(())
     }
 
     /// Where there is no microphone, whatever records the speakers follows the default sink, and would get the original
     /// and not the voice.
-    fn return_recorders(&mut self, server: &mut Connection, capture: &SinkInfo) -> Result<()> {
-        if self.recorders.is_empty() {
-            return Ok(());
-        }
+    pub fn return_recorders(&mut self, server: &mut Connection, sinks: &Sinks, capture: &SinkInfo) -> Result<()> {
         let now: SourceOutputInfoList = server.ask(Command::GetSourceOutputInfoList)?;
+        self.returned.retain(|&index| now.iter().any(|recorder| recorder.index == index));
         for recorder in now.iter().filter(|recorder| Some(recorder.source_index) == capture.monitor_source_index) {
-            if let Some(source) = self.recorders.remove(&recorder.index) {
+            let noted = self.recorders.get(&recorder.index).copied();
+            let source = monitor_asked_for(recorder, sinks).or(noted).filter(|&source| source != recorder.source_index);
+            if let Some(source) = source.filter(|_| self.returned.insert(recorder.index)) {
                 let (index, device_index) = (Some(recorder.index), Some(source));
                 server.attempt(Command::MoveSourceOutput(MoveStreamParams {
                     index,
@@ -70,6 +73,11 @@ impl Streams {
         }
         Ok(())
     }
+}
+
+/// PipeWire keeps the name that a recording has asked for, which tells of one that began too late to be noted.
+fn monitor_asked_for(recorder: &SourceOutputInfo, sinks: &Sinks) -> Option<u32> {
+    sinks.named(property(&recorder.props, c"target.object")?)?.monitor_source_index
 }
 
 /// Not a loopback or a filter, which may carry our voice. PipeWire's have clients, and belong to a link group.

@@ -1,0 +1,28 @@
+//! What signals have done to a process, or would do.
+
+/// Whether that process is stopped, as by Ctrl-Z. Only Linux tells.
+pub fn is_suspended(pid: u32) -> bool {
+    std::fs::read(format!("/proc/{pid}/stat")).is_ok_and(|stat| {
+        // The state follows the name, which is in brackets and may hold anything.
+        stat.rsplit(|&byte| byte == b')').next().is_some_and(|rest| rest.starts_with(b" T"))
+    })
+}
+
+/// Whether the process that started this one [is suspended](is_suspended).
+pub fn parent_is_suspended() -> bool {
+    #[cfg(unix)]
+    return is_suspended(std::os::unix::process::parent_id());
+    #[cfg(not(unix))]
+    false
+}
+
+/// Whether this process ignores SIGHUP, as it does under `nohup`.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe call reads a signal's action and leaves it as it is")]
+pub fn ignores_hangup() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only writes the present one there.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
