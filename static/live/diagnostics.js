@@ -113,7 +113,12 @@ export function renderDiagnostics(now) {
   if (choices.textContent !== now.choices.join("")) choices.replaceChildren(...now.choices.map((choice) => element("li", {}, choice)));
 }
 
-/** The report has no word of what was said or of the glossary, so it can go into a public bug report. @param {Diagnosis} now */
+/**
+ * The report has no word of what was said or of the glossary, so it can go into a public bug report. A microphone's
+ * label and a home folder often hold their owner's name, so it has neither.
+ * @param {Diagnosis} now
+ */
 export function copyReport(now) {
-  return copyFrom($("#copy-report"), JSON.stringify({ time: new Date(), browser: navigator.userAgent, ...now }, null, 2));
+  const report = { time: new Date(), browser: navigator.userAgent, ...now, microphone: Boolean(now.microphone), dump: Boolean(now.dump) };
+  return copyFrom($("#copy-report"), JSON.stringify(report, null, 2).replace(/\/(home|Users)\/[^/"]+/g, "~"));
 }

@@ -102,6 +102,7 @@ describe("the controls", () => {
     await tab.page.click("#copy-report");
     const report = await until(() => tab.page.evaluate(() => navigator.clipboard.readText()));
     assert.deepEqual(JSON.parse(report).ledger, ledger);
-    assert.doesNotMatch(report, /Confidential/);
+    assert.doesNotMatch(report, /Confidential|dumps/);
+    assert.equal(typeof JSON.parse(report).microphone, "boolean");
   });
 });

@@ -101,7 +101,9 @@ Check = Callable[[Bench], Iterator[Row]]
 
 def output_of(command: list[str | Path], stdin: BinaryIO | None = None) -> str:
     result = subprocess.run(command, stdin=stdin, capture_output=True, encoding="utf-8")
-    if result.returncode:
+    # A session that reached its end with a sentence untranslated gives status 1, and its score shows the loss.
+    has_ended = '"type":"stopped"' in result.stdout.rstrip().rpartition("\n")[2]
+    if result.returncode and not has_ended:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
     return result.stdout
 

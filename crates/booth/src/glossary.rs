@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use booth_protocol::glossary::Glossary;
 
 use crate::cli::Options;
@@ -15,7 +15,8 @@ pub fn read(options: &Options) -> Result<Glossary> {
     let Some(path) = &options.glossary else { return Ok(Glossary::default()) };
     let glossary = || {
         let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+        read.map_err(|error| anyhow!("{error}. Check --glossary"))?;
         ensure!(bytes.len() as u64 <= MAX_BYTES, "it is over 4 MiB, and a glossary may have at most 5,000 terms");
         // A byte-order mark says UTF-16, which is what Excel calls Unicode Text.
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);

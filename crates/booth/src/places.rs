@@ -31,6 +31,18 @@ pub fn history(options: &Options) -> Result<PathBuf> {
     Ok(data(options)?.join(booth_history::DATABASE))
 }
 
+/// The files and folders that booth reads or keeps, and so never writes a result to.
+pub fn kept(options: &Options) -> Vec<PathBuf> {
+    let mut kept =
+        Vec::from_iter([options.glossary.clone(), options.config.clone(), config_file()].into_iter().flatten());
+    if let Ok(data) = data(options) {
+        kept.extend(["", "-wal", "-shm", "-journal"].map(|ending| data.join(format!("history.sqlite{ending}"))));
+        kept.extend([booth_history::DUMPS, "running"].map(|folder| data.join(folder)));
+    }
+    kept.extend(models(options).iter().flat_map(|folder| booth_launch::Models::contents(folder)));
+    kept
+}
+
 pub fn data(options: &Options) -> Result<PathBuf> {
     let default = || Some(BaseDirs::new()?.data_dir().join("booth"));
     let data = options.data_dir.clone().or_else(default).context("you have no home folder: give --data-dir")?;

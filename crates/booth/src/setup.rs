@@ -17,9 +17,12 @@ pub const GUARD_COMMAND: &str = "restore-sound";
 pub const LIVE: Pace = Pace::Live { max_backlog: MIN_BACKLOG };
 
 pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
+    setup_for(&request(options)?, options, pace, with_voice)
+}
+
+pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
     let glossary = glossary::read(options)?;
-    let request = request(options)?;
-    let engines = Engines::new(&request, pace)?;
+    let engines = Engines::new(request, pace)?;
     // What to tell clients until the engine has really been chosen.
     let Engine { mut profile, models, .. } = engines.choose(options.direction, Effort::Hopeful)?;
     if !std::mem::take(&mut profile.choices).is_empty() && options.engine == EngineName::Auto {
@@ -31,6 +34,7 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
         let problem = format!("the {} engine cannot do {direction}, only such as {}", profile.name, offered.join(", "));
         return Err(bad_usage(problem).into());
     }
+    engines.check_translation(request)?;
     if let Some(named) = options.voice.filter(|named| with_voice && !named.speaks(direction.target)) {
         tracing::warn!("the voice {} speaks {}, so it is not used for {direction}", named.name, named.language.name());
     }
@@ -51,7 +55,7 @@ pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
     };
     let missing = request.models.missing(&models);
     let engine = Box::new(move |settings| engines.launch(settings));
-    Ok(Setup { config, engine, missing, voice: Voices::new(&request).launcher(), sound: sound(options)? })
+    Ok(Setup { config, engine, missing, voice: Voices::new(request).launcher(), sound: sound(options)? })
 }
 
 pub fn sound(options: &Options) -> Result<booth_devices::Options> {
@@ -71,7 +75,8 @@ pub fn sound(options: &Options) -> Result<booth_devices::Options> {
 }
 
 pub fn request(options: &Options) -> Result<Request> {
-    let (places, models) = (places::installation()?, Models::new(places::models(options)?, terminal::download_meter));
+    let places = places::installation()?;
+    let models = Models::new(places::models(options)?, options.models_dir.is_some(), terminal::download_meter);
     let Options {
         direction,
         engine,
@@ -108,6 +113,7 @@ pub fn request(options: &Options) -> Result<Request> {
         threads,
         voice,
         voice_cmd,
+        must_translate: false,
         places,
         models,
     })

@@ -36,13 +36,15 @@ pub enum Error {
 
 const REINSTALL: &str = "Install booth again, or in a checkout run scripts/setup";
 
-fn whisper_fix(error: &booth_whisper::Error) -> &'static str {
-    match error {
-        booth_whisper::Error::File { .. } => {
-            "Remove the model with `booth models remove`, then run `booth models fetch`"
+fn whisper_fix(error: &booth_whisper::Error) -> String {
+    let fix = match error {
+        booth_whisper::Error::File { path, .. } => {
+            let model = path.parent().and_then(|folder| folder.file_name()).unwrap_or_default().display();
+            return format!("Run `booth models remove {model}`, then `booth models fetch {model}`");
         }
         booth_whisper::Error::Library { .. } => REINSTALL,
         booth_whisper::Error::UnknownToken(_) => "Choose another direction, or a larger model",
         booth_whisper::Error::Runtime(_) => "Check that memory is free, and that the model's files belong together",
-    }
+    };
+    fix.to_owned()
 }

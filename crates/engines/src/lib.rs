@@ -11,7 +11,7 @@ mod whisper;
 mod zipformer;
 
 pub use booth_translate::{RemoteUrl, RemoteUrlError};
-pub use cascade::{CascadeOptions, Recognizer, Translator, run_cascade};
+pub use cascade::{CascadeOptions, Recognizer, Translator, run_cascade, try_translator};
 pub use error::Error;
 pub use remote::{RemoteOptions, run_remote};
 pub use whisper::{WhisperOptions, run_whisper, run_whisper_on};

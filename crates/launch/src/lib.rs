@@ -4,14 +4,18 @@
 //! runtime a way to start each child. One of booth's own is given a [`Spec`], and reads nothing else.
 
 mod auto;
+mod checkup;
 mod engines;
+pub mod folder;
 mod request;
-pub mod self_check;
+mod self_check;
 mod spec;
 mod store;
+mod translation;
 mod voice;
 
 pub use auto::Effort;
+pub use checkup::Checkup;
 pub use engines::{BuiltIn, Engine, EngineName, Engines, Mode, recognizers};
 pub use request::{CommandLine, Places, Request, Usage};
 pub use spec::Spec;

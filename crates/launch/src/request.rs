@@ -30,8 +30,22 @@ pub struct Request {
     pub threads: Option<NonZeroUsize>,
     pub voice: Option<&'static Voice>,
     pub voice_cmd: Option<CommandLine>,
+    /// Whether to fail rather than give the spoken words alone.
+    pub must_translate: bool,
     pub places: Places,
     pub models: Models,
+}
+
+impl Request {
+    /// Whether `--translator none` is in force.
+    pub fn has_no_translator(&self) -> bool {
+        self.may_cascade() && self.translator.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
+    }
+
+    /// Whether the engine is left to be chosen, so that the cascade's settings count.
+    pub(crate) fn may_cascade(&self) -> bool {
+        self.engine_cmd.is_none() && matches!(self.engine, EngineName::Auto | EngineName::Cascade)
+    }
 }
 
 /// Where booth itself is installed.

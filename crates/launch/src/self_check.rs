@@ -8,7 +8,7 @@ use booth_core::{Config, Pace, Settings};
 use booth_media::Recording;
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::Event;
-use booth_protocol::{Direction, Language, Latency, SAMPLE_RATE};
+use booth_protocol::{Condition, Direction, Language, Latency, Notice, SAMPLE_RATE};
 use booth_runtime::{Launch, Setup};
 
 use crate::Engine;
@@ -35,6 +35,14 @@ const LEAST_SOURCE_LIKENESS: f64 = 0.6;
 const LEAST_TRANSLATION_LIKENESS: f64 = 0.25;
 /// Enough to load 20 GB from a slow disk.
 const PATIENCE: Duration = Duration::from_secs(600);
+
+/// The speech was heard right, and its translation is wrong.
+#[derive(Debug, thiserror::Error)]
+#[error("it translated {sentence:?} as {translation:?}")]
+pub struct Mistranslated {
+    sentence: &'static str,
+    translation: String,
+}
 
 /// Gives the seconds of work for a second of speech. `direction` is from Chinese or English, to the other or itself.
 /// With a `voice`, the translation must be spoken too.
@@ -67,6 +75,7 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
     };
     let (mut src, mut tgt, mut spoken, mut started, mut work) =
         (String::new(), String::new(), false, Instant::now(), Duration::ZERO);
+    let mut complaint = None;
     let report = |event: &Event, _: Option<&[u8]>| {
         match event {
             Event::Started { .. } => started = Instant::now(),
@@ -74,6 +83,7 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
                 (src, tgt, work) = (src.clone() + &segment.src, tgt.clone() + &segment.tgt, started.elapsed())
             }
             Event::Speech { .. } => spoken = true,
+            Event::Notice(Notice { condition: Condition::VoiceDown { cause, .. }, .. }) => complaint.clone_from(cause),
             _ => {}
         }
         anyhow::Ok(())
@@ -86,8 +96,8 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
     let brief = |text: &str| text.trim().chars().take(60).collect::<String>();
     ensure!(likeness(&src, clip.source) >= LEAST_SOURCE_LIKENESS, "it heard {:?} for {:?}", brief(&src), clip.source);
     let translated = direction.is_captions() || likeness(&tgt, clip.translation) >= LEAST_TRANSLATION_LIKENESS;
-    ensure!(translated, "it translated {:?} as {:?}", clip.source, brief(&tgt));
-    ensure!(spoken || !speaks, "the voice said nothing");
+    ensure!(translated, Mistranslated { sentence: clip.source, translation: brief(&tgt) });
+    ensure!(spoken || !speaks, "the voice said nothing: {}", complaint.as_deref().unwrap_or("choose another"));
     Ok(work.as_secs_f64() / seconds)
 }
 

@@ -10,6 +10,8 @@ use booth_runtime::Prepare;
 
 /// Each report is a `status` event to every client.
 const REPORT_EVERY: Duration = Duration::from_millis(250);
+/// The folder of a recogniser that the user has put there.
+pub(crate) const OWN_STREAM: &str = "streaming-zipformer";
 
 /// Is told how far a download has come, and which files are still missing.
 pub type Report<'a> = &'a mut dyn FnMut(Progress, Vec<String>);
@@ -24,13 +26,20 @@ pub struct Models {
     pub dir: PathBuf,
     /// What is in it.
     pub store: Store,
+    /// Whether the user has named it, so that a command for them must too.
+    is_named: bool,
     meter: Meter,
 }
 
 impl Models {
     /// The folder need not exist.
-    pub fn new(dir: PathBuf, meter: Meter) -> Self {
-        Self { store: Store::new(dir.clone()), dir, meter }
+    pub fn new(dir: PathBuf, is_named: bool, meter: Meter) -> Self {
+        Self { store: Store::new(dir.clone()), dir, is_named, meter }
+    }
+
+    /// Every folder that a model may have in `dir`.
+    pub fn contents(dir: &Path) -> Vec<PathBuf> {
+        Model::all().iter().map(|model| model.id.as_str()).chain([OWN_STREAM]).map(|name| dir.join(name)).collect()
     }
 
     /// The files still to fetch, as `model/file`.
@@ -38,6 +47,31 @@ impl Models {
         let of_model =
             |model: &&Model| self.store.missing(model).iter().map(|file| format!("{}/{file}", model.id)).collect();
         models.iter().flat_map::<Vec<_>, _>(of_model).collect()
+    }
+
+    /// The commands, in backquotes, that would get exactly what `models` lack.
+    pub fn remedy(&self, models: &[&Model]) -> Option<String> {
+        let lacking = Vec::from_iter(models.iter().copied().filter(|model| !self.store.missing(model).is_empty()));
+        // A fetch leaves a wrong file as it is, since the user may have put it there.
+        let has_wrong_file =
+            |model: &&Model| self.store.missing(model).iter().any(|file| self.store.folder(model).join(file).exists());
+        let wrong = Vec::from_iter(lacking.iter().copied().filter(has_wrong_file));
+        let fetch = self.command("fetch", &lacking)?;
+        Some(self.command("remove", &wrong).map_or(fetch.clone(), |remove| format!("{remove}, then {fetch}")))
+    }
+
+    fn command(&self, action: &str, models: &[&Model]) -> Option<String> {
+        let dir = self.dir.to_string_lossy();
+        let mut words = vec!["booth", "models", action];
+        words.extend(models.iter().map(|model| model.id.as_str()));
+        words.extend(self.is_named.then_some(["--models-dir", &dir]).into_iter().flatten());
+        shlex::try_join(words).ok().filter(|_| !models.is_empty()).map(|command| format!("`{command}`"))
+    }
+
+    /// Hashes what has not been hashed, so that a damaged file counts as missing from then on. It downloads nothing.
+    pub(crate) fn verify(&self, models: &[&Model]) -> Result<(), Error> {
+        let complete = Vec::from_iter(models.iter().copied().filter(|model| self.store.missing(model).is_empty()));
+        self.fetch(&complete, &mut |_, _| {})
     }
 
     /// Downloads whatever `models` lack.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use booth_models::Store;
+use booth_models::{Model, Store};
 use booth_protocol::Language;
 use booth_runtime::{Choice, Launch};
 use booth_voice::{Synthesizer, Voice};
@@ -34,9 +34,10 @@ impl Voices {
         self.0.models.missing(&voice.models(&self.0.places.libraries))
     }
 
-    /// The files that the first choice for `language` still needs.
-    pub fn missing(&self, language: Language) -> Result<Vec<String>> {
-        self.candidates(language).first().map(|voice| self.missing_of(voice)).ok_or_else(|| no_voice(language))
+    /// The models of the first choice for `language`.
+    pub fn models(&self, language: Language) -> Result<Vec<&'static Model>> {
+        let first = self.candidates(language).first().copied().ok_or_else(|| no_voice(language))?;
+        Ok(first.models(&self.0.places.libraries))
     }
 
     /// The best voice for `language` that can be had.

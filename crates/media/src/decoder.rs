@@ -18,6 +18,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::TimeBase;
 
 use crate::error::Cause;
+use crate::trail::Trail;
 use crate::{mp4, wav};
 
 /// Seconds by which a packet may be late without anything being lost: containers round their times.
@@ -64,13 +65,17 @@ pub(crate) struct Decoder {
     due: Option<f64>,
     /// How far any track has come.
     reached: Duration,
+    trail: Trail,
+    /// The seconds by which holes have put bare frames behind their true times.
+    lost: f64,
 }
 
 impl Decoder {
     /// The content alone decides the format, as names are often wrong.
     pub(crate) fn new(source: Box<dyn MediaSource>) -> Result<Self, Cause> {
         let seekable = source.is_seekable();
-        let mut stream = MediaSourceStream::new(source, Default::default());
+        let (source, trail) = Trail::behind(source);
+        let mut stream = MediaSourceStream::new(Box::new(source), Default::default());
         let mut head = Vec::new();
         if let Err(error) = stream.by_ref().take(12).read_to_end(&mut head)
             && !is_end(&error)
@@ -98,7 +103,7 @@ impl Decoder {
         let (track, codec) = sound_track(format.as_ref())?;
         // Subtitles are timed from the start of the picture, which may come before the sound.
         let due = format.first_track(TrackType::Video).map(|_| 0.0);
-        Ok(Self { format, track, codec, folded, due, reached: Duration::ZERO })
+        Ok(Self { format, track, codec, folded, due, reached: Duration::ZERO, trail, lost: 0.0 })
     }
 
     /// The length that the file states or suggests.
@@ -148,11 +153,17 @@ impl Decoder {
     /// The next packet that can be decoded. An error means that no later one can.
     pub(crate) fn next(&mut self) -> Result<Option<Sound>, Cause> {
         let mut fault = None;
-        let mut bad_packets = 0;
+        let (mut bad_packets, mut after_hole) = (0, false);
         while bad_packets < MAX_BAD_PACKETS {
             let decoded = match self.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.track.id => continue,
-                Ok(Some(packet)) => self.decode(&self.keep_past_the_length(packet), fault.is_some()),
+                Ok(Some(packet)) => {
+                    after_hole |= self.follows_a_hole(&packet);
+                    self.decode(&self.keep_past_the_length(packet), after_hole || fault.is_some())
+                }
+                Ok(None) if self.length_is_guessed() && self.trail.ends_in_a_hole() => {
+                    return Err(Cause::Malformed("its end is not sound".into()));
+                }
                 Ok(None) => break,
                 // One Ogg stream is followed by another.
                 Err(FormatError::ResetRequired) => {
@@ -181,9 +192,16 @@ impl Decoder {
         Ok(Some(packet))
     }
 
+    fn follows_a_hole(&mut self, packet: &Packet) -> bool {
+        let seconds = packet.block_dur().get() as f64 * self.track.time_base.map_or(0.0, f64::from);
+        let lost = if self.is_bare() { self.trail.lost_before(&packet.data, seconds) } else { 0.0 };
+        self.lost += lost;
+        lost > 0.0
+    }
+
     fn decode(&mut self, packet: &Packet, after_fault: bool) -> Result<Sound, FormatError> {
         let tick = self.track.time_base.map_or(0.0, f64::from);
-        let start = packet.pts.get() as f64 * tick;
+        let start = packet.pts.get() as f64 * tick + self.lost;
         let due = *self.due.get_or_insert(start);
 
         let decoded = self.codec.decode(packet)?;

@@ -10,7 +10,7 @@ pub enum Error {
     #[error("there is no model to recognise with. Run `booth models fetch xasr`")]
     NoModel,
     /// A model's folder lacks a file.
-    #[error("{} has no {pattern}. Put the model's file there, or run `booth models fetch`", folder.display())]
+    #[error("{} has no {pattern}. Put the model's file there, or move the folder away", folder.display())]
     Missing {
         /// Where it was looked for.
         folder: PathBuf,

@@ -3,22 +3,28 @@
 //! A [`Driver`] is that loop. [`interpret`] runs one for a recording, and [`dub`] for the computer's sound.
 
 mod child;
+mod draft;
 mod driver;
 mod dub;
 mod dump;
+mod inputs;
 mod log;
 mod recording;
 mod solo;
+mod tally;
 
 use std::io;
 use std::time::Duration;
 
 pub use child::{Choice, Launch, Prepare};
+pub use draft::Draft;
 pub use driver::{Driver, Setup};
 pub use dub::dub;
+pub use inputs::Inputs;
 pub use log::Log;
 pub use recording::interpret;
 pub use solo::ChildFailure;
+pub use tally::Tally;
 
 /// How long the last sentence may take once the program is told to end.
 pub const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(8);

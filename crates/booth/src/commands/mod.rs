@@ -4,7 +4,6 @@ mod completions;
 mod devices;
 mod doctor;
 mod dub;
-mod dubbed_track;
 mod engine;
 mod interpret;
 mod models;

@@ -66,7 +66,8 @@ fn status(options: &Options, request: &Request, as_json: bool) -> Result<()> {
     let (models, voice) = needs(options, present_engine(options, request)?);
     let missing = request.models.missing(&models);
     let voices = Voices::new(request);
-    let voice_missing = voice.and_then(|language| voices.missing(language).ok());
+    let voice_models = voice.and_then(|language| voices.models(language).ok());
+    let voice_missing = voice_models.as_ref().map(|models| request.models.missing(models));
     if as_json {
         let status = json!({
             "ready": missing.is_empty(),
@@ -87,10 +88,10 @@ fn status(options: &Options, request: &Request, as_json: bool) -> Result<()> {
             model.about
         ))?;
     }
-    let missing = [missing, voice_missing.unwrap_or_default()].concat();
-    Ok(print(&match missing.join(", ").as_str() {
-        "" => format!("Nothing is missing for {}.", options.direction),
-        files => format!("Missing for {}: {files}. `booth models fetch` gets them.", options.direction),
+    let missing = [missing, voice_missing.unwrap_or_default()].concat().join(", ");
+    Ok(print(&match request.models.remedy(&[models, voice_models.unwrap_or_default()].concat()) {
+        None => format!("Nothing is missing for {}.", options.direction),
+        Some(remedy) => format!("Missing for {}: {missing}. Run {remedy}.", options.direction),
     })?)
 }
 

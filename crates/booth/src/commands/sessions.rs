@@ -10,7 +10,7 @@ use booth_protocol::{Direction, Language};
 use serde::Serialize;
 use serde_json::json;
 
-use super::output;
+use super::output::{self, Outcome};
 use crate::cli::{Options, Sessions, SessionsAction, bad_usage};
 use crate::places;
 use crate::terminal::{clock, gap_line, note, plain, print, sides};
@@ -47,13 +47,18 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
         SessionsAction::Export { id, format, text, output } => {
             let output = output.as_deref().filter(|path| *path != Path::new("-"));
             let format = choose_format(*format, output, *json)?;
-            let transcript = history.transcript(&history.find(id)?.id)?;
-            let file = transcript.export(format, text.unwrap_or(format.usual_text()));
-            match (output, file.strip_suffix('\n')) {
-                (Some(path), _) => output::write_whole(path, &file)?,
-                (None, lines) => lines.map_or(Ok(()), print)?,
+            let (transcript, text) = (history.transcript(&history.find(id)?.id)?, text.unwrap_or(format.usual_text()));
+            let (file, whole) = (transcript.export(format, text), check_whole(&transcript));
+            let is_empty = transcript.segments.is_empty() || transcript.export(Format::Text, text).is_empty();
+            let outcome = if is_empty || whole.is_err() { Outcome::Flawed } else { Outcome::Whole };
+            let written = match (output, file.strip_suffix('\n')) {
+                (Some(path), _) => output::write_whole(options, path, &file, outcome),
+                (None, lines) => Ok(lines.map_or(Ok(()), print)?),
+            };
+            match (written, whole) {
+                (Err(unwritten), Err(damage)) => bail!("{damage:#}; {unwritten:#}"),
+                (written, whole) => written.and(whole),
             }
-            check_whole(&transcript)
         }
         SessionsAction::Rename { id, title } => {
             let session = history.rename(&history.find(id)?.id, title)?;

@@ -1,4 +1,4 @@
-//! `auto`, the cascade's wiring, the glossary file and `booth doctor`, with the real whisper-small.
+//! `auto`, the cascade's wiring and the glossary file, with the real whisper-small.
 
 use std::fs;
 use std::path::Path;
@@ -53,8 +53,8 @@ fn with_every_download_refused_auto_still_interprets_says_why_and_does_not_ask_a
         assert_eq!(requests.lock().unwrap().len(), 1);
     }
     let ran = interpret(&home, "en.wav", &hub, &["--engine", "auto", "--direction", "en-zh"]);
-    assert!(ran.stderr.contains("no translator into Chinese"), "{}", ran.stderr);
-    assert!(ran.assert_ok().contains("railway"));
+    ran.assert_fails(1, &["nothing here translates en-zh", "--direction en-en"]);
+    assert_eq!(ran.stdout, "");
 }
 
 #[test]
@@ -157,24 +157,4 @@ fn a_named_part_or_a_glossary_that_will_not_do_is_refused_with_its_reason() {
         interpret(&home, "zh.wav", "http://127.0.0.1:9", &[&["--engine", "cascade"], &flags[..]].concat())
             .assert_fails(code, &[words]);
     }
-}
-
-#[test]
-fn doctor_runs_the_engine_and_the_voice_and_names_the_fix_for_each_fault() {
-    let (home, taken) = (home(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    let port = taken.local_addr().unwrap().port().to_string();
-    let doctor = |models| home.run(&["doctor", "--engine", "auto", "--models-dir", models, "--port", &port]);
-    let line = |ran: &Ran, topic| {
-        ran.stdout.lines().find(|line| line.get(6..).is_some_and(|rest| rest.starts_with(topic))).unwrap().to_owned()
-    };
-
-    let ran = doctor("m");
-    assert_eq!(ran.code, Some(1));
-    assert!(
-        line(&ran, "engine").contains("gets the test sentence right") && line(&ran, "voice").starts_with("ok"),
-        "{}",
-        ran.stdout
-    );
-    assert!(line(&ran, "port").starts_with("FAULT") && line(&ran, "port").contains("--port"));
-    assert!(line(&doctor("empty"), "models").contains("booth models fetch"));
 }

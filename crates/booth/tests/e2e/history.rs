@@ -220,6 +220,10 @@ fn an_export_from_a_damaged_file_has_the_rest_says_what_is_missing_and_fails() {
     let kept = ran.stdout.lines().count();
     ran.assert_fails(1, &["damaged", &format!("{} sentences", 900 - kept), "from 0:0"]);
     assert!(ran.stdout.starts_with("t1.\n") && ran.stdout.ends_with("t900.\n") && !ran.stdout.contains("t450."));
+    fs::write(home.path("older.txt"), "whole").unwrap();
+    home.run(&["sessions", "export", "last", "-o", "older.txt"]).assert_fails(1, &["damaged", "left as it was"]);
+    assert_eq!(fs::read_to_string(home.path("older.txt")).unwrap(), "whole");
+    assert_eq!(fs::read_to_string(home.path("older.txt.part")).unwrap(), ran.stdout);
     home.run(&["sessions", "show", "last"]).assert_fails(1, &["damaged"]);
     home.run(&["sessions", "search", "t450"]).assert_fails(1, &["damaged"]);
 }

@@ -5,6 +5,7 @@
 mod audience;
 mod auto;
 mod cli;
+mod doctor;
 #[cfg(target_os = "linux")]
 mod dub;
 #[cfg(target_os = "linux")]
@@ -17,12 +18,14 @@ mod faults;
 mod history;
 mod hy_simulmt;
 mod limits;
+mod outputs;
 #[cfg(target_os = "linux")]
 mod privacy;
 mod remote;
 mod restarts;
 mod session;
 mod shipping;
+mod stand_ins;
 mod subtitles;
 mod support;
 mod voice;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::{io, thread};
 
 use booth_protocol::{Direction, Latency};
-use booth_translate::{Chat, Gguf, Model};
+use booth_translate::{Chat, Failure, Gguf, Model, Policy};
 
 use self::relay::Relay;
 use crate::child::{self, Mode};
@@ -71,6 +71,12 @@ pub fn run_cascade(options: CascadeOptions) -> Result<(), Error> {
         }
         Recognizer::Zipformer(zipformer) => run(|| Zipformer::load(zipformer, options.direction), &options),
     }
+}
+
+/// Asks a translator's server for one sentence, to learn whether it answers at all.
+pub fn try_translator(url: RemoteUrl, model: Option<String>, key: Option<String>) -> Result<(), Failure> {
+    let request = Policy::new(Direction::ZH_EN, Latency::Sentence, Default::default()).ask_whole("大家早上好。");
+    request.map_or(Ok(()), |request| Chat::new(url, model, key, false).write(&request).map(drop))
 }
 
 fn run<R: Engine>(load_recognizer: impl FnOnce() -> Result<R, Error>, options: &CascadeOptions) -> Result<(), Error> {

@@ -19,7 +19,7 @@ use crate::engines::cascade::Cascade;
 use crate::engines::hy_simulmt::Installation;
 use crate::engines::whisper;
 use crate::store::Report;
-use crate::{Engine, EngineName, Request};
+use crate::{Engine, EngineName, Request, translation};
 
 pub struct Auto {
     request: Request,
@@ -66,8 +66,11 @@ impl Auto {
     pub fn launch(self: Arc<Self>, settings: Settings) -> Launch {
         let prepare = Arc::new(move |report: Report| {
             let chosen = self.choose(settings.direction, Effort::Full(report)).map_err(|error| error.to_string())?;
+            chosen.profile.choices.iter().for_each(|choice| tracing::info!("{choice}"));
+            if self.request.must_translate {
+                translation::check_engine(&self.request, &chosen, settings.direction).map_err(|why| why.to_string())?;
+            }
             let (launch, profile) = (chosen.launch(settings), chosen.profile);
-            profile.choices.iter().for_each(|choice| tracing::info!("{choice}"));
             launch.prepare.as_ref().map(|prepare| prepare(report)).transpose()?;
             Ok(Some(Choice { launch, profile: Some(profile) }))
         });

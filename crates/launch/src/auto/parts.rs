@@ -38,7 +38,9 @@ impl Parts<'_, '_> {
     fn obtain(&mut self, place: &Place, named: bool, direction: Direction) -> Result<(), String> {
         let model = match place {
             Place::Catalogue(model) => *model,
-            Place::Path(path) if !path.exists() => return Err(format!("there is no {}", path.display())),
+            Place::Path(path) if !path.exists() => {
+                return Err(format!("there is no {} (check --translator)", path.display()));
+            }
             Place::Path(_) | Place::Url(_) => return Ok(()),
         };
         let models = &self.auto.request.models;
@@ -48,7 +50,7 @@ impl Parts<'_, '_> {
         // With no network, each try can cost half a minute. It is worth that only if Whisper cannot stand in.
         let whisper_will_do = store.missing(self.auto.request.whisper_model).is_empty()
             && (direction.target == Language::EN || direction.is_captions());
-        let hint = format!("(try `booth models fetch {}`)", model.id);
+        let hint = format!("(try {})", models.remedy(&[model]).unwrap_or_default());
         match &mut self.effort {
             Effort::Full(report) if !(unreachable && whisper_will_do) => match models.fetch(&[model], report) {
                 Ok(()) => Ok(()),
@@ -93,8 +95,9 @@ impl Probe for Parts<'_, '_> {
         let Auto { cascade, hy_simulmt, wishes, request, .. } = self.auto;
         let store = &request.models.store;
         let source = direction.source.map_or("auto", Language::code);
-        let deaf =
-            || Err(format!("it cannot recognise {}", direction.source.map_or("an unknown language", Language::name)));
+        let hint = if wishes.recognizer.is_some() { " (try `--recognizer whisper`)" } else { "" };
+        let language = direction.source.map_or("an unknown language", Language::name);
+        let deaf = || Err(format!("it cannot recognise {language}{hint}"));
         let is_deaf = |place: &Place| matches!(place, Place::Catalogue(model) if !model.knows(source));
         match part {
             Part::HySimulmt => {

@@ -14,9 +14,10 @@ use serde::{Deserialize, Serialize};
 use super::{Engine, Mode, remote, whisper};
 use crate::auto::plan::Recognition;
 use crate::spec::Location;
+use crate::store::OWN_STREAM;
 use crate::{Request, Usage};
 
-const KEY_VARIABLE: &str = "BOOTH_TRANSLATOR_KEY";
+pub const KEY_VARIABLE: &str = "BOOTH_TRANSLATOR_KEY";
 /// Offered for Chinese and English speech. The translator is left to try any other that a client asks for.
 const TARGETS: [&str; 16] =
     ["zh", "en", "ja", "ko", "fr", "de", "es", "pt", "it", "ru", "ar", "hi", "id", "th", "tr", "vi"];
@@ -50,6 +51,11 @@ impl Place {
             Self::Path(path) => Some(path.clone()),
             Self::Url(_) => None,
         }
+    }
+
+    /// Its entry in the catalogue, if it has one.
+    pub fn model(&self) -> Option<&'static Model> {
+        if let Self::Catalogue(model) = self { Some(model) } else { None }
     }
 
     fn translator(name: &str) -> Result<Self> {
@@ -92,7 +98,7 @@ impl Cascade {
     pub fn find(request: &Request) -> Result<Self> {
         let recognizer = request.recognizer.as_deref();
         let [stream, rescorer] = [Role::Stream, Role::Rescorer].map(|role| named(role, recognizer?));
-        let by_hand = Some(request.models.dir.join("streaming-zipformer")).filter(|folder| folder.is_dir());
+        let by_hand = Some(request.models.dir.join(OWN_STREAM)).filter(|folder| folder.is_dir());
         let named_translation = request.translator.as_ref().map(|name| !name.eq_ignore_ascii_case("none"));
         let translator = request.translator.as_deref().filter(|_| named_translation == Some(true));
         let default = |role| Place::Catalogue(Model::default_for(role));
@@ -179,8 +185,7 @@ impl Cascade {
             }
             place => path(place).map(Translating::Gguf),
         };
-        let in_catalogue = |place: &Place| if let Place::Catalogue(model) = place { Some(*model) } else { None };
-        let models = self.places(recognition, translated).into_iter().filter_map(in_catalogue).collect();
+        let models = self.places(recognition, translated).into_iter().filter_map(Place::model).collect();
         Ok((super::Parts::Cascade(Parts { hearing, translating, threads: request.threads }), models))
     }
 }

@@ -2,7 +2,7 @@
 
 pub(crate) mod cascade;
 pub(crate) mod hy_simulmt;
-mod remote;
+pub(crate) mod remote;
 pub(crate) mod whisper;
 
 use std::ffi::OsString;
@@ -21,7 +21,7 @@ pub use self::cascade::recognizers;
 use self::hy_simulmt::Installation;
 use crate::auto::Auto;
 use crate::spec::Child;
-use crate::{CommandLine, Effort, Request, Spec};
+use crate::{CommandLine, Effort, Request, Spec, Usage, translation};
 
 /// What `--engine` can name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, VariantNames)]
@@ -191,6 +191,18 @@ impl Engines {
             Choice::Fixed(engine) => Ok(Engine::clone(engine)),
             Choice::Open(auto) => auto.choose(direction, effort),
         }
+    }
+
+    /// Refuses a request that must be translated and will not be, as far as that is known before any download.
+    pub fn check_translation(&self, request: &Request) -> Result<()> {
+        if !request.must_translate {
+            return Ok(());
+        }
+        if !request.may_cascade() || request.has_no_translator() {
+            let engine = self.choose(request.direction, Effort::Hopeful)?;
+            translation::check_engine(request, &engine, request.direction).map_err(|why| Usage(why.to_string()))?;
+        }
+        translation::check_server(request).map(drop)
     }
 
     /// The next choice tries every download and every check again.

@@ -46,10 +46,14 @@ pub fn directions() -> Vec<Direction> {
     into_english.chain(captions).filter(|&direction| serves(direction)).collect()
 }
 
-/// The flag for the next smaller Whisper.
+/// The next smaller Whisper.
+pub fn smaller(model: &Model) -> Option<&'static Model> {
+    Model::with_role(Role::Whisper).filter(|other| other.bytes() < model.bytes()).max_by_key(|other| other.bytes())
+}
+
+/// The flag for it.
 pub fn lighter(model: &Model) -> Option<String> {
-    let smaller = Model::with_role(Role::Whisper).filter(|other| other.bytes() < model.bytes());
-    Some(format!("--whisper-model {}", smaller.max_by_key(|other| other.bytes())?.id.trim_start_matches("whisper-")))
+    Some(format!("--whisper-model {}", smaller(model)?.id.trim_start_matches("whisper-")))
 }
 
 pub fn engine(request: &Request, pace: Pace) -> Engine {

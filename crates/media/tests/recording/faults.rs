@@ -68,9 +68,33 @@ fn damage_in_the_middle_is_reported_and_the_rest_is_read() {
         bytes[len / 2..len / 2 + len / 20].fill(0);
         let (pcm, errors) = read(name, bytes);
         assert!(!errors.is_empty() && errors.iter().all(Error::is_damage), "{name}: {errors:?}");
-        // An MP3's frames carry no times, so its gaps close up.
-        let slack = if name == "a.mp3" { 16_000 } else { 800 };
-        assert!(pcm.len().abs_diff(4 * LEN) < slack, "{name}: {} {errors:?}", pcm.len());
+        assert!(pcm.len().abs_diff(4 * LEN) < 800, "{name}: {} {errors:?}", pcm.len());
+    }
+}
+
+#[test]
+fn a_hole_in_bare_frames_is_reported_and_keeps_its_time_however_short_and_with_no_length_tag() {
+    for (options, name) in [("", "a.mp3"), ("-write_xing 0", "a.mp3"), ("", "a.aac")] {
+        let whole = ffmpeg(LONG, options, name);
+        let (len, sound) = (whole.len(), read_clean(name, whole.clone()).len());
+        for hole in [len / 100, len / 4] {
+            let mut bytes = whole.clone();
+            bytes[len / 2..len / 2 + hole].fill(0);
+            let (pcm, errors) = read(name, bytes);
+            assert!(errors.iter().any(|error| error.to_string().contains("from 0:0")), "{name} {options}: {errors:?}");
+            assert!(pcm.len().abs_diff(sound) < 1_600, "{name} {options}: {} of {sound}", pcm.len());
+        }
+        let mut bytes = whole.clone();
+        bytes[len / 2..].fill(0);
+        assert!(matches!(&read(name, bytes).1[..], [error] if error.is_damage()), "{name} {options}");
+    }
+}
+
+#[test]
+fn the_tags_between_joined_mp3s_are_no_hole() {
+    for options in ["", "-write_xing 0"] {
+        let one = ffmpeg(SIGNAL, &format!("-metadata title=talk -write_id3v1 1 {options}"), "a.mp3");
+        assert!(read_clean("joined.mp3", one.repeat(3)).len() >= 3 * LEN);
     }
 }
 
