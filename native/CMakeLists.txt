@@ -7,7 +7,11 @@ include(llama.cmake)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Werror)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast)
+# Only the tests use the bundled tree. A user's compiler may be newer, and warn of things that ours does not.
+if(LLAMA_TREE_IS_BUNDLED)
+    add_compile_options(-Werror)
+endif()
 
 # The turn logic, which knows neither llama.cpp nor I/O.
 add_library(turns STATIC

@@ -32,7 +32,7 @@ endif()
 
 # LLAMA_COMPILED is a CMake folder in which cargo has compiled this same tree, all but mtmd.
 if(LLAMA_COMPILED)
-    set(compiled src/libllama.a ggml/src/libggml.a ggml/src/libggml-cpu.a ggml/src/libggml-base.a)
+    set(compiled bin/libllama.so bin/libggml.so bin/libggml-base.so)
     list(TRANSFORM compiled PREPEND "${LLAMA_COMPILED}/")
     foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
         get_target_property(libraries mtmd ${property})

@@ -1,3 +1,35 @@
-# .cargo/config.toml has llama.cpp's build read this. llama-cpp-2 asks for the `common` library even with that feature
-# off. Nothing here calls it, and it takes as long to compile as all the rest.
+# .cargo/config.toml has llama.cpp's build read this.
+
+# llama-cpp-2 asks for the `common` library even with that feature off. Nothing here calls it, and it takes as long to
+# compile as all the rest.
 set(LLAMA_BUILD_COMMON OFF)
+
+# Except on macOS, llama.cpp is a set of shared libraries with one for each family of processor, and takes the best when
+# it starts. This puts them beside booth's other libraries.
+function(install_for_booth)
+    # Each takes a minute to compile. The other x86-64 ones add nothing for quantised weights, or lack AVX2.
+    set(wanted "haswell|armv8.0_1")
+    if("$ENV{PROFILE}" STREQUAL "release")
+        string(APPEND wanted "|alderlake|skylakex|icelake|armv8.2_2|armv8.6_1")
+    endif()
+    file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/nothing.c" CONTENT "typedef int nothing;\n")
+    set(libraries llama ggml ggml-base)
+    foreach(backend ${GGML_AVAILABLE_BACKENDS})
+        if(backend MATCHES "-(${wanted})$")
+            list(APPEND libraries ${backend})
+        else()
+            set_property(TARGET ${backend} PROPERTY SOURCES "${CMAKE_BINARY_DIR}/nothing.c")
+        endif()
+    endforeach()
+    foreach(library ${libraries})
+        install(FILES $<TARGET_FILE:${library}> DESTINATION "$ENV{BOOTH_LIB_DIR}")
+    endforeach()
+endfunction()
+
+if(GGML_BACKEND_DL AND PROJECT_NAME STREQUAL "llama.cpp")
+    # One file for each library, which finds the others beside itself.
+    set(CMAKE_PLATFORM_NO_VERSIONED_SONAME ON)
+    set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+    set(CMAKE_INSTALL_RPATH "$ORIGIN")
+    cmake_language(DEFER CALL install_for_booth)
+endif()

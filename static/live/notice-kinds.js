@@ -33,12 +33,12 @@ export const NOTICES = {
   no_rescoring: { detailed: true },
   voice_down: { detailed: true, action: "muteVoice" },
   voice_behind: {},
+  lesser_voice: { calm: true, detailed: true },
   dump_failed: { troubles: ["disk", "titled", "long"] },
   history_failed: { detailed: true },
   capture_failed: { grave: true, detailed: true },
   capture_overrun: {},
   no_output: { detailed: true },
-  original_muted: { calm: true },
   original_ducked: { calm: true },
   unknown_fields: NOT_UNDERSTOOD,
 

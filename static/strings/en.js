@@ -279,6 +279,8 @@ export const speakerNotices = {
     "Read on meanwhile, or do without it."],
   voice_behind: ["The voice has skipped ahead",
     "What it left out is marked in the text. If this keeps happening, close other busy programs."],
+  lesser_voice: ["A plainer voice is speaking",
+    "The better one is too slow on this computer, could not be downloaded, or has failed."],
   dump_failed: ["This session is no longer being recorded",
     "Interpreting goes on. Check that the disk has room, and that booth may write to its data folder."],
   dump_failed_disk: ["This session is no longer being recorded",
@@ -295,8 +297,6 @@ export const speakerNotices = {
     "booth could not read it in time. Close other busy programs."],
   no_output: ["There is nothing to play the voice on",
     "The captions go on. Connect headphones or loudspeakers, and the voice comes back by itself."],
-  original_muted: ["The original is muted, and no voice is speaking",
-    "Turn the voice on. To hear the original instead, start booth with --original keep."],
   original_ducked: ["The original is turned down, not muted",
     "This system cannot capture a program that is muted. The volume is put back when you stop."],
 

@@ -9,7 +9,7 @@ use booth_core::MIN_BACKLOG;
 use booth_history::export::{Format, Text};
 use booth_launch::{BuiltIn, CommandLine, EngineName};
 use booth_models::Model;
-use booth_protocol::{Direction, Latency};
+use booth_protocol::{Cadence, Direction, Latency};
 use booth_voice::Voice;
 use clap::builder::{FalseyValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
@@ -199,6 +199,9 @@ pub struct Options {
     /// The model to ask a translator's URL for. Its key, if it has one, goes in BOOTH_TRANSLATOR_KEY
     #[arg(long, global = true, env = "BOOTH_TRANSLATOR_MODEL", value_name = "NAME")]
     pub translator_model: Option<String>,
+    /// How often the cascade translates [default: as often as this machine allows]
+    #[arg(long, global = true, env = "BOOTH_POLICY", value_name = "NAME", value_parser = one_of::<Cadence>(), ignore_case = true)]
+    pub policy: Option<Cadence>,
     /// A CSV or TSV file of terms and their translations
     #[arg(long, global = true, env = "BOOTH_GLOSSARY", value_name = "FILE")]
     pub glossary: Option<PathBuf>,
@@ -225,7 +228,7 @@ pub struct Options {
     /// The name under which it serves the model [default: the first that it lists]
     #[arg(long, global = true, env = "BOOTH_REMOTE_MODEL", value_name = "NAME")]
     pub remote_model: Option<String>,
-    /// Threads for the engine [default: the cores, up to 4]
+    /// Threads for each part of the engine [default: its share of the cores]
     #[arg(long, global = true, env = "BOOTH_THREADS", value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// The voice for its language: ljspeech, john or cori in English, melo or kokoro in Chinese

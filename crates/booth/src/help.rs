@@ -13,7 +13,7 @@ const GROUPS: &[(&str, &[&str], &[&str])] = &[
     ("Languages", &["latency"], &["serve", "dub", "interpret", "engine"]),
     ("Languages", &["glossary"], &["serve", "dub", "interpret", "doctor"]),
     ("Engine", &["engine", "engine_cmd"], CHOOSING),
-    ("Engine", &["recognizer", "translator", "translator_model", "whisper_model", "threads"], RUNNING),
+    ("Engine", &["recognizer", "translator", "translator_model", "policy", "whisper_model", "threads"], RUNNING),
     ("Hy-SimulMT", &["hy_model", "hy_mmproj", "hy_args", "hy_binary"], CHOOSING),
     ("Hy-SimulMT", &["remote", "remote_model"], RUNNING),
     ("Voice", &["voice", "voice_cmd", "no_voice"], CHOOSING),

@@ -51,11 +51,16 @@ pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: b
         voice: with_voice,
         dump: dump.map(|folder| folder.display().to_string()),
         history: (!options.no_history).then(|| places::history(options)).transpose()?,
-        mutes_original: matches!(options.original, Original::Mute) && options.capture_cmd.is_none(),
     };
     let missing = request.models.missing(&models);
     let engine = Box::new(move |settings| engines.launch(settings));
-    Ok(Setup { config, engine, missing, voice: Voices::new(request).launcher(), sound: sound(options)? })
+    Ok(Setup {
+        config,
+        engine,
+        missing,
+        voice: Voices::new(request).launcher(pace != Pace::Unhurried),
+        sound: sound(options)?,
+    })
 }
 
 pub fn sound(options: &Options) -> Result<booth_devices::Options> {
@@ -84,6 +89,7 @@ pub fn request(options: &Options) -> Result<Request> {
         recognizer,
         translator,
         translator_model,
+        policy,
         whisper_model,
         hy_model,
         hy_mmproj,
@@ -103,6 +109,7 @@ pub fn request(options: &Options) -> Result<Request> {
         recognizer,
         translator,
         translator_model,
+        policy,
         whisper_model,
         hy_model,
         hy_mmproj,

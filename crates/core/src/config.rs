@@ -25,8 +25,6 @@ pub struct Config {
     pub dump: Option<String>,
     /// The database of the history, unless it is off.
     pub history: Option<PathBuf>,
-    /// Whether the user stops hearing the computer's sound while it is captured.
-    pub mutes_original: bool,
 }
 
 /// What the engine is asked to do with the audio.

@@ -38,6 +38,8 @@ pub(crate) struct SoundLink {
     /// Those of the running session, or of the last one.
     pub losses: Losses,
     open: bool,
+    /// The user hears the original in full, until the next phrase begins.
+    passes_original: bool,
     raised: Raised,
     lossy_until: Time,
     /// What the player has been given and has not finished, in order.
@@ -102,6 +104,7 @@ impl SoundLink {
             SoundEvent::Unplayed(id) => {
                 if let Some(cue) = self.take(now, id) {
                     self.outputs.extend([Output::Unplayed(cue.phrase), Output::PlaysUntil(self.plays_until())]);
+                    self.fall_back();
                 }
             }
             SoundEvent::Notice(notice) => self.raised.set(notice),
@@ -117,11 +120,26 @@ impl SoundLink {
         }
         if wanted != self.open {
             (self.open, self.raised, self.lossy_until) = (wanted, Raised::default(), now);
+            self.passes_original = false;
             self.order(if wanted { SoundAction::Open } else { SoundAction::Close });
         } else if stuck {
             self.order(SoundAction::Interrupt);
+            self.fall_back();
         }
         std::mem::take(&mut self.outputs)
+    }
+
+    /// Something is not being spoken. Unless the voice has other things to say, the original comes back until it has.
+    pub fn fall_back(&mut self) {
+        if self.cues.is_empty() {
+            self.pass_original(true);
+        }
+    }
+
+    fn pass_original(&mut self, passes: bool) {
+        if self.open && std::mem::replace(&mut self.passes_original, passes) != passes {
+            self.order(SoundAction::PassOriginal(passes));
+        }
     }
 
     pub fn play(&mut self, now: Time, phrase: Phrase, ms: u64, wav: Vec<u8>) {
@@ -156,6 +174,7 @@ impl SoundLink {
         let playing = Event::Playing { turns, text, ms: cue.ms, start_ms };
         (cue.begun, self.since) = (true, now);
         self.outputs.extend([Output::PlaysUntil(self.plays_until()), Output::Progress(playing)]);
+        self.pass_original(false);
     }
 
     fn plays_until(&self) -> Time {

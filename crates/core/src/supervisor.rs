@@ -139,7 +139,7 @@ impl Supervisor {
                 return Some(Duty::Spawn);
             }
             (_, None) => return None,
-            (Phase::Leaving, _) => self.deadline = None,
+            (Phase::Leaving | Phase::Fetching, _) => self.deadline = None,
             (phase, _) => {
                 let fault = if phase == Phase::Loading { "it did not finish loading" } else { "it stopped answering" };
                 let junk = if self.babbling { ", and printed lines that booth cannot read" } else { "" };
@@ -234,6 +234,13 @@ impl Supervisor {
     pub fn let_leave(&mut self, now: Time) {
         self.enter(Phase::Leaving);
         self.deadline = Some(now + EXIT_PATIENCE);
+    }
+
+    /// The kill ends the download, and the child is then unavailable.
+    pub fn cancel_download(&mut self, now: Time) {
+        if self.phase == Phase::Fetching && self.download.is_some() {
+            self.deadline = Some(now);
+        }
     }
 
     /// The user wants a fresh child, and this one is in no state to be asked to finish.

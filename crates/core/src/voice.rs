@@ -39,6 +39,8 @@ pub(crate) struct VoiceLink {
     /// What the present child speaks. `None` until one is wanted.
     language: Option<Language>,
     name: Option<String>,
+    /// Why it is not the best voice.
+    lesser: Option<Condition>,
     /// Why the last phrase could not be said, until one can.
     complaint: Option<String>,
     skipped_until: Time,
@@ -52,6 +54,7 @@ impl VoiceLink {
             process: Supervisor::new(pace.is_watched()),
             language: None,
             name: None,
+            lesser: None,
             complaint: None,
             skipped_until: Time::default(),
             phraser: Phraser::default(),
@@ -94,11 +97,15 @@ impl VoiceLink {
         down.filter(|_| wanted).or(has_skipped.then_some(Condition::VoiceBehind))
     }
 
+    pub fn lesser(&self) -> Option<Condition> {
+        self.lesser.clone().filter(|_| self.process.is_up())
+    }
+
     pub fn handle(&mut self, now: Time, event: ChildEvent<Line>) {
         self.process.handle(now, &event);
         match event {
-            ChildEvent::Line(Line::Ready { name }) => {
-                self.name = Some(name);
+            ChildEvent::Line(Line::Ready { name, lesser }) => {
+                (self.name, self.lesser) = (Some(name), lesser);
                 self.process.handle_ready();
             }
             ChildEvent::Line(Line::Error { message }) => self.process.handle_complaint(message),
@@ -154,6 +161,10 @@ impl VoiceLink {
         if self.process.phase() == Phase::Failed {
             self.process.try_again(now);
         }
+    }
+
+    pub fn cancel_download(&mut self, now: Time) {
+        self.process.cancel_download(now);
     }
 
     pub fn poll(&mut self, now: Time, demand: &Demand) -> Vec<Output> {

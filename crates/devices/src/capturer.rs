@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::capture::{Capture, Feed, Settings, Status, System};
 use crate::guard::Guard;
 use crate::program::Program;
-use crate::{Error, Options};
+use crate::{Error, Options, Original};
 
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 /// A capture that has failed counts as mended once it has run this long, so that its notice does not flicker.
@@ -18,6 +18,8 @@ enum Source {
 
 pub struct Capturer<'a> {
     options: &'a Options,
+    /// What the user is to hear of the original just now.
+    pub original: Original,
     feed: Feed,
     /// Before `guard`, so that it is dropped first.
     source: Option<Source>,
@@ -33,7 +35,15 @@ impl<'a> Capturer<'a> {
     pub const PLAYBACK_FIRST: bool = System::PLAYBACK_FIRST;
 
     pub fn new(options: &'a Options, feed: Feed) -> Self {
-        Self { options, feed, source: None, guard: None, since: Instant::now(), fault: None }
+        Self {
+            options,
+            original: options.original,
+            feed,
+            source: None,
+            guard: None,
+            since: Instant::now(),
+            fault: None,
+        }
     }
 
     pub fn tend(&mut self) -> Status {
@@ -55,13 +65,13 @@ impl<'a> Capturer<'a> {
         let source = match &mut self.source {
             Some(source) => source,
             source => {
-                let source = source.insert(open(self.options, &self.feed)?);
+                let source = source.insert(open(self.options, self.original, &self.feed)?);
                 self.since = Instant::now();
                 source
             }
         };
         let (status, has_finished) = match source {
-            Source::System(system) => (system.tend()?, false),
+            Source::System(system) => (system.tend(self.original)?, false),
             Source::Program(program) => (Status::default(), program.has_finished()?),
         };
         if has_finished {
@@ -73,11 +83,11 @@ impl<'a> Capturer<'a> {
     }
 }
 
-fn open(options: &Options, feed: &Feed) -> Result<Source, Error> {
+fn open(options: &Options, original: Original, feed: &Feed) -> Result<Source, Error> {
     if let Some(words) = &options.capture_cmd {
         return Program::start(words, feed).map(Source::Program);
     }
     System::clear_leftovers(&options.state_folder)?;
-    let settings = Settings { original: options.original, state_folder: options.state_folder.clone() };
+    let settings = Settings { original, state_folder: options.state_folder.clone() };
     Ok(Source::System(Box::new(System::open(&settings, feed.clone())?)))
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use booth_protocol::{Condition, Notice, SoundEvent};
 
-use crate::Options;
 use crate::capture::{Feed, Status, TEND_EVERY};
 use crate::capturer::Capturer;
 use crate::outputs::Devices;
 use crate::player::Player;
 use crate::playlist::SharedPlaylist;
+use crate::{Options, Original};
 
 /// A phrase is reported as ended when the output has taken it, which is this long before it has been heard.
 const OUTPUT_DELAY: Duration = Duration::from_millis(150);
@@ -21,8 +21,8 @@ pub struct Keeper {
     pub playlist: SharedPlaylist,
     /// Only changes are sent.
     pub notices: Sender<SoundEvent>,
-    /// Nothing is sent on it: the other end is dropped.
-    pub stop: Receiver<()>,
+    /// Whether the original is to be heard in full. To stop the keeper, the other end is dropped.
+    pub passing: Receiver<bool>,
 }
 
 impl Keeper {
@@ -33,7 +33,12 @@ impl Keeper {
         let teller = || Teller { notices: &self.notices, told: None };
         let (mut capture_fault, mut ducking, mut output_fault) = (teller(), teller(), teller());
         let mut wait = Duration::ZERO;
-        while self.stop.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+        loop {
+            match self.passing.recv_timeout(wait) {
+                Ok(passes) => capturer.original = if passes { Original::Keep } else { options.original },
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
             if Capturer::PLAYBACK_FIRST {
                 // Its fault is reported below.
                 let _ = player.tend(None);

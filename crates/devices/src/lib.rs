@@ -66,7 +66,7 @@ pub struct SystemSound {
     /// A keeper holds this while it runs, so each waits until the one before has restored the sound.
     devices: Arc<Mutex<Devices>>,
     /// To the pump and the keeper, which end when these are dropped.
-    open: Option<(mpsc::Sender<SoundAction>, mpsc::Sender<()>)>,
+    open: Option<(mpsc::Sender<SoundAction>, mpsc::Sender<bool>)>,
     /// Each keeper holds a clone of the sender until it has ended.
     keepers: (Option<mpsc::Sender<()>>, mpsc::Receiver<()>),
 }
@@ -83,6 +83,7 @@ impl SystemSound {
         match (action, &self.open) {
             (SoundAction::Open, _) => self.open(),
             (SoundAction::Close, _) => self.open = None,
+            (SoundAction::PassOriginal(passes), Some((_, keeper))) => drop(keeper.send(passes)),
             (action, Some((pump, _))) => drop(pump.send(action)),
             (_, None) => {}
         }
@@ -94,13 +95,13 @@ impl SystemSound {
     fn open(&mut self) {
         let (feed, drain) = capture::feed();
         let playlist = SharedPlaylist::default();
-        let ((to_pump, actions), (to_keeper, stop), (tell, notices)) =
+        let ((to_pump, actions), (to_keeper, passing), (tell, notices)) =
             (mpsc::channel(), mpsc::channel(), mpsc::channel());
         self.open = Some((to_pump, to_keeper));
 
         let pump = Pump { drain, playlist: playlist.clone(), notices, actions, events: self.events.clone() };
         thread::spawn(|| pump.run());
-        let keeper = Keeper { feed, playlist, notices: tell.clone(), stop };
+        let keeper = Keeper { feed, playlist, notices: tell.clone(), passing };
         let (options, devices, running) = (self.options.clone(), self.devices.clone(), self.keepers.0.clone());
         thread::spawn(move || {
             let mut devices = devices.lock().unwrap_or_else(PoisonError::into_inner);

@@ -56,7 +56,7 @@ impl Pump {
             }
             SoundAction::Skip { id } => self.playlist.lock().skip(id),
             SoundAction::Interrupt => self.playlist.lock().interrupt(),
-            SoundAction::Open | SoundAction::Close => {}
+            SoundAction::Open | SoundAction::Close | SoundAction::PassOriginal(_) => {}
         }
     }
 

@@ -9,11 +9,8 @@ use booth_models::Model;
 use booth_protocol::glossary::Glossary;
 use booth_protocol::{Direction, Language};
 
-use crate::self_check::{self, Mistranslated};
+use crate::self_check::{self, Mistranslated, SLOWEST};
 use crate::{Effort, Engine, EngineName, Engines, Request, Voices, folder, translation};
-
-/// The check waits for the whole sentence, and live interpretation takes about twice that work.
-const SLOWEST_PACE: f64 = 0.5;
 
 /// Is told each topic, with what was found or the fault.
 type Show<'a> = &'a mut dyn FnMut(&str, Result<String>) -> io::Result<()>;
@@ -34,8 +31,8 @@ impl Checkup<'_> {
             let passed = outcome.is_ok();
             show(topic, outcome).map(|()| passed)
         };
+        self.request.models.forget_failures();
         let engines = Engines::new(self.request, pace)?;
-        engines.forget();
         let mut runs = passes("libraries", self.libraries())?;
         let chosen = engines.choose(direction, if runs { Effort::Check } else { Effort::Installed });
         let engine = match chosen {
@@ -55,7 +52,7 @@ impl Checkup<'_> {
             let measured = self_check::run(engine.clone(), self.checked_direction(engine), None);
             working = measured.is_ok().then_some(engine);
             let measured = measured.map_err(|fault| self.blame(&engine.profile, &fault));
-            passes("engine", measured.and_then(|pace| self.judge_pace(&engine.profile, pace)))?;
+            passes("engine", measured.and_then(|pace| self.judge_pace(engine, pace)))?;
         }
         passes("voice", self.voice(working).map_err(|fault| anyhow!("{fault:#}\nOr use `--no-voice`")))?;
         if let Some(glossary) = glossary {
@@ -110,11 +107,28 @@ impl Checkup<'_> {
         anyhow!("{name} does not work: {fault:#}\n{advice}")
     }
 
-    fn judge_pace(&self, profile: &EngineProfile, pace: f64) -> Result<String> {
+    fn judge_pace(&self, engine: &Engine, pace: f64) -> Result<String> {
+        let profile = &engine.profile;
         let measured =
             format!("{} gets the test sentence right, in {pace:.2} s for each second of speech", profile.name);
-        ensure!(pace <= SLOWEST_PACE, "{measured}. Close other programs, or {}", self.faster(profile));
-        Ok(measured)
+        if pace <= SLOWEST {
+            return Ok(measured);
+        }
+        ensure!(
+            !self.is_mostly_translation(engine, pace),
+            "{measured}. Most of that is the translator's, so translations will come late. Close other programs, or \
+             give --translator the address of a faster machine"
+        );
+        bail!("{measured}. Close other programs, or {}", self.faster(profile))
+    }
+
+    /// A cascade is timed again without its translator.
+    fn is_mostly_translation(&self, engine: &Engine, pace: f64) -> bool {
+        let checked = self.checked_direction(engine);
+        let Some(target) = checked.source.filter(|_| engine.profile.name == "cascade" && !checked.is_captions()) else {
+            return false;
+        };
+        self_check::run(engine.clone(), Direction { target, ..checked }, None).is_ok_and(|alone| alone < pace / 2.0)
     }
 
     fn faster(&self, profile: &EngineProfile) -> String {
@@ -131,7 +145,7 @@ impl Checkup<'_> {
             return Ok("none is needed".to_owned());
         }
         if voice_cmd.is_none() {
-            self.installed(&voices.models(direction.target)?)?;
+            self.installed(&voices.models(direction.target))?;
         }
         let language = direction.target.name();
         let Some(engine) = working.filter(|engine| engine.profile.translates(*direction)) else {
@@ -141,7 +155,7 @@ impl Checkup<'_> {
         if checked.target.code() != direction.target.code() {
             return Ok(format!("not tried, as there is no test sentence in {language}"));
         }
-        self_check::run(engine.clone(), checked, Some(voices.launcher()))?;
+        self_check::run(engine.clone(), checked, Some(voices.launcher(false)))?;
         Ok(format!("it speaks {language}"))
     }
 
@@ -178,6 +192,7 @@ mod tests {
                 recognizer: None,
                 translator: None,
                 translator_model: None,
+                policy: None,
                 whisper_model: Model::find(whisper).unwrap(),
                 hy_model: None,
                 hy_mmproj: None,
@@ -194,7 +209,7 @@ mod tests {
             };
             let engine = Engines::new(&request, Pace::Held).unwrap().choose(request.direction, Effort::Installed);
             let checkup = Checkup { request: &request, wants_voice: false };
-            checkup.judge_pace(&engine.unwrap().profile, 2.0).unwrap_err().to_string()
+            checkup.judge_pace(&engine.unwrap(), 2.0).unwrap_err().to_string()
         };
         let smaller = "run `booth models fetch whisper-tiny` and use `--whisper-model tiny`";
         assert!(advice(EngineName::Whisper, "whisper-base").ends_with(smaller));

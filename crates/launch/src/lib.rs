@@ -5,8 +5,10 @@
 
 mod auto;
 mod checkup;
+mod cores;
 mod engines;
 pub mod folder;
+mod memo;
 mod request;
 mod self_check;
 mod spec;
@@ -19,5 +21,5 @@ pub use checkup::Checkup;
 pub use engines::{BuiltIn, Engine, EngineName, Engines, Mode, recognizers};
 pub use request::{CommandLine, Places, Request, Usage};
 pub use spec::Spec;
-pub use store::{Meter, Models};
+pub use store::{Meter, Models, unwatched};
 pub use voice::Voices;

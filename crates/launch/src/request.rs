@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use booth_models::Model;
-use booth_protocol::Direction;
+use booth_protocol::{Cadence, Direction};
 use booth_voice::Voice;
 
 use crate::{EngineName, Models};
@@ -20,6 +20,7 @@ pub struct Request {
     pub recognizer: Option<String>,
     pub translator: Option<String>,
     pub translator_model: Option<String>,
+    pub policy: Option<Cadence>,
     pub whisper_model: &'static Model,
     pub hy_model: Option<PathBuf>,
     pub hy_mmproj: Option<PathBuf>,

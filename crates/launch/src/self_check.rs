@@ -1,6 +1,8 @@
 //! Runs a short built-in recording through an engine, in a child of its own, and looks at the text and the speed.
 
+use std::cell::Cell;
 use std::collections::HashSet;
+use std::hash::Hash;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -8,7 +10,7 @@ use booth_core::{Config, Pace, Settings};
 use booth_media::Recording;
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::Event;
-use booth_protocol::{Condition, Direction, Language, Latency, Notice, SAMPLE_RATE};
+use booth_protocol::{BLOCK_LEN, Condition, Direction, Language, Latency, Ledger, Notice, Samples};
 use booth_runtime::{Launch, Setup};
 
 use crate::Engine;
@@ -30,6 +32,10 @@ const ENGLISH: Clip = Clip {
     translation: "大家早上好，今天我们要谈谈铁路的历史。",
 };
 
+/// Seconds of work for a second of speech, beyond which an engine cannot keep up with a speaker.
+pub const SLOWEST: f64 = 0.9;
+/// A pause that ends a sentence for every engine.
+const PAUSE: Samples = Samples::from_ms(1_600);
 /// There are many right translations, so they need only be on the subject.
 const LEAST_SOURCE_LIKENESS: f64 = 0.6;
 const LEAST_TRANSLATION_LIKENESS: f64 = 0.25;
@@ -44,19 +50,32 @@ pub struct Mistranslated {
     translation: String,
 }
 
+/// All that the child of a check is started with.
+pub fn settings(engine: &Engine, direction: Direction) -> impl Hash {
+    let Launch { args, env, .. } =
+        engine.clone().for_timing().launch(Settings { direction, latency: Latency::Balanced });
+    (direction.to_string(), args, env)
+}
+
 /// Gives the seconds of work for a second of speech. `direction` is from Chinese or English, to the other or itself.
 /// With a `voice`, the translation must be spoken too.
+///
+/// The sentence is said twice and timed the second time, when all that is loaded on first use has been.
 pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Language) -> Launch>>) -> Result<f64> {
     let clip = if direction.source == Some(Language::EN) { ENGLISH } else { CHINESE };
-    let pcm: Vec<i16> = Recording::from_bytes("the self-check", clip.wav.to_vec())?.flatten().flatten().collect();
-    let seconds = pcm.len() as f64 / f64::from(SAMPLE_RATE);
+    let mut pcm: Vec<i16> = Recording::from_bytes("the self-check", clip.wav.to_vec())?.flatten().flatten().collect();
+    let spoken = Samples::of(&pcm);
+    pcm.resize((pcm.len() + PAUSE.0 as usize).next_multiple_of(BLOCK_LEN), 0);
+    let warm_up = Samples::of(&pcm);
+    pcm.extend_from_within(..spoken.0 as usize);
     let (chunks, audio) = tokio::sync::mpsc::channel(1);
     chunks.try_send(pcm)?;
     drop(chunks);
 
+    let engine = engine.for_timing();
     let mut profile = engine.profile.clone();
     profile.directions.push(direction);
-    let (defaults, speaks) = (Settings { direction, latency: Latency::Sentence }, voice.is_some());
+    let (defaults, speaks) = (Settings { direction, latency: Latency::Balanced }, voice.is_some());
     let setup = Setup {
         config: Config {
             engine: profile,
@@ -66,30 +85,31 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
             voice: speaks,
             dump: None,
             history: None,
-            mutes_original: false,
         },
         engine: Box::new(move |settings| engine.launch(settings)),
         missing: Vec::new(),
         voice: voice.unwrap_or(Box::new(|_| Launch::default())),
         sound: Default::default(),
     };
-    let (mut src, mut tgt, mut spoken, mut started, mut work) =
-        (String::new(), String::new(), false, Instant::now(), Duration::ZERO);
-    let mut complaint = None;
+    let (mut src, mut tgt, mut has_spoken, mut complaint) = (String::new(), String::new(), false, None);
+    let (warm_at, work) = (Cell::new(None), Cell::new(Duration::ZERO));
+    let progress = |ledger: Ledger| {
+        if ledger.processed_ms >= warm_up.ms() && warm_at.get().is_none() {
+            warm_at.set(Some(Instant::now()));
+        }
+    };
     let report = |event: &Event, _: Option<&[u8]>| {
         match event {
-            Event::Started { .. } => started = Instant::now(),
-            Event::Segment(segment) => {
-                (src, tgt, work) = (src.clone() + &segment.src, tgt.clone() + &segment.tgt, started.elapsed())
-            }
-            Event::Speech { .. } => spoken = true,
+            Event::Segment(segment) => (src, tgt) = (src.clone() + &segment.src, tgt.clone() + &segment.tgt),
+            Event::Stopped { .. } => work.set(warm_at.get().map(|at| at.elapsed()).unwrap_or_default()),
+            Event::Speech { .. } => has_spoken = true,
             Event::Notice(Notice { condition: Condition::VoiceDown { cause, .. }, .. }) => complaint.clone_from(cause),
             _ => {}
         }
         anyhow::Ok(())
     };
     booth_runtime::block_on(async {
-        let interpreting = booth_runtime::interpret(setup, audio, std::future::pending(), report, drop);
+        let interpreting = booth_runtime::interpret(setup, audio, std::future::pending(), report, progress);
         tokio::time::timeout(PATIENCE, interpreting).await.context("it did not answer")?
     })?;
 
@@ -97,8 +117,8 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
     ensure!(likeness(&src, clip.source) >= LEAST_SOURCE_LIKENESS, "it heard {:?} for {:?}", brief(&src), clip.source);
     let translated = direction.is_captions() || likeness(&tgt, clip.translation) >= LEAST_TRANSLATION_LIKENESS;
     ensure!(translated, Mistranslated { sentence: clip.source, translation: brief(&tgt) });
-    ensure!(spoken || !speaks, "the voice said nothing: {}", complaint.as_deref().unwrap_or("choose another"));
-    Ok(work.as_secs_f64() / seconds)
+    ensure!(has_spoken || !speaks, "the voice said nothing: {}", complaint.as_deref().unwrap_or("choose another"));
+    Ok(work.get().div_duration_f64(Duration::from_millis(spoken.ms())))
 }
 
 /// From 0 to 1, by the short runs of letters that both have (Dice's coefficient). Two Chinese characters say as much

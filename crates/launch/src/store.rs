@@ -1,20 +1,25 @@
 //! The model store, with each download's progress shown to the user and passed on to clients.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use booth_models::{Error, Model, Store};
 use booth_protocol::wire::Progress;
-use booth_runtime::Prepare;
+use booth_runtime::{Prepare, Report};
+
+use crate::memo::Memo;
 
 /// Each report is a `status` event to every client.
 const REPORT_EVERY: Duration = Duration::from_millis(250);
 /// The folder of a recogniser that the user has put there.
 pub(crate) const OWN_STREAM: &str = "streaming-zipformer";
 
-/// Is told how far a download has come, and which files are still missing.
-pub type Report<'a> = &'a mut dyn FnMut(Progress, Vec<String>);
+/// The [`Report`] of a download that no client follows.
+pub fn unwatched(_: Progress, _: Vec<String>) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
 
 /// Begins to show the download of a model, of this many bytes, to a folder. What it gives is told the bytes done.
 pub type Meter = fn(&Model, u64, &Path) -> Box<dyn FnMut(u64)>;
@@ -35,6 +40,11 @@ impl Models {
     /// The folder need not exist.
     pub fn new(dir: PathBuf, is_named: bool, meter: Meter) -> Self {
         Self { store: Store::new(dir.clone()), dir, is_named, meter }
+    }
+
+    /// The next start tries every download and every check again.
+    pub fn forget_failures(&self) {
+        Memo::open(&self.dir).forget();
     }
 
     /// Every folder that a model may have in `dir`.
@@ -71,7 +81,7 @@ impl Models {
     /// Hashes what has not been hashed, so that a damaged file counts as missing from then on. It downloads nothing.
     pub(crate) fn verify(&self, models: &[&Model]) -> Result<(), Error> {
         let complete = Vec::from_iter(models.iter().copied().filter(|model| self.store.missing(model).is_empty()));
-        self.fetch(&complete, &mut |_, _| {})
+        self.fetch(&complete, &mut unwatched)
     }
 
     /// Downloads whatever `models` lack.
@@ -80,10 +90,11 @@ impl Models {
             let (mut meter, mut next_report) = (None, Instant::now());
             self.store.fetch(model, &mut |booth_models::Progress { done, total }| {
                 meter.get_or_insert_with(|| (self.meter)(model, total, &self.store.folder(model)))(done);
-                if Instant::now() >= next_report {
-                    next_report = Instant::now() + REPORT_EVERY;
-                    report(Progress { done, total }, self.missing(models));
+                if Instant::now() < next_report {
+                    return ControlFlow::Continue(());
                 }
+                next_report = Instant::now() + REPORT_EVERY;
+                report(Progress { done, total }, self.missing(models))
             })?;
         }
         Ok(())

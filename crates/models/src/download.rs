@@ -8,7 +8,7 @@ use ureq::http::StatusCode;
 use ureq::{Agent, Proxy};
 
 use crate::hosts::{self, Host};
-use crate::transfer::{self, Outcome};
+use crate::transfer::{self, Outcome, Watcher};
 use crate::verify::{self, State};
 use crate::{Error, Model, ModelFile};
 
@@ -16,6 +16,9 @@ use crate::{Error, Model, ModelFile};
 const MAX_BARREN_TRIES: u32 = 4;
 /// Requests for one URL, however much each brings.
 const MAX_TRIES: u32 = 100;
+/// These say that the user may not have the file, and so no other host is asked for it. Any other host is as good as
+/// the first, since the hash decides.
+const FORBIDDING: [StatusCode; 2] = [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN];
 
 /// How to reach the hosts.
 #[derive(Debug, Clone)]
@@ -49,7 +52,7 @@ pub(crate) struct Download<'a> {
     model: &'a Model,
     agent: Agent,
     backoff: Duration,
-    /// Those not yet found unreachable, so that a dead host is waited for once and not for every file.
+    /// Those that have not failed yet, so that a dead host is waited for once and not for every file.
     hosts: &'a [Host],
     /// Each URL that failed, and why.
     pub failures: Vec<String>,
@@ -62,7 +65,7 @@ impl<'a> Download<'a> {
     }
 
     /// Puts `file` at `path`. If that gives false, [`Self::failures`] says why.
-    pub(crate) fn file(&mut self, file: &ModelFile, path: &Path, progress: &mut dyn FnMut(u64)) -> Result<bool, Error> {
+    pub(crate) fn file(&mut self, file: &ModelFile, path: &Path, progress: Watcher) -> Result<bool, Error> {
         let part = part_path(path);
         while let [host, later @ ..] = self.hosts {
             let mut urls = host.urls(self.model, file).into_iter().peekable();
@@ -74,8 +77,8 @@ impl<'a> Download<'a> {
                         return Ok(true);
                     }
                     Outcome::Refused(StatusCode::NOT_FOUND) if urls.peek().is_some() => continue,
-                    Outcome::Refused(status) => (format!("the answer was {status}"), true),
-                    Outcome::Wrong(difference) => (format!("it sent the wrong file: {difference}"), true),
+                    Outcome::Refused(status) => (format!("the answer was {status}"), FORBIDDING.contains(&status)),
+                    Outcome::Wrong(difference) => (format!("it sent the wrong file: {difference}"), false),
                     Outcome::Unreachable(cause) => (format!("cannot connect ({cause})"), false),
                     Outcome::Cut(cause) => (format!("the transfer kept breaking ({cause})"), false),
                 };
@@ -93,13 +96,7 @@ impl<'a> Download<'a> {
     }
 
     /// Like [`Self::resuming`], but complete only with the right hash.
-    fn checked(
-        &self,
-        url: &str,
-        file: &ModelFile,
-        part: &Path,
-        progress: &mut dyn FnMut(u64),
-    ) -> Result<Outcome, Error> {
+    fn checked(&self, url: &str, file: &ModelFile, part: &Path, progress: Watcher) -> Result<Outcome, Error> {
         let mut inherited = transfer::size(part) > 0;
         loop {
             let outcome = self.resuming(url, file, part, progress)?;
@@ -114,15 +111,10 @@ impl<'a> Download<'a> {
     }
 
     /// Repeats a request for as long as it is worth it.
-    fn resuming(
-        &self,
-        url: &str,
-        file: &ModelFile,
-        part: &Path,
-        progress: &mut dyn FnMut(u64),
-    ) -> Result<Outcome, Error> {
+    fn resuming(&self, url: &str, file: &ModelFile, part: &Path, progress: Watcher) -> Result<Outcome, Error> {
         let (mut most, mut tries, mut barren) = (transfer::size(part), 0, 0);
         loop {
+            progress(transfer::size(part))?;
             let outcome = transfer::request(&self.agent, url, file, part, progress)?;
             tries += 1;
             barren = if transfer::size(part) > most { 0 } else { barren + 1 };

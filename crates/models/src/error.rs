@@ -27,6 +27,10 @@ pub enum Error {
     )]
     Download { model: String, failures: Vec<String>, folder: PathBuf, urls: Vec<String> },
 
+    /// Whoever was told of the progress wanted no more.
+    #[error("the download was cancelled. It goes on from where it was when you start again")]
+    Cancelled,
+
     /// The disk or the user's quota is full.
     #[error(
         "the disk is full: cannot write {}. Free some space and try again (the download resumes), or choose another \

@@ -1,6 +1,7 @@
 //! The folder of models: what is in it, and who may change it.
 
 use std::fs::{self, File, TryLockError};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{io, thread};
@@ -49,8 +50,8 @@ impl Store {
     /// Makes sure that the model is there and right, downloading what is absent.
     ///
     /// With nothing absent it makes no request and never calls `progress`. Otherwise it calls it often: for every
-    /// piece received, by this process or by another that it is waiting for.
-    pub fn fetch(&self, model: &Model, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
+    /// piece received, by this process or by another that it is waiting for. To cancel, it breaks.
+    pub fn fetch(&self, model: &Model, progress: &mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<(), Error> {
         if self.absent(model)?.is_empty() {
             return Ok(());
         }
@@ -58,9 +59,9 @@ impl Store {
             room::check_memory(model)?;
         }
         let total = model.bytes();
-        let mut report = |done| progress(Progress { done, total });
+        let mut report = |done| progress(Progress { done, total }).continue_value().ok_or(Error::Cancelled);
         let _lock = loop {
-            report(model.files.iter().map(|file| self.held(model, file)).sum());
+            report(model.files.iter().map(|file| self.held(model, file)).sum())?;
             match self.try_lock(model)? {
                 Some(lock) => break lock,
                 None => thread::sleep(POLL),
@@ -79,8 +80,7 @@ impl Store {
                 return Err(Error::Download { model: model.id.clone(), failures: download.failures, folder, urls });
             }
         }
-        report(total);
-        Ok(())
+        report(total)
     }
 
     /// Deletes the model's folder, with what engines have cached in it, and gives the bytes freed.

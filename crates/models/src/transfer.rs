@@ -12,6 +12,9 @@ use ureq::{Agent, Body, Proxy};
 
 use crate::{Error, ModelFile, verify};
 
+/// Is told how many bytes of a file there are. Its error ends the download.
+pub(crate) type Watcher<'a> = &'a mut dyn FnMut(u64) -> Result<(), Error>;
+
 /// How a request ended.
 pub(crate) enum Outcome {
     /// The host has no more to give, so the hash decides.
@@ -66,7 +69,7 @@ pub(crate) fn request(
     url: &str,
     file: &ModelFile,
     part: &Path,
-    progress: &mut dyn FnMut(u64),
+    progress: Watcher,
 ) -> Result<Outcome, Error> {
     let have = size(part);
     if have >= file.bytes {
@@ -108,7 +111,7 @@ pub(crate) fn request(
             return Ok(Outcome::Wrong(format!("it has more than {} bytes", file.bytes)));
         }
         out.write_all(&buffer[..count]).map_err(Error::at(part))?;
-        progress(done);
+        progress(done)?;
     }
     out.sync_all().map_err(Error::at(part))?;
     Ok(Outcome::Complete)

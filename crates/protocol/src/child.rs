@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::glossary::Glossary;
 use crate::wire::Word;
-use crate::{Direction, Latency, Notice};
+use crate::{Cadence, Direction, Latency, Notice};
 
 /// The variable that gives a child its first direction.
 pub const DIRECTION_VARIABLE: &str = "BOOTH_DIRECTION";
@@ -95,6 +95,11 @@ pub enum Line {
     Settled {
         /// On the clock of a [`Segment`].
         ms: u64,
+    },
+    /// It translates at this cadence from now on, or with `None`, does not translate.
+    Policy {
+        /// The cadence.
+        policy: Option<Cadence>,
     },
     /// A condition that the user should know of began or ended. A reset ends them all.
     Notice(Notice),

@@ -1,5 +1,6 @@
 //! Units, languages, and what booth's parts say to each other: clients, the server and its children. There is no I/O.
 
+mod cadence;
 pub mod child;
 mod direction;
 pub mod glossary;
@@ -13,10 +14,13 @@ mod units;
 pub mod voice;
 pub mod wire;
 
+pub use cadence::Cadence;
 pub use direction::{Direction, DirectionError, Latency};
 pub use language::Language;
 pub use loudness::{PauseDetector, rms};
-pub use notice::{BehindTrouble, Condition, DumpTrouble, EngineTrouble, Notice, NoticeCode, VoiceTrouble};
+pub use notice::{
+    BehindTrouble, Condition, DumpTrouble, EngineTrouble, LesserTrouble, Notice, NoticeCode, VoiceTrouble,
+};
 pub use record::Record;
 pub use sound::{SoundAction, SoundEvent};
 pub use text::{Joint, ended_in_number, is_han, is_unspaced, sentence_end, words};

@@ -9,6 +9,8 @@ pub enum SoundAction {
     Open,
     /// Stop both, and give the user their sound back.
     Close,
+    /// Let the user hear the original in full, as no voice takes its place; or with `false`, only as they chose.
+    PassOriginal(bool),
     /// Play a phrase after those before it.
     Play {
         /// Names it in reports.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Condition;
+
 /// How many jobs a voice child has at once, at most. It works on them side by side, and answers in any order.
 pub const WORKERS: usize = 2;
 /// The longest line from the child: a minute of 48 kHz speech.
@@ -16,16 +18,21 @@ pub struct Job {
     pub text: String,
     /// 1 is the voice's own pace, and more is faster.
     pub speed: f32,
+    /// Whether someone is waiting, so that a plainer voice is better than a late one.
+    #[serde(default)]
+    pub live: bool,
 }
 
 /// One line of a voice child's stdout. Every job gets exactly one of `Speech`, `Nothing` and `Failed`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Line {
-    /// The voice is loaded.
+    /// The voice is loaded. It comes again whenever another takes over.
     Ready {
         /// What to call it.
         name: String,
+        /// Why it is not the best one.
+        lesser: Option<Condition>,
     },
     /// A job is done.
     Speech {

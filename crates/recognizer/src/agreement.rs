@@ -3,40 +3,30 @@
 use booth_protocol::Language;
 use booth_protocol::glossary::Glossary;
 
+use crate::numbers;
 use crate::words::{distances, words};
 
 /// One word in this many may differ. More is a sign that one pass heard something else altogether.
 const WORDS_PER_CHANGE: usize = 3;
-const NUMBER: &str = "#";
-const NUMERALS: &str = "零 〇 一 二 两 兩 三 四 五 六 七 八 九 十 百 千 万 萬 亿 億 zero one two three four five six seven eight \
-    nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty \
-    seventy eighty ninety hundred thousand million billion";
-/// These are part of a number only inside or after one.
-const LINKS: &str = "点 點 分 之 point and percent";
+/// Each number counts as this one word, as one pass spells numbers out and the other writes digits.
+const NUMBER: &str = " 0 ";
 
-/// Whether `second` is close to `first`, and keeps each of its terms.
+/// Whether `second` is close to `first`, and keeps each of its numbers and terms.
 pub(crate) fn agrees(first: &str, second: &str, glossary: &Glossary) -> bool {
-    is_close(first, second) && keeps_terms(first, second, glossary)
+    let [(first_words, first_numbers), (second_words, second_numbers)] = [first, second].map(|text| {
+        let (words, mut numbers) = numbers::take_out(text, NUMBER);
+        // 一 is also an article, and a part of many words.
+        numbers.retain(|number| number != "1");
+        (words, numbers)
+    });
+    first_numbers == second_numbers && is_close(&first_words, &second_words) && keeps_terms(first, second, glossary)
 }
 
 fn is_close(first: &str, second: &str) -> bool {
     let (first, second) = (words(first), words(second));
-    let (first, second) = (without_numbers(&first), without_numbers(&second));
+    let [first, second] = [&first, &second].map(|words| Vec::from_iter(words.iter().map(|(word, _)| word.as_str())));
     let changes = distances(&first, &second)[second.len()];
     !second.is_empty() && changes * WORDS_PER_CHANGE <= first.len().max(second.len())
-}
-
-/// One pass spells numbers out and the other writes digits, so each number counts as the same one word.
-fn without_numbers(words: &[(String, usize)]) -> Vec<&str> {
-    let mut plain = Vec::new();
-    for (word, _) in words {
-        let among = |list: &str| list.split(' ').any(|listed| listed == word);
-        let numeral = among(NUMERALS) || word.starts_with(|c: char| c.is_ascii_digit());
-        if plain.last() != Some(&NUMBER) || !(numeral || among(LINKS)) {
-            plain.push(if numeral { NUMBER } else { word });
-        }
-    }
-    plain
 }
 
 /// The glossary may be in the other Chinese script than the captions.
@@ -61,9 +51,18 @@ mod tests {
         for (first, second) in [
             ("今天天气很好", "今天，天气真好。"),
             ("在二零二五年涨了百分之三点五", "在2025年涨了3.5%。"),
-            ("It cost two hundred and fifty dollars", "it cost 250 dollars."),
+            ("这一经花了两百五十元", "这已经花了250元。"),
         ] {
             assert!(agrees(first, second, &Glossary::default()), "{second}");
+        }
+    }
+
+    #[test]
+    fn a_number_may_not_change_come_or_go() {
+        for second in
+            ["今年我们的收入涨了50%", "今年我们的收入涨了1.5%", "今年我们的收入涨了不少", "今年我们3个收入涨了15%"]
+        {
+            assert!(!agrees("今年我们的收入涨了百分之十五", second, &Glossary::default()), "{second}");
         }
     }
 

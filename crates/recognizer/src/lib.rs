@@ -9,6 +9,7 @@ mod error;
 mod folder;
 mod gate;
 mod hotwords;
+mod numbers;
 mod recognizer;
 mod sense_voice;
 mod sentence;

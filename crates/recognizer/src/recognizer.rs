@@ -6,7 +6,7 @@ use std::{mem, thread};
 
 use booth_protocol::child::{Line, Segment};
 use booth_protocol::glossary::Glossary;
-use booth_protocol::{Condition, Direction, Language, Samples, pcm_to_floats};
+use booth_protocol::{Condition, Direction, Language, Samples, is_han, pcm_to_floats};
 
 use crate::Error;
 use crate::agreement::agrees;
@@ -14,8 +14,9 @@ use crate::detector::{Detector, FRAME, Verdict};
 use crate::draft::Draft;
 use crate::folder::StreamFiles;
 use crate::sense_voice::SenseVoice;
-use crate::sentence::{DECODING, Sentence};
+use crate::sentence::Sentence;
 use crate::stream::Stream;
+use crate::words::words;
 use crate::writing::{respell, sentence_case, tidy, with_full_stop};
 
 /// The most threads that SenseVoice takes unasked.
@@ -118,6 +119,7 @@ impl Recognizer {
             speech |= self.speech;
         }
         if flush && !self.sentence.audio.is_empty() {
+            self.drain();
             self.finish(Samples::ZERO);
         }
         Heard {
@@ -164,17 +166,15 @@ impl Recognizer {
         let verdict = self.detector.judge(frame);
         self.speech = verdict != Verdict::Silence;
         self.sentence.push(frame, verdict == Verdict::Sound);
-        // Words show a voice that is too soft for the detector.
-        let speaking = self.sentence.words.is_some_and(|words| self.sentence.now() < words.end + DECODING);
-        let silent = self.live && !self.speech && !speaking;
+        // Only between sentences, or a late token would be dated later still.
+        let silent = self.live && !self.speech && !self.sentence.has_begun();
         if self.stream.as_mut().is_some_and(|stream| stream.feed(frame, silent)) {
             self.take_guess();
         }
         if self.sentence.is_over() {
-            self.finish(Samples::ZERO);
+            self.end_at_pause();
         } else if self.sentence.has_waited_long() || self.stream.as_ref().is_some_and(Stream::is_endpoint) {
-            // The next word may have begun in what is not yet decoded.
-            self.finish(DECODING);
+            self.finish(self.sentence.unspent());
         } else {
             let stable = self.draft.poll(self.sentence.now());
             self.commit(stable);
@@ -186,12 +186,26 @@ impl Recognizer {
         self.draft.guess(self.first_pass().unwrap_or_default(), self.sentence.now());
     }
 
-    /// Ends the sentence, and leaves its last `carried` samples to the next.
-    fn finish(&mut self, carried: Samples) {
-        if let Some(stream) = self.stream.as_mut().filter(|_| carried == Samples::ZERO) {
+    /// The last tokens may show that the pause was none, but a voice too soft for the detector.
+    fn end_at_pause(&mut self) {
+        self.drain();
+        if self.sentence.is_over() {
+            self.finish(Samples::ZERO);
+        } else {
+            self.sentence.foreseen = self.sentence.words.map(|words| words.end);
+            self.restart_stream();
+        }
+    }
+
+    fn drain(&mut self) {
+        if let Some(stream) = &mut self.stream {
             stream.drain();
             self.sentence.words = stream.guess.words.or(self.sentence.words);
         }
+    }
+
+    /// Ends the sentence, and leaves its last `carried` samples to the next.
+    fn finish(&mut self, carried: Samples) {
         let (sentence, draft) = (self.sentence.take(carried), mem::take(&mut self.draft));
         let speech = sentence.speech();
         let audio = speech.map_or(&[][..], |speech| sentence.audio_around(speech));
@@ -234,9 +248,9 @@ impl Recognizer {
         sense_voice.transcribe(audio).map(|raw| self.written(&raw))
     }
 
-    /// The second pass, if there is time for it and it agrees with the first.
+    /// The second pass, if it is the better model, there is time for it, and it agrees with the first.
     fn rescored(&mut self, first: &str, audio: &[f32]) -> Option<String> {
-        let sense_voice = self.sense_voice.as_mut().filter(|_| self.stream.is_some())?;
+        let sense_voice = self.sense_voice.as_mut().filter(|_| self.stream.is_some() && is_chinese(first))?;
         if self.live && !sense_voice.speed.allows(Samples::of(audio)) {
             tracing::info!("SenseVoice would take too long, so this sentence keeps its first pass");
             return None;
@@ -259,4 +273,9 @@ impl Recognizer {
     fn notify(&mut self, condition: Condition) {
         self.events.push(Event::Line(Line::Notice(condition.into())));
     }
+}
+
+/// SenseVoice hears Chinese better than the streaming models do, and English worse.
+fn is_chinese(text: &str) -> bool {
+    2 * text.chars().filter(|&c| is_han(c)).count() > words(text).len()
 }

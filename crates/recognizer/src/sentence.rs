@@ -11,12 +11,14 @@ const PAUSES: [(Samples, Samples); 4] = [
 ];
 /// How much audio is kept while nothing is said.
 const LONGEST_WAIT: Samples = Samples::from_ms(20_000);
-/// Sound further than this from the words is something else.
+/// Sound later than this after the words is something else.
 const REACH: Samples = Samples::from_ms(600);
-/// How long after its sound a token may be dated.
-const EMISSION: Samples = Samples::from_ms(200);
+/// How long after its sound a token may be dated. X-ASR's own example needs about this much.
+const EMISSION: Samples = Samples::from_ms(600);
+/// How long a word may go on after its token, in a model that dates them early.
+const WORD: Samples = Samples::from_ms(400);
 /// The most that the streaming model is behind its audio: a chunk, and its look ahead.
-pub(crate) const DECODING: Samples = Samples::from_ms(800);
+const DECODING: Samples = Samples::from_ms(800);
 /// The audio on each side of the speech that the second pass gets.
 const MARGIN: Samples = Samples::from_ms(300);
 
@@ -35,6 +37,8 @@ pub(crate) struct Sentence {
     sound: Option<Span>,
     /// From the model's first token to its last.
     pub words: Option<Span>,
+    /// A token that the model is known to be about to give is dated so.
+    pub foreseen: Option<Samples>,
 }
 
 impl Sentence {
@@ -52,10 +56,24 @@ impl Sentence {
 
     /// How long it has surely been quiet. A voice too soft for the detector still gives words, but they come late.
     fn pause(&self) -> Option<Samples> {
-        let sound = self.sound.map(|sound| sound.end);
-        let heard = |end| sound.is_some_and(|sound| end <= sound + EMISSION);
-        let words = self.words.map(|words| if heard(words.end) { words.end } else { words.end + DECODING });
-        Some(self.now() - sound.max(words)?)
+        let last_word = self.words.map(|words| words.end).max(self.foreseen);
+        let soft = last_word.filter(|&word| !self.was_heard(word)).map(|word| word + DECODING);
+        Some(self.now() - soft.or(self.sound.map(|sound| sound.end))?)
+    }
+
+    /// Whether the detector has heard the word whose token is dated so.
+    fn was_heard(&self, word: Samples) -> bool {
+        self.sound.is_some_and(|sound| word <= sound.end + EMISSION)
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.pause().is_some()
+    }
+
+    /// How much of its end may hold the start of a word that has no token yet, and none of the last word that has.
+    pub fn unspent(&self) -> Samples {
+        let since_last_word = self.words.map(|words| self.now() - (words.end + WORD));
+        since_last_word.map_or(DECODING + EMISSION, |since| since.min(DECODING + EMISSION))
     }
 
     pub fn is_over(&self) -> bool {
@@ -64,7 +82,7 @@ impl Sentence {
     }
 
     pub fn has_waited_long(&self) -> bool {
-        self.pause().is_none() && Samples::of(&self.audio) >= LONGEST_WAIT
+        !self.has_begun() && Samples::of(&self.audio) >= LONGEST_WAIT
     }
 
     /// Takes the sentence out. The next one begins with its last `carried` samples.
@@ -77,8 +95,8 @@ impl Sentence {
     /// When the speech was. A token marks some moment of its word, so the sound around gives the edges.
     pub fn speech(&self) -> Option<Span> {
         let (words, sound) = (self.words.or(self.sound)?, self.sound.or(self.words)?);
-        let end = sound.end.clamp(words.end, words.end + REACH).min(self.now());
-        Some(Span { start: sound.start.clamp(words.start - REACH, words.start).min(end), end })
+        let end = if self.was_heard(words.end) { sound.end.min(words.end + REACH) } else { words.end.min(self.now()) };
+        Some(Span { start: sound.start.clamp(words.start - (EMISSION + WORD), words.start).min(end), end })
     }
 
     pub fn audio_around(&self, speech: Span) -> &[f32] {
@@ -113,6 +131,6 @@ mod tests {
         let span = |start, end| Some(Span { start: Samples::from_ms(start), end: Samples::from_ms(end) });
         let mut sentence = Sentence { words: span(4_000, 6_000), ..Sentence::default() };
         sentence.push(&vec![0.0; 160_000], true);
-        assert_eq!(sentence.speech(), span(3_400, 6_600));
+        assert_eq!(sentence.speech(), span(3_000, 6_600));
     }
 }

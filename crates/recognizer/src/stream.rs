@@ -12,8 +12,9 @@ use crate::gate::Gate;
 use crate::sentence::Span;
 use crate::{Error, hotwords};
 
-/// The model decodes whole chunks and looks ahead, so the last word comes only if this much silence follows.
-static PADDING: [f32; SAMPLE_RATE as usize] = [0.0; SAMPLE_RATE as usize];
+/// The model decodes whole chunks, looks ahead and gives its tokens late, so the last comes only after this much silence.
+static PADDING: [f32; PADDING_LEN] = [0.0; PADDING_LEN];
+const PADDING_LEN: usize = Samples::from_ms(1_500).0 as usize;
 /// What each token of a hotword gains: between sherpa-onnx's 1.5 and the 2.5 that X-ASR's makers allow for English.
 const HOTWORD_SCORE: f32 = 2.0;
 /// The time without a token that ends a sentence when noise hides the pause.

@@ -2,11 +2,13 @@
 
 They hear tones, not speech: each tone of WORDS, held for 200 ms or more, is one token. A tone is not heard twice in
 a row. Where a tone has two tokens, the first is a little likelier, so a hotword can turn it into the second.
+Like X-ASR, the streaming model dates each token 600 ms late.
 """
 
 import argparse
 import struct
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_letters
 from typing import Any
@@ -33,8 +35,29 @@ ENGLISH = ["▁the", "▁and", "▁of", "▁", *ascii_letters]
 BINS = 80
 # A chunk is 320 ms, and the encoder waits for 130 ms more, as the real ones do.
 CHUNK, WINDOW = 32, 45
+# In the encoder's output frames, of 40 ms.
+DELAY = 15
+# The last cache that sherpa-onnx keeps for the encoder. Its shape is fixed, and its use is free.
+CACHE = (1, 128, 3, 19)
 SURE = 40.0
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
+
+
+@dataclass
+class Ear:
+    """What an encoder hears, and how."""
+
+    tones_hz: list[float]
+    # A tone is heard when this share of the energy lies within so many mels of it.
+    reach: float = 80
+    share: float = 0.9
+    delay: int = DELAY
+    # The side of a square matrix that it multiplies for nothing, with each chunk.
+    ballast: int = 0
+    broken: bool = False
+
+
+USUAL = Ear([hz for hz, _, _ in WORDS])
 
 
 class Graph:
@@ -56,12 +79,20 @@ class Graph:
         self.constants.append(numpy_helper.from_array(array.astype("f4" if array.dtype.kind == "f" else "i8"), name))
         return name
 
-    def tones(self, frames: str, top_hz: float) -> str:
-        """For each frame of log mel energies and each tone, 1 if nearly all the energy is at that tone."""
+    def tones(self, frames: str, top_hz: float, ear: Ear = USUAL) -> str:
+        """For each frame of log mel energies and each tone, 1 if it is heard."""
         centres = np.linspace(mel(20), mel(top_hz), BINS + 2)[1:-1]
-        bands = np.array([[float(abs(centre - mel(hz)) < 80) for hz, _, _ in WORDS] for centre in centres])
+        bands = np.array([[float(abs(centre - mel(hz)) < ear.reach) for hz in ear.tones_hz] for centre in centres])
         shares = self.op("MatMul", self.op("Softmax", frames, axis=-1), bands)
-        return self.op("Cast", self.op("Greater", shares, 0.9), to=FLOAT)
+        return self.op("Cast", self.op("Greater", shares, ear.share), to=FLOAT)
+
+    def delayed(self, frames: str, width: int, delay: int, cache: str) -> tuple[str, str]:
+        """A chunk's frames as they were `delay` frames ago, and the cache for the next chunk."""
+        held = self.op("Slice", self.op("Reshape", cache, [-1]), [0], [delay * width])
+        line = self.op("Concat", self.op("Reshape", held, [1, delay, width]), frames, axis=1)
+        rest = self.op("Reshape", self.op("Slice", line, [CHUNK // 4], [CHUNK // 4 + delay], [1]), [-1])
+        filled = self.op("Pad", rest, [0, int(np.prod(CACHE)) - delay * width])
+        return self.op("Slice", line, [0], [CHUNK // 4], [1]), self.op("Reshape", filled, CACHE)
 
     def save(self, path: Path, outputs: Mapping[str, int], **metadata: object) -> None:
         inputs = [
@@ -83,44 +114,51 @@ def write_tokens(folder: Path, tokens: list[str]) -> None:
     (folder / "tokens.txt").write_text("".join(f"{token} {i}\n" for i, token in enumerate(tokens)), encoding="utf-8")
 
 
-def write_encoder(path: Path, emits: Any, ballast: int, broken: bool) -> None:
+def write_encoder(path: Path, emits: Any, ear: Ear) -> None:
     states = {f"state{i}": (FLOAT, rank) for i, rank in enumerate([3, 4, 3, 3, 3, 3, 4])} | {"seen": (INT64, 1)}
     graph = Graph(x=(FLOAT, 3), **states)
-    tones = graph.tones("x", 7600)
+    tones = graph.tones("x", 7600, ear)
     first, last = (graph.op("Slice", tones, [start], [CHUNK], [1], [4]) for start in (0, 3))
-    scores = graph.op("MatMul", graph.op("Mul", first, last), emits)
-    if ballast:
-        square = graph.op("Expand", graph.op("ReduceMean", "x", keepdims=0), [ballast, ballast])
+    heard, caches = graph.op("Mul", first, last), {name: name for name in states}
+    if ear.delay:
+        heard, caches["state6"] = graph.delayed(heard, len(emits), ear.delay, "state6")
+    scores = graph.op("MatMul", heard, emits)
+    if ear.ballast:
+        square = graph.op("Expand", graph.op("ReduceMean", "x", keepdims=0), [ear.ballast] * 2)
         work = graph.op("ReduceMean", graph.op("MatMul", square, square), keepdims=0)
         scores = graph.op("Add", scores, graph.op("Mul", work, 1e-12))
-    outputs = {scores: FLOAT} | {graph.op("Identity", name): it[0] for name, it in states.items()}
+    outputs = {scores: FLOAT} | {graph.op("Identity", caches[name]): it[0] for name, it in states.items()}
     ones = dict.fromkeys(["query_head_dims", "value_head_dims", "num_heads", "num_encoder_layers"], 1)
     shape = {"encoder_dims": 4, "cnn_module_kernels": 3, "left_context_len": 1, "T": WINDOW, "decode_chunk_len": CHUNK}
-    if broken:
+    if ear.broken:
         del shape["encoder_dims"]
     graph.save(path, outputs, model_type="zipformer2", **ones, **shape)
 
 
-def write_stream(folder: Path, spell: Callable[[str], str | None], ballast: int = 0, broken: bool = False) -> list[str]:
+def write_stream(folder: Path, spell: Callable[[str], str | None], ear: Ear = USUAL) -> list[str]:
     """`spell` gives a token as this model writes it, if it has it."""
     spelt = [spell(token) for token in [token for _, said, _ in WORDS for token in said] + ENGLISH]
     tokens = ["<blk>", "<sos/eos>", "<unk>", *dict.fromkeys(filter(None, spelt))]
-    write_tokens(folder, tokens)
     emits, after = np.zeros((len(WORDS), len(tokens))), np.zeros((len(tokens), len(tokens)))
     for tone, (_, said, _) in enumerate(WORDS):
         ids = [tokens.index(token) for token in map(spell, said) if token]
         emits[tone, ids] = SURE - np.arange(len(ids))
         after[np.ix_(ids, ids)] = -SURE
     after[:, 1:] -= SURE / 2
-    write_encoder(folder / "encoder.onnx", emits, ballast, broken)
+    write_model(folder, tokens, ear, emits, after)
+    return tokens
 
+
+def write_model(folder: Path, tokens: list[str], ear: Ear, emits: Any, after: Any) -> None:
+    """A token's score is its column of `emits` for the tones that are heard, and of `after` for the token before."""
+    write_tokens(folder, tokens)
+    write_encoder(folder / "encoder.onnx", emits, ear)
     decoder = Graph(y=(INT64, 2))
     last = decoder.op("Max", decoder.op("Gather", "y", 1, axis=1), 0)
     scores = decoder.op("Gather", after, last)
     decoder.save(folder / "decoder.onnx", {scores: FLOAT}, vocab_size=len(tokens), context_size=2)
     joiner = Graph(heard=(FLOAT, 2), said=(FLOAT, 2))
     joiner.save(folder / "joiner.onnx", {joiner.op("Add", "heard", "said"): FLOAT}, joiner_dim=len(tokens))
-    return tokens
 
 
 def write_sense_voice(folder: Path) -> None:
@@ -166,13 +204,13 @@ def main() -> None:
     tokens = write_stream(root / name, like_xasr)
     (root / name / "bpe.model").write_bytes(b"".join(map(sentence_piece, tokens)))
     # Each variant is a models folder of its own.
-    tokens = write_stream(root / "upper-case" / name, str.upper)
+    tokens = write_stream(root / "upper-case" / name, str.upper, replace(USUAL, delay=0))
     table = "".join(f"{token}\t{score(token)}\n" for token in tokens if not is_han(token))
     (root / "upper-case" / name / "bpe.vocab").write_text(table, encoding="utf-8")
     write_stream(root / "chinese-only" / name, lambda token: token if is_han(token) else None)
     write_stream(root / "four-files" / name, like_xasr)
-    write_stream(root / "heavy" / name, like_xasr, ballast=1024)
-    write_stream(root / "aborts" / name, like_xasr, broken=True)
+    write_stream(root / "heavy" / name, like_xasr, replace(USUAL, ballast=1024))
+    write_stream(root / "aborts" / name, like_xasr, replace(USUAL, broken=True))
 
 
 if __name__ == "__main__":

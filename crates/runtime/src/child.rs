@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::ops::ControlFlow;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,9 +22,13 @@ const STDERR_TAIL_BYTES: usize = 1_500;
 const JUNK_LINES_LOGGED: u32 = 3;
 /// How long the pipes of a dead child may stay open, held by something that has left its group.
 const PIPE_PATIENCE: Duration = Duration::from_secs(2);
+const CANCELLED: &str = "the download was cancelled. It goes on from where it was when you start again";
 
-/// Makes a child's model ready, reporting progress and the files still missing. It may block for minutes.
-pub type Prepare = Arc<dyn Fn(&mut dyn FnMut(Progress, Vec<String>)) -> Result<Option<Choice>, String> + Send + Sync>;
+/// Is told how far a download has come, and which files are still missing. It breaks to cancel the download.
+pub type Report<'a> = &'a mut dyn FnMut(Progress, Vec<String>) -> ControlFlow<()>;
+
+/// Makes a child's model ready. It may block for minutes.
+pub type Prepare = Arc<dyn Fn(Report) -> Result<Option<Choice>, String> + Send + Sync>;
 
 /// The child that a preparation has settled on.
 pub struct Choice {
@@ -73,9 +78,14 @@ impl Child {
         events: mpsc::Sender<ChildEvent<L>>,
     ) -> Self {
         let (input, queued) = mpsc::channel(INPUT_QUEUE);
-        let (alive, killed) = oneshot::channel();
+        let (alive, mut killed) = oneshot::channel();
         tokio::spawn(async move {
-            let last = match prepare(launch, &events).await {
+            let prepared = tokio::select! {
+                biased;
+                prepared = prepare(launch, &events) => prepared,
+                _ = &mut killed => Err(CANCELLED.to_owned()),
+            };
+            let last = match prepared {
                 Ok(launch) => run(&launch, env, queued, killed, &events).await.unwrap_or_else(|error| {
                     let program = launch.program.display();
                     ChildEvent::Unavailable(format!("cannot run {program}: {error}. Check its path and permissions"))
@@ -103,15 +113,22 @@ impl Child {
     }
 }
 
-/// On a thread of its own, because the runtime would wait for a download before it let the program end.
+/// On a thread of its own, because the runtime would wait for a download before it let the program end. Dropped, it
+/// cancels the download, which then reports nothing more.
 async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L>>) -> Result<Launch, String> {
     let Some(job) = launch.prepare.clone() else { return Ok(launch) };
     let (finished, outcome) = oneshot::channel();
-    let reports = events.clone();
+    let (reports, mut reported) = mpsc::channel(1);
     std::thread::spawn(move || {
-        let mut report = |progress, missing| drop(reports.blocking_send(ChildEvent::Fetching { progress, missing }));
+        let mut report = |progress, missing| match reports.blocking_send(ChildEvent::Fetching { progress, missing }) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        };
         let _ = finished.send(job(&mut report));
     });
+    while let Some(event) = reported.recv().await {
+        let _ = events.send(event).await;
+    }
     let choice = outcome.await.map_err(|_| "the download ended unexpectedly")??;
     let Some(Choice { launch, profile }) = choice else { return Ok(launch) };
     if let Some(profile) = profile {

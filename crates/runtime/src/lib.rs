@@ -16,7 +16,7 @@ mod tally;
 use std::io;
 use std::time::Duration;
 
-pub use child::{Choice, Launch, Prepare};
+pub use child::{Choice, Launch, Prepare, Report};
 pub use draft::Draft;
 pub use driver::{Driver, Setup};
 pub use dub::dub;

@@ -53,3 +53,13 @@ pub(crate) fn examples(direction: Direction) -> Vec<Example> {
     });
     sources.zip(translations).map(|(source, translation)| Example { direction, source, translation }).collect()
 }
+
+/// About a clause's worth of speech that is none of the examples, in Chinese or else in English.
+pub(crate) fn trial(direction: Direction) -> &'static str {
+    let is_chinese = direction.source.is_some_and(|source| source.code() == "zh") || direction.target == Language::EN;
+    if is_chinese {
+        "我们明天早上一起坐火车去看望他。"
+    } else {
+        "We will take the train to see him tomorrow morning."
+    }
+}

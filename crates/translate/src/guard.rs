@@ -1,6 +1,7 @@
-//! Keeps loops, chatter and the wrong language from the audience.
+//! Keeps loops, chatter, echoes and the wrong language from the audience.
 
 use crate::Request;
+use crate::echo::is_echo;
 use crate::prompt::JOINER;
 use crate::script::{is_wrong_language, weight};
 
@@ -24,7 +25,7 @@ pub(crate) fn judge(written: &str, request: &Request) -> Option<String> {
     let terms: usize = request.terms.iter().map(|(_, translation)| weight(translation)).sum();
     let rambles = weight(&text) > 3 * weight(&request.source) + terms + weight(&request.committed) + 20;
     let is_text = text.contains(char::is_alphanumeric);
-    if !is_text || rambles || is_wrong_language(&text, request) {
+    if !is_text || rambles || is_wrong_language(&text, request) || is_echo(written, &text, request) {
         tracing::debug!("refused a translation of {} bytes", written.len());
         return None;
     }

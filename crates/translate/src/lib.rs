@@ -1,11 +1,14 @@
 //! Simultaneous translation of a growing sentence. See `docs/cascade.md`.
 //!
 //! [`Policy`] turns the source so far into a [`Request`], [`translate`] has a [`Model`] answer it under the guards, and
-//! the policy says how much of the answer is committed. Only the models do I/O.
+//! the policy says how much of the answer is committed. The [`Governor`] says how often to ask. Only the models do I/O.
 
 mod chat;
+mod clauses;
+mod echo;
 mod examples;
 mod gguf;
+mod governor;
 mod guard;
 mod model;
 mod policy;
@@ -17,7 +20,8 @@ mod words;
 
 pub use chat::Chat;
 pub use gguf::{Gguf, LoadError};
-pub use model::{Model, Pair, Request, translate};
+pub use governor::Governor;
+pub use model::{Kind, Model, Pair, Request, translate};
 pub use policy::Policy;
 pub use server::{Failure, Server, ServerOptions};
 pub use url::{RemoteUrl, RemoteUrlError};

@@ -3,12 +3,18 @@
 use std::mem;
 
 use booth_protocol::glossary::Glossary;
-use booth_protocol::{Direction, Language, Latency};
+use booth_protocol::{Cadence, Direction, Language, Latency};
 
-use crate::{Pair, Request, words};
+use crate::clauses::{Clauses, going_on, left_open};
+use crate::script::weight;
+use crate::{Kind, Pair, Request, examples, words};
 
 /// How many earlier sentences go in as context.
 const CONTEXT: usize = 2;
+/// The context of clauses only grows, so that the model's cache stays good, until it says this much: some 60 words.
+const MOST_CONTEXT: usize = 330;
+/// A model reads ahead again once this much more is settled. Smaller pieces cost it more than they save.
+const READ_AHEAD_EVERY: usize = 40;
 /// More terms than this in one sentence would crowd it out of the prompt.
 const MAX_TERMS: usize = 24;
 /// A model may waver between two good wordings for ever. After this many answers that commit nothing, one is chosen.
@@ -18,17 +24,20 @@ const HOLD: usize = 3;
 
 /// Translates one sentence after another, each while it grows.
 ///
-/// Give [`step`](Self::step) the answer to each request for the open sentence that gets one, in order, and
-/// [`finish`](Self::finish) the answer for the whole. What they return, joined, is the translation.
+/// Give each answer, in order, to [`step`](Self::step), [`clause`](Self::clause) or [`finish`](Self::finish), by the kind
+/// of its request. What they return, joined, is the translation.
 #[derive(Debug)]
 pub struct Policy {
     direction: Direction,
     latency: Latency,
+    cadence: Cadence,
     glossary: Glossary,
     context: Vec<Pair>,
     open: Open,
     /// Whether the next sentence needs a space before it.
     needs_space: bool,
+    /// How much of the next clause the model has read, unless the context has changed since.
+    read_ahead: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -42,17 +51,31 @@ struct Open {
     unsettled: String,
     /// How many answers in a row have committed nothing.
     stalled: usize,
+    clauses: Clauses,
 }
 
 impl Policy {
     /// With no context, and these terms.
     pub fn new(direction: Direction, latency: Latency, glossary: Glossary) -> Self {
-        Self { direction, latency, glossary, context: Vec::new(), open: Open::default(), needs_space: false }
+        let (context, open, needs_space, read_ahead) = Default::default();
+        Self { direction, latency, cadence: Cadence::Retranslate, glossary, context, open, needs_space, read_ahead }
     }
 
-    /// Commits at this latency from now on.
-    pub fn set_latency(&mut self, latency: Latency) {
-        self.latency = latency;
+    /// Works in this way from now on, unless it [has begun](Self::has_begun) a sentence. No answer may be due.
+    pub fn adapt(&mut self, latency: Latency, cadence: Cadence) {
+        if !self.has_begun() && (latency, cadence) != (self.latency, self.cadence) {
+            (self.latency, self.cadence, self.open) = (latency, cadence, Open::default());
+        }
+    }
+
+    /// The latency in force.
+    pub fn latency(&self) -> Latency {
+        self.latency
+    }
+
+    /// How often it asks, all told.
+    pub fn cadence(&self) -> Cadence {
+        if self.latency == Latency::Sentence { Cadence::Sentences } else { self.cadence }
     }
 
     /// The terms in use.
@@ -64,26 +87,57 @@ impl Policy {
     pub fn ask(&mut self, source: &str) -> Option<Request> {
         let source = source.trim();
         // Two answers about the same words would agree, and prove nothing.
-        if self.latency == Latency::Sentence || letters(source).eq(letters(&self.open.asked)) {
+        if self.cadence() != Cadence::Retranslate || letters(source).eq(letters(&self.open.asked)) {
             return None;
         }
         source.clone_into(&mut self.open.asked);
-        Some(self.request(source, false))
+        Some(self.request(source, Kind::Step))
     }
 
-    /// What to ask about the whole sentence, unless it has no words.
+    /// What to ask about the words of the open sentence that will not change, if they hold a new clause.
+    pub fn ask_clause(&mut self, settled: &str) -> Option<Request> {
+        let is_by_clauses = self.cadence() == Cadence::Clauses;
+        let clause = is_by_clauses.then(|| self.open.clauses.next(settled))??;
+        Some(self.request(clause.trim(), Kind::Clause))
+    }
+
+    /// What an idle model can read of the next clause's request, if that is worth it.
+    pub fn ask_ahead(&mut self, settled: &str) -> Option<Request> {
+        let begun = self.open.clauses.open(settled).trim();
+        let is_news = self.read_ahead.is_none_or(|read| weight(begun) >= read + READ_AHEAD_EVERY);
+        (self.cadence() == Cadence::Clauses && is_news).then(|| {
+            self.read_ahead = Some(weight(begun));
+            self.request(begun, Kind::Ahead)
+        })
+    }
+
+    /// What to ask about the finished sentence, unless none of its words lack a translation.
     pub fn ask_whole(&self, source: &str) -> Option<Request> {
-        letters(source).next().map(|_| self.request(source.trim(), true))
+        let rest = self.open.clauses.rest(source);
+        letters(&rest).next().map(|_| self.request(rest.trim(), Kind::Sentence))
     }
 
-    fn request(&self, source: &str, over: bool) -> Request {
+    /// Something to time the model with.
+    pub fn ask_trial(&self) -> Request {
+        self.request(examples::trial(self.direction), Kind::Trial)
+    }
+
+    fn request(&self, source: &str, kind: Kind) -> Request {
         let terms = self.glossary.pairs_in(source).into_iter().take(MAX_TERMS);
+        let (committed, context) = match self.cadence {
+            Cadence::Retranslate => {
+                (&*self.open.committed, &self.context[self.context.len().saturating_sub(CONTEXT)..])
+            }
+            Cadence::Clauses => ("", &self.context[..]),
+            // This is for the slowest machines, and context would cost more than the sentence itself.
+            Cadence::Sentences => ("", &[][..]),
+        };
         Request {
             direction: self.direction,
             source: source.to_owned(),
-            over,
-            committed: self.open.committed.clone(),
-            context: self.context.clone(),
+            kind,
+            committed: committed.to_owned(),
+            context: context.to_vec(),
             terms: terms.map(|(term, translation)| (term.to_owned(), translation.to_owned())).collect(),
             cancelled: Default::default(),
         }
@@ -116,6 +170,13 @@ impl Policy {
         self.commit(&tail[..end])
     }
 
+    /// Takes the translation of the clause that was last asked about, and gives it as it is committed.
+    pub fn clause(&mut self, clause: &str, translation: &str) -> String {
+        self.open.clauses.answered();
+        self.remember(clause, translation);
+        self.commit_clause(&left_open(translation, clause, self.direction.target))
+    }
+
     /// What may follow the committed words.
     pub fn unsettled(&self) -> String {
         let unsettled = self.open.unsettled.trim_end_matches(['.', '。']);
@@ -131,20 +192,38 @@ impl Policy {
     pub fn finish(&mut self, source: &str, translation: Option<&str>) -> String {
         let target = self.direction.target;
         let mut rest = String::new();
-        if let Some(translation) = translation {
+        if let Some(translation) = translation.filter(|_| self.open.clauses.has_begun()) {
+            rest = self.commit_clause(translation);
+            self.remember(&self.open.clauses.rest(source), translation);
+        } else if let Some(translation) = translation {
             let (head, tail) = translation.split_at(words::covered(&self.open.covered, translation, target));
             rest = self.commit(tail);
             // A model that cannot be held to the committed words may have put something new in front of them.
             for clause in words::missing_clauses(head, &self.open.committed, target) {
                 rest += &self.commit(&afterthought(clause, target));
             }
-            self.context.push((source.trim().to_owned(), translation.to_owned()));
-            self.context.drain(..self.context.len().saturating_sub(CONTEXT));
+            self.remember(source, translation);
         }
         if let Some(last) = mem::take(&mut self.open).committed.chars().next_back() {
             self.needs_space = target.is_spaced() || last.is_alphanumeric() || last.is_ascii();
         }
         rest
+    }
+
+    fn remember(&mut self, source: &str, translation: &str) {
+        self.context.push((source.trim().to_owned(), translation.to_owned()));
+        if self.context.iter().map(|(source, _)| weight(source)).sum::<usize>() > MOST_CONTEXT {
+            self.context.drain(..self.context.len().saturating_sub(CONTEXT));
+        }
+        self.read_ahead = None;
+    }
+
+    fn commit_clause(&mut self, translation: &str) -> String {
+        let (target, committed) = (self.direction.target, &self.open.committed);
+        let touches = target.is_spaced()
+            || (committed.ends_with(|c: char| c.is_ascii()) && translation.starts_with(|c: char| c.is_ascii()));
+        let space = if self.has_begun() && touches { " " } else { "" };
+        self.commit(&format!("{space}{}", going_on(committed, translation, target)))
     }
 
     fn commit(&mut self, text: &str) -> String {

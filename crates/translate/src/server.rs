@@ -19,6 +19,8 @@ pub struct Failure {
     pub message: String,
     /// `None` if trying again cannot help. Otherwise the pause that the server asks for.
     pub retry: Option<Duration>,
+    /// The HTTP status, if the server has answered with one.
+    pub status: Option<u16>,
 }
 
 /// How to talk to a server.
@@ -51,7 +53,6 @@ impl Server {
         let config = Agent::config_builder()
             .tls_config(booth_models::system_tls())
             .proxy(Proxy::try_from_env().filter(|_| !options.url.loopback))
-            .timeout_global(Some(options.timeout))
             .http_status_as_error(false)
             // The speech and the key go to the server that the user named, and to no other.
             .max_redirects(0)
@@ -77,13 +78,18 @@ impl Server {
         Ok(body)
     }
 
+    /// Gives each request this long from now on.
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.options.timeout = timeout;
+    }
+
     /// A failure that may pass.
     pub fn passing(&self, cause: impl fmt::Display) -> Failure {
         self.failure(cause, Some(Duration::ZERO))
     }
 
     fn failure(&self, cause: impl fmt::Display, retry: Option<Duration>) -> Failure {
-        Failure { message: format!("cannot use the server at {}: {cause}", self.options.url), retry }
+        Failure { message: format!("cannot use the server at {}: {cause}", self.options.url), retry, status: None }
     }
 
     fn post(&self, base: String, request: &mut impl FnMut(&str) -> Value) -> Result<Posted, Failure> {
@@ -93,13 +99,13 @@ impl Server {
         };
         let mut request = request(&model);
         request["model"] = model.as_str().into();
-        let post = self.authorise(self.agent.post(format!("{base}/chat/completions"))).content_type("application/json");
+        let post = self.prepare(self.agent.post(format!("{base}/chat/completions"))).content_type("application/json");
         Ok((base, model, post.send(request.to_string()).map_err(|cause| self.passing(cause))?))
     }
 
     /// A server need not list its models, so whatever it answers will do. Only silence is a failure.
     fn first_model(&self, base: &str) -> Result<String, Failure> {
-        let list = match self.authorise(self.agent.get(format!("{base}/models"))).call() {
+        let list = match self.prepare(self.agent.get(format!("{base}/models"))).call() {
             Ok(response) => self.read(response).unwrap_or_default(),
             Err(cause @ ureq::Error::Timeout(_)) => return Err(self.passing(cause)),
             Err(_) => Value::Null,
@@ -107,7 +113,8 @@ impl Server {
         Ok(list["data"][0]["id"].as_str().unwrap_or(self.options.unlisted_model).to_owned())
     }
 
-    fn authorise<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+    fn prepare<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        let request = request.config().timeout_global(Some(self.options.timeout)).build();
         match &self.options.key {
             Some(key) => request.header(header::AUTHORIZATION, format!("Bearer {key}")),
             None => request,
@@ -121,16 +128,17 @@ impl Server {
         if status.is_success() {
             return body.map_err(|_| self.passing("its answer is not JSON"));
         }
+        let refusal = |cause, retry| Failure { status: Some(status.as_u16()), ..self.failure(cause, retry) };
         if status.is_server_error() || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT) {
             let asked = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-            return Err(self.failure(format!("it answers {status}"), Some(Duration::from_secs(asked.unwrap_or(0)))));
+            return Err(refusal(format!("it answers {status}"), Some(Duration::from_secs(asked.unwrap_or(0)))));
         }
         let ServerOptions { key_variable, flags, .. } = self.options;
         let advice = match status {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => format!(". Put its key in {key_variable}"),
             _ => format!("{}. Check {flags}", self.reason(&body.unwrap_or_default())),
         };
-        Err(self.failure(format!("it answers {status}{advice}"), None))
+        Err(refusal(format!("it answers {status}{advice}"), None))
     }
 
     /// The server's own words, which may quote the key.

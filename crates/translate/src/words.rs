@@ -37,6 +37,12 @@ fn keys(text: &str, language: Language) -> Vec<(String, usize)> {
     keys
 }
 
+/// The words in lower case and without punctuation, where each Chinese character is one.
+pub(crate) fn plain(text: &str) -> Vec<String> {
+    let script = if text.contains(booth_protocol::is_unspaced) { Language::ZH } else { Language::EN };
+    keys(text, script).into_iter().map(|(key, _)| key).collect()
+}
+
 /// The length of the start of `new` that `old` already stands for, though it may be worded otherwise.
 pub(crate) fn covered(old: &str, new: &str, language: Language) -> usize {
     let splits_word = |rest: &str| language.is_spaced() && rest.starts_with(char::is_alphanumeric);

@@ -58,6 +58,11 @@ impl Voice {
         self.language.code() == language.code()
     }
 
+    /// Whether it is about as slow as speech on one thread.
+    pub fn is_heavy(&self) -> bool {
+        self.family != Family::Piper
+    }
+
     /// What must be fetched before it can run. `lib_dir` is the folder of native libraries.
     pub fn models(&self, lib_dir: &Path) -> Vec<&'static Model> {
         let needs_speaker = self.family == Family::Kokoro && bundled_speaker(lib_dir).is_none();

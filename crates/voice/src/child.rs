@@ -6,6 +6,7 @@ use std::thread;
 
 use booth_protocol::voice::{Job, Line, MAX_LINE_BYTES, WORKERS};
 
+use crate::choice::Loaded;
 use crate::{Error, Speaker, text};
 
 /// About two minutes of English. The work on a longer text would be wasted, as its sound would not fit in a line.
@@ -14,11 +15,11 @@ const MAX_CHARS: usize = 2000;
 const MAX_WAV_BYTES: usize = MAX_LINE_BYTES / 4 * 3 - 1024;
 const MAX_JOB_BYTES: u64 = 1 << 20;
 
-/// Answers the jobs on `input` until it ends, with what `load` gives: a name and a speaker.
+/// Answers the jobs on `input` until it ends, with what `load` gives.
 pub(crate) fn serve(
     input: impl BufRead,
     output: impl Write + Send,
-    load: impl FnOnce() -> Result<(String, Box<dyn Speaker>), Error>,
+    load: impl FnOnce() -> Result<Loaded, Error>,
 ) -> Result<(), Error> {
     let output = Mutex::new(output);
     let send = |line: Line| {
@@ -26,10 +27,20 @@ pub(crate) fn serve(
         bytes.push(b'\n');
         output.lock().unwrap_or_else(PoisonError::into_inner).write_all(&bytes).map_err(Error::Pipe)
     };
-    let life = load().and_then(|(name, speaker)| {
-        send(Line::Ready { name })?;
+    let life = load().and_then(|(standing, speaker)| {
+        let ready = |(name, lesser)| send(Line::Ready { name, lesser });
+        ready(standing.clone())?;
+        let told = Mutex::new(standing);
         // With stdout gone the server is too, and stdin is about to end.
-        share_out(input, |job| drop(send(answer(&*speaker, &job))))
+        share_out(input, |job| {
+            let answer = answer(&*speaker, &job);
+            let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(standing) = speaker.standing(job.live).filter(|standing| *standing != *told) {
+                *told = standing.clone();
+                let _ = ready(standing);
+            }
+            let _ = send(answer);
+        })
     });
     life.inspect_err(|error| drop(send(Line::Error { message: error.to_string() })))
 }
@@ -61,12 +72,16 @@ fn answer(speaker: &dyn Speaker, job: &Job) -> Line {
     say(speaker, job).unwrap_or_else(|error| Line::Failed { id: job.id, message: error.to_string() })
 }
 
-fn say(speaker: &dyn Speaker, &Job { id, ref text, speed }: &Job) -> Result<Line, Error> {
+fn say(speaker: &dyn Speaker, &Job { id, ref text, speed, live }: &Job) -> Result<Line, Error> {
     if text.chars().count() > MAX_CHARS {
         return Err(Error::TooLong { limit: format!("{MAX_CHARS} characters") });
     }
     let (text, speed) = (text::one_line(text), speed.clamp(0.5, 2.0));
-    let sound = if text.contains(char::is_alphanumeric) { speaker.speak(&text, speed)? } else { None };
+    let sound = match (text.contains(char::is_alphanumeric), live) {
+        (false, _) => None,
+        (true, true) => speaker.speak_live(&text, speed)?,
+        (true, false) => speaker.speak(&text, speed)?,
+    };
     let Some(mut sound) = sound else { return Ok(Line::Nothing { id }) };
     sound.trim();
     sound.rest(text::pause_after(&text).div_f32(speed));

@@ -29,9 +29,13 @@ pub enum Error {
     #[error("cannot use {}: {cause}. Check its permissions, and that the disk has room", path.display())]
     Disk { path: PathBuf, cause: io::Error },
 
-    /// The phonemiser is not installed.
-    #[error("this voice needs the program espeak-ng. Install it: {INSTALL} espeak-ng")]
-    NoEspeak,
+    /// A program that the voice works with is not installed.
+    #[error("this voice needs the program {program}. Install it: {INSTALL} {program}")]
+    NoHelper { program: &'static str },
+
+    /// Neither booth nor the system speaks the language.
+    #[error("booth has no voice for {}: give it one with --voice-cmd", language.name())]
+    NoVoice { language: Language },
 
     /// The user's synthesizer is not installed.
     #[error("{program:?} is not a program that can be run. Install it, or give its full path in --voice-cmd")]

@@ -6,8 +6,12 @@ use std::time::Duration;
 use crate::Error;
 use crate::process::{self, Limits};
 
-const PROGRAM: &str = "espeak-ng";
+pub(crate) const PROGRAM: &str = "espeak-ng";
 const LIMITS: Limits = Limits { time: Duration::from_secs(10), bytes: 1 << 20 };
+
+pub(crate) fn check_installed() -> Result<(), Error> {
+    which::which(PROGRAM).map(drop).map_err(|_| Error::NoHelper { program: PROGRAM })
+}
 
 pub(crate) struct Espeak {
     accent: String,
@@ -16,7 +20,7 @@ pub(crate) struct Espeak {
 impl Espeak {
     /// `accent` is one of espeak-ng's voices, such as `en-us`.
     pub fn new(accent: &str) -> Result<Self, Error> {
-        which::which(PROGRAM).map(|_| Self { accent: accent.to_owned() }).map_err(|_| Error::NoEspeak)
+        check_installed().map(|()| Self { accent: accent.to_owned() })
     }
 
     /// The IPA of one clause, with a space between words. Punctuation is lost.

@@ -1,5 +1,6 @@
 """The cascade from English into Chinese, with Whisper and a stand-in translator: what being simultaneous costs."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -18,6 +19,12 @@ from bench.sections.whisper import figure
 CLIP = "fleurs-en"
 LEAST_SHARE_PERCENT = 85
 MOST_LAG_S = 3.5
+# The stand-in has no chat template, so it is shown the chat as a text that a translation would continue.
+OLLAMA_RECIPE = '''TEMPLATE """{{ range .Messages }}{{ if eq .Role "user" }}{{ .Content }}
+Chinese:{{ else }} {{ .Content }}
+
+{{ end }}{{ end }}"""
+'''
 
 
 def stand_in() -> Path:
@@ -33,39 +40,28 @@ def stand_in() -> Path:
     return model
 
 
-def find_llama_server() -> str | None:
+def find_server(program: str, package: str) -> str | None:
     """The one on the path, or else conda-forge's."""
-    prefix = LOGS / "llama.cpp"
-    if not shutil.which("llama-server") and not prefix.is_dir() and shutil.which("micromamba"):
-        output_of(["micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge", "llama.cpp=*=cpu*"])
-    return shutil.which("llama-server") or shutil.which("llama-server", path=prefix / "bin")
+    prefix = LOGS / package
+    if not shutil.which(program) and not prefix.is_dir() and shutil.which("micromamba"):
+        output_of(
+            ["micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge", f"{package}=*=cpu*"]
+        )
+    return shutil.which(program) or shutil.which(program, path=prefix / "bin")
 
 
 @contextmanager
-def llama_server(program: str) -> Iterator[str]:
-    command = [
-        program,
-        "--model",
-        str(stand_in()),
-        "--port",
-        "0",
-        "--ctx-size",
-        "2048",
-        "--parallel",
-        "1",
-        "--swa-full",
-    ]
-    log = LOGS / "llama-server.log"
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+def serving(command: list[str], env: dict[str, str] | None = None) -> Iterator[str]:
+    """Gives the address that the server says it listens on."""
+    log = LOGS / f"{Path(command[0]).name}.log"
+    with log.open("w") as output, subprocess.Popen(command, env=env, stdout=output, stderr=output) as process:
         try:
             deadline = time.monotonic() + READY_TIMEOUT_S
-            while not (
-                address := re.search(r"listening on (http://127\.0\.0\.1:\d+)", log.read_text("utf-8", "replace"))
-            ):
+            while not (address := re.search(r"istening on \D*(127\.0\.0\.1:\d+)", log.read_text("utf-8", "replace"))):
                 if process.poll() is not None or time.monotonic() > deadline:
-                    raise SystemExit(f"llama-server did not start: see {log}")
+                    raise SystemExit(f"{command[0]} did not start: see {log}")
                 time.sleep(0.1)
-            yield address[1]
+            yield f"http://{address[1]}"
         finally:
             process.terminate()
 
@@ -75,20 +71,21 @@ def flags(translator: str) -> list[str]:
 
 
 def compare(bench: Bench, place: str, translator: str) -> Iterator[Row]:
-    def run(latency: str) -> Record:
+    def run(latency: str, *more: str) -> Record:
         command: list[str | Path] = [BOOTH, "interpret", bench.audio(CLIP), "--json", "--latency", latency]
-        return bench.score(CLIP, f"cascade.{place}.{latency}", [*command, *flags(translator)], target="zh")
+        name = ".".join(["cascade", place, latency, *more[1:]])
+        return bench.score(CLIP, name, [*command, *flags(translator), *more], target="zh")
 
-    whole, growing = run("sentence"), run("balanced")
-    best, kept = figure(whole, "tgt", "chrf"), figure(growing, "tgt", "chrf")
-    subject = f"`{CLIP}`, {place}"
+    whole, subject = run("sentence"), f"`{CLIP}`, {place}"
+    best = figure(whole, "tgt", "chrf")
     yield Row(f"{subject}, `sentence`", "chrF", best)
     yield Row(f"{subject}, `sentence`", "Translation lag, s", figure(whole, "tgt", "lag_ms", 1e-3))
-    subject += ", `balanced`"
-    yield Row(subject, "chrF", kept)
-    share = 100 * kept / best if kept and best else None
-    yield Row(subject, "Share of `sentence`'s chrF, %", share, at_least=LEAST_SHARE_PERCENT)
-    yield Row(subject, "Translation lag, s", figure(growing, "tgt", "lag_ms", 1e-3), at_most=MOST_LAG_S)
+    for policy, most_lag_s in (("retranslate", MOST_LAG_S), ("clauses", None)):
+        growing, name = run("balanced", "--policy", policy), f"{subject}, `{policy}`"
+        yield Row(name, "chrF", kept := figure(growing, "tgt", "chrf"))
+        share = 100 * kept / best if kept and best else None
+        yield Row(name, "Share of `sentence`'s chrF, %", share, at_least=LEAST_SHARE_PERCENT)
+        yield Row(name, "Translation lag, s", figure(growing, "tgt", "lag_ms", 1e-3), at_most=most_lag_s)
 
 
 def cascade_child(bench: Bench) -> Iterator[Row]:
@@ -96,11 +93,31 @@ def cascade_child(bench: Bench) -> Iterator[Row]:
 
 
 def cascade_server(bench: Bench) -> Iterator[Row]:
-    if not (program := find_llama_server()):
+    if not (program := find_server("llama-server", "llama.cpp")):
         yield Row(f"`{CLIP}`, llama-server", "Needs `llama-server` or `micromamba` on the path", None)
         return
-    with llama_server(program) as url:
+    settings = ["--port", "0", "--ctx-size", "2048", "--parallel", "1", "--swa-full"]
+    with serving([program, "--model", str(stand_in()), *settings]) as url:
         yield from compare(bench, "llama-server", url)
+
+
+def ollama(bench: Bench) -> Iterator[Row]:
+    """From a cold start, so that the first request has to wait for the model to load."""
+    subject = f"`{CLIP}`, Ollama, `sentence`"
+    if not (program := find_server("ollama", "ollama")):
+        yield Row(subject, "Needs `ollama` or `micromamba` on the path", None)
+        return
+    with tempfile.TemporaryDirectory(dir=LOGS) as home:
+        env = {"PATH": os.environ["PATH"], "HOME": home, "OLLAMA_HOST": "127.0.0.1:0", "OLLAMA_NO_CLOUD": "1"}
+        recipe = Path(home) / "Modelfile"
+        recipe.write_text(f'FROM "{stand_in()}"\n{OLLAMA_RECIPE}', encoding="utf-8")
+        with serving([program, "serve"], env) as url:
+            create: list[str | Path] = [program, "create", "stand-in", "--file", recipe]
+            subprocess.run(create, env=env | {"OLLAMA_HOST": url}, capture_output=True, check=True)
+            command: list[str | Path] = [BOOTH, "interpret", bench.audio(CLIP), "--json", *flags(url)]
+            result = bench.score(CLIP, "cascade.ollama", command, target="zh")
+    yield Row(subject, "chrF", figure(result, "tgt", "chrf"))
+    yield Row(subject, "Sentences with no translation", figure(result, "tgt", "unanswered"), at_most=0)
 
 
 def cascade_live(bench: Bench) -> Iterator[Row]:
@@ -114,4 +131,4 @@ def cascade_live(bench: Bench) -> Iterator[Row]:
     yield Row(subject, "CPU s per audio s", result["cpu_per_audio_s"])
 
 
-CHECKS: dict[str, Check] = {check.__name__: check for check in (cascade_child, cascade_server, cascade_live)}
+CHECKS: dict[str, Check] = {check.__name__: check for check in (cascade_child, cascade_server, ollama, cascade_live)}

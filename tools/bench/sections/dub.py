@@ -20,6 +20,8 @@ import numpy as np
 
 from bench.harness import BOOTH, LOGS, READY_TIMEOUT_S, Bench, Check, Row, models_dir, output_of
 from bench.score import Record, resegment, timed_units
+from bench.sections import cascade
+from bench.sections.voice import heard_back, of_type
 
 CLIP = "fleurs-zh"
 SPEAKERS = "module-null-sink sink_name=speakers norewinds=1"
@@ -61,22 +63,25 @@ def timed_events(lines: IO[bytes]) -> list[Record]:
     return [json.loads(line) | {"at_ms": now_ms()} for line in lines]
 
 
-def sounding_times(pcm: IO[bytes]) -> list[float]:
-    frames = iter(lambda: pcm.read(FRAME_BYTES), b"")
-    return [now_ms() for frame in frames if np.frombuffer(frame, "<i2").max() > SOUNDING]
+def timed_frames(pcm: IO[bytes]) -> list[tuple[float, bytes]]:
+    return [(now_ms(), frame) for frame in iter(lambda: pcm.read(FRAME_BYTES), b"")]
 
 
-def play_dubbed(audio: Path) -> tuple[list[Record], list[float]]:
-    """The events, and the times at which the speakers sounded, in ms since the player started."""
+def sounding_times(frames: list[tuple[float, bytes]]) -> list[float]:
+    return [at for at, frame in frames if np.frombuffer(frame, "<i2").max() > SOUNDING]
+
+
+def play_dubbed(audio: Path, flags: list[str]) -> tuple[list[Record], list[tuple[float, bytes]]]:
+    """The events, and each frame that the speakers played, with their times in ms since the player started."""
     with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor(2) as readers:
         env = {name: value for name, value in os.environ.items() if not name.startswith(("PULSE", "XDG", "DBUS"))}
         env |= {"HOME": home, "XDG_RUNTIME_DIR": home, "BOOTH_MODELS_DIR": str(models_dir())}
         server = ["pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "-L", "module-native-protocol-unix"]
-        dub = [str(BOOTH), "dub", "--json", "--engine", "whisper", "--direction", "zh-en", "--no-dump"]
+        dub = [str(BOOTH), "dub", "--json", "--no-dump", *flags]
         with running([*server, "-L", SPEAKERS], env):
             wait_for_default("speakers", env)
             with running(["parec", "-d", "speakers.monitor", *RAW], env) as pcm, running(dub, env) as lines:
-                events, sounds = readers.submit(timed_events, lines), readers.submit(sounding_times, pcm)
+                events, frames = readers.submit(timed_events, lines), readers.submit(timed_frames, pcm)
                 wait_for_default("booth_capture", env)
                 # The voice may still be loading, and the last sentence needs time to be said.
                 time.sleep(3)
@@ -84,7 +89,7 @@ def play_dubbed(audio: Path) -> tuple[list[Record], list[float]]:
                 subprocess.run(["paplay", "--latency-msec=50", audio], env=env, check=True)
                 time.sleep(10)
     timed = [event | {"at_ms": round(event["at_ms"] - began)} for event in events.result()]
-    return timed, [at - began for at in sounds.result()]
+    return timed, [(at - began, frame) for at, frame in frames.result()]
 
 
 def first_sounds(events: list[Record], sounds: list[float], segments: list[Record]) -> list[float | None]:
@@ -106,7 +111,8 @@ def dubbing(bench: Bench) -> Iterator[Row]:
         yield Row(subject, "Needs Linux, with `pulseaudio` and `pactl`", None)
         return
     output_of([BOOTH, "models", "fetch", "piper-ljspeech"])
-    events, sounds = play_dubbed(bench.audio(CLIP))
+    events, frames = play_dubbed(bench.audio(CLIP), ["--engine", "whisper", "--direction", "zh-en"])
+    sounds = sounding_times(frames)
     (LOGS / f"{CLIP}.zh-en.dub.jsonl").write_text("".join(f"{json.dumps(event)}\n" for event in events))
     stopped = next((event for event in events if event["type"] == "stopped"), None)
     if not stopped or not sounds:
@@ -124,4 +130,28 @@ def dubbing(bench: Bench) -> Iterator[Row]:
     yield Row(subject, "Phrases skipped", stopped["counts"]["skipped_phrases"], at_most=0)
 
 
-CHECKS: dict[str, Check] = {"dub": dubbing}
+def into_chinese(bench: Bench) -> Iterator[Row]:
+    """With no voice named, so that booth takes the best that keeps up."""
+    if not all(map(shutil.which, ["pulseaudio", "pactl"])):
+        yield Row(f"`{cascade.CLIP}`, dubbed", "Needs Linux, with `pulseaudio` and `pactl`", None)
+        return
+    flags = cascade.flags(str(cascade.stand_in()))
+    output_of([BOOTH, "models", "fetch", *flags])
+    events, frames = play_dubbed(bench.audio(cascade.CLIP), flags)
+    (LOGS / f"{cascade.CLIP}.en-zh.dub.jsonl").write_text("".join(f"{json.dumps(event)}\n" for event in events))
+    phrases, (stopped,) = of_type(events, "playing"), of_type(events, "stopped")
+    sounds = sounding_times(frames)
+    heard = [it for it in phrases if any(0 < at - it["at_ms"] < it["ms"] + OUTPUT_MS for at in sounds)]
+    asked = len(phrases) + stopped["counts"]["skipped_phrases"]
+    ready = [status["voice"] for status in of_type(events, "status") if (status["voice"] or {}).get("state") == "ready"]
+    played = np.frombuffer(b"".join(frame for _, frame in frames), "<i2")
+
+    subject = f"`{cascade.CLIP}`, dubbed by `{'`, then `'.join(dict.fromkeys(voice['name'] for voice in ready))}`"
+    yield Row(subject, "Phrases heard, %", 100 * len(heard) / asked if asked else None, at_least=95)
+    yield Row(
+        subject, "Character error at the speakers, %", heard_back(played, 16_000, [it["text"] for it in phrases], "zh")
+    )
+    yield Row(subject, "Dropped or lost, ms", stopped["ledger"]["dropped_ms"], at_most=0)
+
+
+CHECKS: dict[str, Check] = {"dub": dubbing, "dub-into-chinese": into_chinese}

@@ -24,8 +24,12 @@ def round_trip(wavs: list[bytes], texts: list[str], lang: str) -> float | None:
     if not wavs:
         return None
     sounds, rates = zip(*(soundfile.read(io.BytesIO(wav), dtype="int16") for wav in wavs), strict=True)
+    return heard_back(np.concatenate(sounds), rates[0], texts, lang)
+
+
+def heard_back(sound: np.ndarray, rate: int, texts: list[str], lang: str) -> float:
     track = LOGS / f"voice.{lang}.wav"
-    soundfile.write(track, np.concatenate(sounds), rates[0])
+    soundfile.write(track, sound, rate)
     output = output_of([BOOTH, "interpret", track, "--json", "--engine", "whisper", "--direction", f"{lang}-{lang}"])
     track.with_suffix(".jsonl").write_text(output, encoding="utf-8")
     heard = [event["src"] for event in of_type(read_jsonl(track.with_suffix(".jsonl")), "segment")]
@@ -60,7 +64,7 @@ def english(bench: Bench) -> Iterator[Row]:
 
 
 def chinese(bench: Bench) -> Iterator[Row]:
-    """Whichever Chinese voice booth would take says the reference translation, a sentence at a time."""
+    """The Chinese voice that booth would take for a file says the reference translation, a sentence at a time."""
     texts = [segment["translations"]["zh"] for segment in bench.clips["fleurs-en"]["segments"]]
     command = [str(BOOTH), "voice", "--direction", "en-zh"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:

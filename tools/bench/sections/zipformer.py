@@ -19,6 +19,8 @@ RATE = 16_000
 TONES_HZ = [400, 600, 850, 1100, 1400, 1750, 2150]
 SENTENCE = "我们的公式很好"
 SENTENCES = 4
+# The model's own, which booth cannot shorten.
+DELAY_S = 0.6
 SUBJECT = "tones, tiny Zipformer"
 
 
@@ -66,7 +68,7 @@ def zipformer(bench: Bench) -> Iterator[Row]:
     right = sum(event["type"] == "segment" and event["src"] == SENTENCE * 3 + "。" for event in speech)
     yield Row(SUBJECT, "sentences right", right, at_least=SENTENCES)
     partials = (event["at_ms"] / 1000 for event in speech if event["type"] == "partial" and event["src"])
-    yield Row(SUBJECT, "first partial, s", next(partials, None), at_most=1)
+    yield Row(SUBJECT, "first partial, s", next(partials, None), at_most=1 + DELAY_S)
     busy, idle = (events[-1]["cpu_s"] / (len(talk) / RATE) for events in (speech, silence))
     yield Row(SUBJECT, "CPU in speech, % of a core", 100 * busy)
     yield Row(SUBJECT, "CPU in silence, as a share of that", idle / busy if busy else None, at_most=0.8)

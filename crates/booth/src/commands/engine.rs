@@ -1,7 +1,7 @@
 //! `booth engine` and `booth voice`: a child, run by hand.
 
 use anyhow::Result;
-use booth_launch::{Mode, Voices};
+use booth_launch::{Mode, Voices, unwatched};
 
 use crate::cli::{Engine, Options};
 use crate::setup;
@@ -13,5 +13,5 @@ pub fn engine(options: &Options, &Engine { name, framed, every_block, rescore }:
 }
 
 pub fn voice(options: &Options) -> Result<()> {
-    Voices::new(&setup::request(options)?).spec(options.direction.target, &mut |_, _| {})?.run()
+    Voices::new(&setup::request(options)?).spec(options.direction.target, false, &mut unwatched)?.run()
 }

@@ -1,7 +1,7 @@
 //! `booth models`.
 
 use anyhow::Result;
-use booth_launch::{Effort, Engine, Engines, Request, Voices};
+use booth_launch::{Effort, Engine, Engines, Request, Voices, unwatched};
 use booth_models::{Model, Store};
 use booth_protocol::Language;
 use indicatif::DecimalBytes;
@@ -17,19 +17,20 @@ pub fn models(options: &Options, action: &Models) -> Result<()> {
         Models::Status { json } => status(options, &request, *json)?,
         Models::Fetch { models, force } => {
             request.models.store.force = *force;
+            request.models.forget_failures();
             let (models, voice) = if models.is_empty() {
                 let engines = Engines::new(&request, LIVE)?;
-                engines.forget();
-                needs(options, engines.choose(options.direction, Effort::Full(&mut |_, _| {}))?)
+                needs(options, engines.choose(options.direction, Effort::Full(&mut unwatched))?)
             } else {
                 (models.clone(), None)
             };
             for model in models {
-                request.models.fetch(&[model], &mut |_, _| {})?;
+                request.models.fetch(&[model], &mut unwatched)?;
                 print(&format!("{} is ready in {}", model.id, request.models.store.folder(model).display()))?;
             }
-            if let Some(language) = voice {
-                let voice = Voices::new(&request).fetch(language, &mut |_, _| {})?;
+            if let Some(language) = voice
+                && let Some(voice) = Voices::new(&request).fetch(language, &mut unwatched)?
+            {
                 print(&format!("the voice {} is ready", voice.name))?;
             }
         }
@@ -66,7 +67,7 @@ fn status(options: &Options, request: &Request, as_json: bool) -> Result<()> {
     let (models, voice) = needs(options, present_engine(options, request)?);
     let missing = request.models.missing(&models);
     let voices = Voices::new(request);
-    let voice_models = voice.and_then(|language| voices.models(language).ok());
+    let voice_models = voice.map(|language| voices.models(language));
     let voice_missing = voice_models.as_ref().map(|models| request.models.missing(models));
     if as_json {
         let status = json!({

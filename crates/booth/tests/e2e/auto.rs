@@ -91,6 +91,9 @@ fn a_corrupt_or_wrong_recogniser_ends_in_the_fallback_unless_it_was_named() {
                 "{}",
                 second.stderr
             );
+            assert!(run(&["--threads", "1"]).stderr.contains("checking"), "a setting has changed");
+            home.run(&["models", "fetch", "whisper-small", "--models-dir", "m"]).assert_ok();
+            assert!(!home.path("m/self-check.json").exists());
             run(&["--recognizer", "zipformer"]).assert_fails(1, &["the engine failed"]);
         }
     }
@@ -120,6 +123,7 @@ fn english_becomes_chinese_through_a_url_with_only_the_terms_that_occur() {
     let stdout = interpret(&home, "en.wav", "http://127.0.0.1:9", &flags).assert_ok();
     assert!(stdout.contains("railway") && stdout.contains("今天谈铁道的历史"), "{stdout}");
     let asked = requests.lock().unwrap().join("\n");
+    assert!(asked.contains(r#""reasoning_effort":"none""#), "{asked}");
     assert!(asked.contains("/chat/completions") && asked.contains("铁道") && !asked.contains("空港"), "{asked}");
 }
 
@@ -139,6 +143,23 @@ fn the_status_says_what_was_chosen_and_offers_only_what_works() {
     client.ledger();
     assert!(status["glossary"] == true && !client.joined("notice", "code").contains("glossary_unused"));
     assert!(!client.joined("status", "state").contains("restarting"));
+}
+
+#[test]
+fn the_status_says_how_often_the_cascade_translates() {
+    let answer = json!({"choices": [{"message": {"content": "大家好。"}, "finish_reason": "stop"}]});
+    let tiny = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/tiny-recognizers");
+    let (url, _) = stand_in(200, answer);
+    let server = Server::start(Home::new(), |command| {
+        command.args(["--engine", "cascade", "--recognizer", "zipformer", "--translator", &url, "--policy", "clauses"]);
+        command.args(["--direction", "en-zh", "--no-voice", "--models-dir"]).arg(tiny)
+    });
+    let mut client = server.speaker();
+    for policy in ["clauses", "sentences"] {
+        client.send(&[0; 51_200]);
+        client.wait_for(|event| event["policy"] == policy);
+        client.say(&json!({"type": "latency", "latency": "sentence"}));
+    }
 }
 
 #[test]

@@ -52,6 +52,26 @@ fn the_speakers_carry_the_original_at_the_chosen_level_and_the_capture_has_all_o
 }
 
 #[test]
+fn while_the_voice_fails_the_original_is_heard_and_when_it_speaks_again_it_is_not() {
+    let rig = Rig::new();
+    let (before, _video, speakers) = (rig.state(), rig.play_tone(440.0, ""), rig.listen_to("speakers"));
+    let mut dub = rig.capturing(&[]);
+    let last_second = || speakers.pcm().rchunks(16_000).next().unwrap_or_default().to_vec();
+    let is_dubbed = || {
+        Some(last_second())
+            .is_some_and(|pcm| holds(&pcm, VOICE) && levels(&pcm, 440.0).iter().all(|&level| level < 0.2))
+    };
+    eventually(is_dubbed);
+    std::fs::remove_file(rig.home.path("voice.wav")).unwrap();
+    eventually(|| holds(&last_second(), 440.0));
+    rig.voice_lasts(0.25);
+    eventually(is_dubbed);
+    dub.stop("INT");
+    assert!(lacks(&dub.heard(), VOICE));
+    assert_eq!(rig.state(), before);
+}
+
+#[test]
 fn programs_are_captured_whether_they_began_before_or_after_or_named_the_speakers_and_all_come_back() {
     let rig = Rig::new();
     let _before = [rig.play_tone(400.0, ""), rig.play_tone(600.0, "-d speakers")];

@@ -127,3 +127,20 @@ fn a_recording_sent_all_at_once_loses_nothing_if_start_says_that_it_is_one() {
     client.send(&blocks(1..=40));
     assert_eq!(client.until_notice("falling_behind", true)["trouble"], "flooded");
 }
+
+#[test]
+fn a_stalled_download_is_cancelled_at_once_and_tried_again_at_the_next_start() {
+    let silent_host = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", silent_host.local_addr().unwrap());
+    let server = Server::start(crate::support::Home::new(), |command| {
+        command.args(["--engine", "whisper", "--no-voice"]).env("HF_ENDPOINT", url)
+    });
+    let mut client = server.connect();
+    client.wait_for(|event| event["state"] == "downloading");
+    let request = silent_host.accept().unwrap();
+    client.say(&json!({"type": "cancel"}));
+    assert!(client.wait_for(|event| event["state"] == "failed")["message"].as_str().unwrap().contains("cancelled"));
+    drop(request);
+    client.say(&json!({"type": "start"}));
+    client.wait_for(|event| event["state"] == "downloading");
+}

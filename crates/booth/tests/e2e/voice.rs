@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Client, Home, Server, blocks, eventually, real_models};
+use crate::stand_ins::{Mirror, engine_saying};
+use crate::support::{Client, Home, Ran, Server, blocks, eventually, real_models};
 
 /// Says anything as half a second of a tone.
 const TONE: &str = "ffmpeg -v error -f lavfi -i sine=r=22050:d=0.5 -y {out}";
@@ -40,7 +41,7 @@ fn each_speech_event_is_followed_by_its_wav_before_stopped() {
 #[test]
 fn a_voice_that_is_missing_or_fails_is_a_notice_and_the_captions_go_on() {
     for (flags, words) in [
-        (&[][..], "piper-ljspeech"),
+        (&["--voice", "ljspeech"][..], "piper-ljspeech"),
         (&["--voice-cmd", "no-such-voice"], "no-such-voice"),
         (&["--voice-cmd", "sh -c 'echo hoarse >&2; exit 3'"], "hoarse"),
     ] {
@@ -51,6 +52,41 @@ fn a_voice_that_is_missing_or_fails_is_a_notice_and_the_captions_go_on() {
         client.stop();
         assert_eq!(client.joined("turn", "tgt"), " t1. t2.");
         assert_eq!((client.wavs.len(), &client.events.last().unwrap()["counts"]["skipped_phrases"]), (0, &json!(2)));
+    }
+}
+
+#[test]
+fn with_no_voice_to_be_had_espeak_speaks_and_the_notice_names_the_better_one_if_there_is_any() {
+    for (direction, text, better) in [("en-zh", "大家早上好。", json!("melo")), ("en-de", "Guten Morgen.", json!(null))]
+    {
+        let home = Home::new();
+        let engine = engine_saying(&home, &[("Good morning.", text)]);
+        let server = Server::start(home, |command| command.args(["--engine-cmd", &engine, "--direction", direction]));
+        let mut client = listener(&server);
+        client.send(&blocks(1..=2));
+        client.stop();
+        assert_eq!(client.joined("speech", "text"), text);
+        let notice = client.events.iter().find(|event| event["code"] == "lesser_voice");
+        assert_eq!(notice.map_or(&json!(null), |notice| &notice["better"]), &better);
+        assert!(cfg!(target_os = "macos") || server.status()["voice"]["name"] == "espeak-ng");
+    }
+}
+
+#[test]
+fn real_kokoro_does_not_keep_melo_from_being_fetched_and_a_refusal_is_remembered() {
+    let (home, mirror) = (Home::new(), Mirror::new());
+    fs::create_dir(home.path("m")).unwrap();
+    for model in ["kokoro", "kokoro-xiaoxiao"].into_iter().filter(|model| real_models().join(model).exists()) {
+        std::os::unix::fs::symlink(real_models().join(model), home.path("m").join(model)).unwrap();
+    }
+    home.write_wav("talk.wav", &blocks(1..=2));
+    let engine = engine_saying(&home, &[("Hello.", "你好。")]);
+    for asked in [&["melo"][..], &[]] {
+        let mut command = home.booth(&["interpret", "talk.wav", "-o", "dub.wav", "--json", "--direction", "en-zh"]);
+        command.args(["--models-dir", "m", "--engine-cmd", &engine]).env("HF_ENDPOINT", &mirror.url);
+        let events = Ran::from(command.output().unwrap()).assert_ok();
+        assert!(events.contains(r#""name":"kokoro""#) && !events.contains("lesser_voice"), "{events}");
+        assert_eq!(mirror.asked(), asked);
     }
 }
 
@@ -78,7 +114,7 @@ fn a_dubbed_track_with_phrases_missing_is_a_failure() {
         home.run(&[&["interpret", "talk.wav", "-o", "dub.wav", "--engine-cmd", &engine], flags].concat())
     };
     dub(&["--voice-cmd", "false"]).assert_fails(1, &["could not say 2"]);
-    dub(&["--direction", "en-fi"]).assert_fails(1, &["no voice for Finnish", "--voice-cmd"]);
+    dub(&["--direction", "en-bo"]).assert_fails(1, &["no voice for Tibetan", "--voice-cmd"]);
     dub(&["--direction", "en-en"]).assert_fails(2, &["no translation"]);
     assert!(!fs::exists(home.path("dub.wav")).unwrap());
 }

@@ -22,6 +22,8 @@ pub(super) struct Child {
     pub latency: Latency,
     /// It has not acknowledged the last adjustment. That answer comes before that of any barrier.
     pub owes_ack: bool,
+    /// How often it says that it translates.
+    pub cadence: Option<booth_protocol::Cadence>,
 }
 
 /// What a child needs before its next block.

@@ -10,7 +10,7 @@ use std::time::Duration;
 use booth_protocol::child::{Control, Line, Turn};
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::{Counts, Event};
-use booth_protocol::{BehindTrouble, Condition, Direction, EngineTrouble, Latency, Notice, Samples, Time};
+use booth_protocol::{BehindTrouble, Cadence, Condition, Direction, EngineTrouble, Latency, Notice, Samples, Time};
 
 use self::child::{Child, Lack};
 use self::gate::Gate;
@@ -94,6 +94,10 @@ impl EngineLink {
 
     pub fn direction(&self) -> Direction {
         self.settings.direction
+    }
+
+    pub fn cadence(&self) -> Option<Cadence> {
+        self.child.cadence.filter(|_| self.process.is_up())
     }
 
     /// Its restarts and junk lines, in this session or the last.
@@ -196,6 +200,10 @@ impl EngineLink {
         }
     }
 
+    pub fn cancel_download(&mut self, now: Time) {
+        self.process.cancel_download(now);
+    }
+
     /// Gives up what waits for an engine that has failed, and tries it again with `settings`.
     pub fn revive(&mut self, now: Time, settings: Settings) {
         self.skip_ahead(now);
@@ -252,6 +260,7 @@ impl EngineLink {
         match (line, self.process.phase()) {
             (Line::Ready { n_ctx, previews, segments }, Phase::Loading) => {
                 self.child.handle_ready(n_ctx, previews && self.profile.framed, segments);
+                self.child.cadence = None;
                 self.child.lacks_glossary = !self.glossary.terms().is_empty();
                 self.process.handle_ready();
             }
@@ -261,6 +270,7 @@ impl EngineLink {
             (Line::Gap { start_ms, end_ms }, _) => self.write(|scribe, feed| scribe.handle_gap(feed, start_ms, end_ms)),
             (Line::Settled { ms }, _) => self.write(|scribe, feed| scribe.handle_settled(feed, ms)),
             (Line::Partial { src, tgt }, _) => self.job.scribe.handle_partial(src, tgt),
+            (Line::Policy { policy }, _) => self.child.cadence = policy,
             (Line::Notice(notice), _) => self.job.raised.set(notice),
             (Line::Waiting { message }, phase) => {
                 // A stop or a restart cannot wait out an outage of any length.

@@ -1,7 +1,7 @@
 //! What clients are told of the whole: the status, and every reason that a session can have for going quiet.
 
 use booth_protocol::wire::{Event, Models, Progress, Source, State, Status, VoiceStatus};
-use booth_protocol::{BehindTrouble, Condition, Direction, Notice, NoticeCode, VoiceTrouble};
+use booth_protocol::{BehindTrouble, Cadence, Condition, Direction, Notice, NoticeCode, VoiceTrouble};
 
 use super::Interpreter;
 use crate::session::Session;
@@ -24,6 +24,7 @@ impl Announced {
 #[derive(PartialEq)]
 struct Changing {
     state: State,
+    policy: Option<Cadence>,
     download: Option<Progress>,
     missing: Vec<String>,
     message: Option<String>,
@@ -34,7 +35,7 @@ struct Changing {
 impl Interpreter {
     /// The `status` event as of now.
     pub fn status(&self) -> Status {
-        let Changing { state, download, missing, message, voice, listeners } = self.changing();
+        let Changing { state, policy, download, missing, message, voice, listeners } = self.changing();
         let engine = self.engine.profile();
         Status {
             state,
@@ -44,6 +45,7 @@ impl Interpreter {
             directions: engine.directions.clone(),
             direction: self.config.defaults.direction,
             latency: self.config.defaults.latency,
+            policy,
             models: Models { ready: missing.is_empty(), missing },
             download,
             message,
@@ -116,12 +118,11 @@ impl Interpreter {
         } else {
             wants_voice.then_some(Condition::VoiceDown { trouble: VoiceTrouble::Off, cause: None })
         };
-        let is_voiced = session.tts.is_on() && self.spoken_language(direction).is_some();
         [
             lacks_translator.then(|| Condition::NoTranslator { engine: engine(), target: direction.target }),
             (session.has_glossary && !profile.uses_glossary).then(|| Condition::GlossaryUnused { engine: engine() }),
             voice,
-            (self.config.mutes_original && self.captures_system() && !is_voiced).then_some(Condition::OriginalMuted),
+            self.voice.lesser().filter(|_| wants_voice),
             (session.client().is_none() && !self.captures_system()).then_some(Condition::SpeakerAway),
             session.dump_fault.clone(),
             (!session.unknown_fields.is_empty())
@@ -157,6 +158,7 @@ impl Interpreter {
         let engine = self.engine.process();
         Changing {
             state: self.state(),
+            policy: self.engine.cadence(),
             download: engine.download,
             missing: engine.missing.clone(),
             message: engine.fault().map(str::to_owned),

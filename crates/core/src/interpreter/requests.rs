@@ -135,6 +135,11 @@ impl Interpreter {
                 self.voice.revive(self.now);
                 self.engine.rebuild(self.now);
             }
+            Request::Cancel => {
+                self.floor.check_no_other_speaker(client)?;
+                self.voice.cancel_download(self.now);
+                self.engine.cancel_download(self.now);
+            }
             Request::Unknown => {}
         }
         Ok(())

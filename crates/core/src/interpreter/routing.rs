@@ -1,7 +1,7 @@
 //! Where each part's output goes: to another part, to clients, to the history, or to the world outside.
 
 use booth_protocol::wire::{Event, SkipReason, Source};
-use booth_protocol::{Direction, Language, Record};
+use booth_protocol::{Direction, Language, NoticeCode, Record};
 
 use super::Interpreter;
 use crate::audio::Span;
@@ -20,6 +20,9 @@ impl Interpreter {
     }
 
     pub(super) fn poll_sound(&mut self) -> bool {
+        if self.captures_system() && !self.is_voiced() {
+            self.sound.fall_back();
+        }
         let outputs = self.sound.poll(self.now, self.captures_system());
         self.route(outputs, Self::route_sound)
     }
@@ -85,6 +88,7 @@ impl Interpreter {
                 if self.sound.withdraw(self.now, &phrase) {
                     self.skipped_phrases += 1;
                     self.voice.confirm_skip(self.now);
+                    self.sound.fall_back();
                     let Phrase { turns, text, .. } = phrase;
                     self.publish(self.engine.direction(), Event::Skipped { turns, text, reason });
                 }
@@ -114,7 +118,12 @@ impl Interpreter {
                     self.voice.say(self.now, turn, language);
                 }
             }
-            Event::Segment(segment) => self.voice.end_sentence(self.now, session.pace, segment),
+            Event::Segment(segment) => {
+                self.voice.end_sentence(self.now, session.pace, segment);
+                if segment.lacks_translation(direction) {
+                    self.sound.fall_back();
+                }
+            }
             _ => {}
         }
     }
@@ -175,6 +184,13 @@ impl Interpreter {
     /// The language in which the text of `direction` would be spoken. Captions alone are not.
     pub(super) fn spoken_language(&self, direction: Direction) -> Option<Language> {
         (self.config.voice && self.engine.profile().translates(direction)).then_some(direction.target)
+    }
+
+    /// Whether the speaker has asked to hear the translation, and nothing stands in the way.
+    fn is_voiced(&self) -> bool {
+        self.floor.session().is_some_and(|session| session.tts.is_on())
+            && self.spoken_language(self.engine.direction()).is_some()
+            && !self.notices().iter().any(|notice| notice.code().is_some_and(NoticeCode::silences_the_voice))
     }
 
     /// Whether the session or any of its listeners asks for the voice.

@@ -112,7 +112,7 @@ impl SpeechQueue {
         entry.stage = Stage::InWork;
         self.jobs.push(entry.id);
         let backlog = self.playback.backlog(heard_at(self.live, now, &entry.phrase)) + USUAL_LENGTH * ahead as u32;
-        Some(Job { id: entry.id, text: entry.phrase.text.clone(), speed: speed(backlog) })
+        Some(Job { id: entry.id, text: entry.phrase.text.clone(), speed: speed(backlog), live: self.live })
     }
 
     pub fn handle_speech(&mut self, id: u64, ms: u64, wav: Vec<u8>) {

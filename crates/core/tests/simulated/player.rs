@@ -14,6 +14,7 @@ pub struct Player {
     /// There is no device.
     pub absent: bool,
     pub open: bool,
+    pub passes_original: bool,
     pub skipped: usize,
 
     queue: VecDeque<u64>,
@@ -28,6 +29,7 @@ impl Player {
         match action {
             SoundAction::Play { id, .. } if self.absent => self.outbox.push_back(SoundEvent::Unplayed(id)),
             SoundAction::Play { id, .. } => self.queue.push_back(id),
+            SoundAction::PassOriginal(passes) => self.passes_original = passes,
             SoundAction::Skip { id } => {
                 self.skipped += 1;
                 self.queue.retain(|&queued| queued != id);

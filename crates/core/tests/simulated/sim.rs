@@ -65,7 +65,6 @@ impl Sim {
             voice: true,
             dump: Some("dumps".into()),
             history: Some("history".into()),
-            mutes_original: true,
         };
         let mut ids = (1..).map(|n: u32| format!("session{n}"));
         let core = Interpreter::new(config, Vec::new(), Box::new(move || ids.next().unwrap()));

@@ -63,19 +63,52 @@ fn the_source_changes_in_mid_session_and_a_resume_counts_only_the_clients_bytes(
 }
 
 #[test]
-fn a_muted_original_with_no_voice_in_its_place_is_explained() {
-    let mut sim = dubbing();
-    assert!(!sim.ever_noticed("original_muted"));
-    for (request, explained) in [
-        (r#"{"type":"tts","on":false}"#, true),
-        (r#"{"type":"tts","on":true}"#, false),
-        (r#"{"type":"direction","direction":"en-en"}"#, true),
-        (r#"{"type":"source","source":"mic"}"#, false),
-    ] {
-        sim.request(request);
-        sim.wait(500);
-        assert_eq!(sim.notice("original_muted").is_some(), explained, "{request}");
+fn for_whatever_reason_the_translation_is_not_spoken_the_original_comes_back_until_it_is() {
+    type Change = fn(&mut Sim);
+    let lapses: [(&str, Change, Change); 6] = [
+        ("off", |sim| sim.request(r#"{"type":"tts","on":false}"#), |sim| sim.request(r#"{"type":"tts","on":true}"#)),
+        (
+            "captions",
+            |sim| sim.request(r#"{"type":"direction","direction":"en-en"}"#),
+            |sim| sim.request(r#"{"type":"direction","direction":"zh-en"}"#),
+        ),
+        ("slow", |sim| sim.voice.work_ms = 5_000, |sim| sim.voice.work_ms = 100),
+        ("no output", |sim| sim.player.absent = true, |sim| sim.player.absent = false),
+        ("stuck", |sim| sim.player.stuck = true, |sim| sim.player.stuck = false),
+        (
+            "no voice",
+            |sim| {
+                sim.voice.unavailable = true;
+                sim.voice.crash();
+            },
+            |sim| {
+                sim.voice.unavailable = false;
+                sim.request(r#"{"type":"tts","on":true}"#);
+            },
+        ),
+    ];
+    for (name, begin, end) in lapses {
+        let mut sim = dubbing();
+        sim.play(1..=3);
+        sim.play([0; 10]);
+        assert!(!sim.player.passes_original, "{name}: a pause is no fault");
+        begin(&mut sim);
+        sim.play(4..=16);
+        assert!(sim.player.passes_original, "{name}");
+        end(&mut sim);
+        sim.play(17..=30);
+        assert!(!sim.player.passes_original, "{name}");
     }
+}
+
+#[test]
+fn the_original_comes_back_while_the_engine_is_down() {
+    let mut sim = dubbing();
+    sim.engine.crash();
+    sim.wait(100);
+    assert!(sim.player.passes_original);
+    sim.play(1..=5);
+    assert!(!sim.player.passes_original);
 }
 
 #[test]

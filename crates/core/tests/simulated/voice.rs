@@ -52,7 +52,10 @@ impl Voice {
             VoiceAction::Spawn(language) => {
                 assert!(!std::mem::replace(&mut self.alive, true), "two children at once");
                 self.spawns.push(language);
-                self.outbox.extend([ChildEvent::Spawned, ChildEvent::Line(Line::Ready { name: "scripted".into() })]);
+                self.outbox.extend([
+                    ChildEvent::Spawned,
+                    ChildEvent::Line(Line::Ready { name: "scripted".into(), lesser: None }),
+                ]);
             }
             VoiceAction::Say(job) if Some(job.text.as_str()) == self.poison => self.crash(),
             VoiceAction::Say(job) if self.alive => {

@@ -84,9 +84,10 @@ pub trait Capture: Sized {
     /// Starts capturing into `feed`. If that fails, the user's sound is as it was.
     fn open(settings: &Settings, feed: Feed) -> Result<Self, Error>;
 
-    /// Follows new players and devices. It is called straight after `open` and then every [`TEND_EVERY`]. After an
-    /// error the capture is dropped, and a new one is opened a little later. Silence is never an error.
-    fn tend(&mut self) -> Result<Status, Error>;
+    /// Follows new players and devices, and a change of `original`. It is called straight after `open` and then every
+    /// [`TEND_EVERY`]. After an error the capture is dropped, and a new one is opened a little later. Silence is never
+    /// an error.
+    fn tend(&mut self, original: Original) -> Result<Status, Error>;
 
     /// Undoes what dead or suspended booths have done, and nothing of a running one's. It is also called before each
     /// `open`.

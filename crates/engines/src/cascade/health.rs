@@ -6,10 +6,14 @@ use booth_protocol::{Condition, Notice};
 const NO_TRANSLATION: &str =
     "What the translator wrote was no translation. If this goes on, choose another --translator";
 
+const LATE: &str = "it may still be loading its model, and the sentences wait for it";
+
 #[derive(Default)]
 pub(super) struct Health {
     /// Why the last request had no answer.
     outage: Option<String>,
+    /// An answer is overdue, and may yet come.
+    is_late: bool,
     /// The sentences that the present outage has cost.
     lost: usize,
     /// The sentences for which the model wrote no translation, and whether the last was one.
@@ -27,9 +31,14 @@ impl Health {
         if before == self.outage { None } else { self.outage_notice() }
     }
 
+    /// The sentences still wait for it, but the speaker must know why nothing comes.
+    pub fn late(&mut self) -> Option<Line> {
+        if std::mem::replace(&mut self.is_late, true) || self.is_down() { None } else { self.outage_notice() }
+    }
+
     pub fn answered(&mut self) -> Option<Line> {
         let condition = self.outage_condition()?;
-        (self.outage, self.lost) = (None, 0);
+        (self.outage, self.is_late, self.lost) = Default::default();
         Some(notice(condition, false))
     }
 
@@ -52,7 +61,8 @@ impl Health {
     }
 
     fn outage_condition(&self) -> Option<Condition> {
-        Some(Condition::TranslatorDown { cause: self.outage.clone()?, sentences: self.lost })
+        let cause = self.outage.clone().or(self.is_late.then(|| LATE.to_owned()))?;
+        Some(Condition::TranslatorDown { cause, sentences: self.lost })
     }
 }
 

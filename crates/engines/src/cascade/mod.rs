@@ -4,22 +4,19 @@ mod health;
 mod relay;
 mod worker;
 
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::{io, thread};
 
-use booth_protocol::{Direction, Latency};
+use booth_protocol::{Cadence, Direction, Latency};
 use booth_translate::{Chat, Failure, Gguf, Model, Policy};
 
-use self::relay::Relay;
+use self::relay::{Manner, Relay};
 use crate::child::{self, Mode};
 use crate::engine::Engine;
 use crate::whisper::Whisper;
 use crate::zipformer::Zipformer;
 use crate::{Error, RemoteUrl, WhisperOptions, ZipformerOptions};
-
-/// More threads than this gain little, as the translator waits for memory.
-const MAX_THREADS: usize = 8;
 
 /// What turns the speech into text.
 pub enum Recognizer {
@@ -32,7 +29,14 @@ pub enum Recognizer {
 /// What translates the text.
 pub enum Translator {
     /// A model that llama.cpp runs in this process.
-    Gguf(PathBuf),
+    Gguf {
+        /// Its file.
+        file: PathBuf,
+        /// The folder of native libraries.
+        lib_dir: PathBuf,
+        /// How many threads it computes on.
+        threads: NonZeroUsize,
+    },
     /// An OpenAI-compatible server.
     Url {
         /// Its base.
@@ -58,8 +62,8 @@ pub struct CascadeOptions {
     pub framed: bool,
     /// Whether someone is speaking now. Then what is slow skips steps. Otherwise the clock decides nothing.
     pub live: bool,
-    /// How many threads a GGUF translator computes on. By default, half the cores when live, and else all.
-    pub threads: Option<NonZeroUsize>,
+    /// How often to translate. By default, as often as the machine allows.
+    pub cadence: Option<Cadence>,
 }
 
 /// Runs the `cascade` engine on stdin and stdout until stdin closes.
@@ -80,28 +84,21 @@ pub fn try_translator(url: RemoteUrl, model: Option<String>, key: Option<String>
 }
 
 fn run<R: Engine>(load_recognizer: impl FnOnce() -> Result<R, Error>, options: &CascadeOptions) -> Result<(), Error> {
-    let &CascadeOptions { direction, latency, framed, live, .. } = options;
+    let &CascadeOptions { direction, latency, framed, live, cadence, .. } = options;
     let load = || {
         let model = options.translator.as_ref().map(|translator| load_translator(translator, options)).transpose()?;
-        Ok(Relay::new(load_recognizer()?, model, direction, latency, live))
+        Ok(Relay::new(load_recognizer()?, model, Manner { direction, latency, cadence, live }))
     };
     child::run(load, Mode { framed, catch_up: live }, io::stdin(), io::stdout())
 }
 
 fn load_translator(translator: &Translator, options: &CascadeOptions) -> Result<Box<dyn Model>, Error> {
     Ok(match translator {
-        Translator::Gguf(path) => {
-            let threads = options.threads.unwrap_or_else(|| default_threads(options.live));
-            Box::new(Gguf::load(path, threads).map_err(|error| Error::Translator(error.to_string()))?)
+        Translator::Gguf { file, lib_dir, threads } => {
+            Box::new(Gguf::load(file, lib_dir, *threads).map_err(|error| Error::Translator(error.to_string()))?)
         }
         Translator::Url { url, model, key } => {
             Box::new(Chat::new(url.clone(), model.clone(), key.clone(), options.live))
         }
     })
-}
-
-/// Live, the recogniser runs at the same time, and llama.cpp's threads spin while one of them waits for a core.
-fn default_threads(live: bool) -> NonZeroUsize {
-    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    NonZeroUsize::new((if live { cores / 2 } else { cores }).min(MAX_THREADS)).unwrap_or(NonZeroUsize::MIN)
 }

@@ -9,8 +9,8 @@ use std::{io, mem};
 
 use booth_protocol::child::{Line, Segment};
 use booth_protocol::glossary::Glossary;
-use booth_protocol::{BLOCK, Direction, Latency, Samples};
-use booth_translate::{Model, Policy};
+use booth_protocol::{BLOCK, Cadence, Direction, Latency, Samples};
+use booth_translate::{Governor, Kind, Model, Policy};
 
 use super::health::Health;
 use super::worker::{Answer, Worker};
@@ -24,9 +24,22 @@ const MOST_WAITING: usize = 8;
 const OUTAGE_PATIENCE: Duration = Duration::from_secs(3);
 /// Well inside the 10 s after which the supervisor takes a silent child for hung.
 const WAITING_INTERVAL: Duration = Duration::from_secs(5);
-/// A flush gives up on a translator that is silent for this long, as `stop` allows those 10 s and no more.
+/// A flush gives up on a server that has fallen silent for this long.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(7);
+/// And on a model that is slow or still loading after this long, which is within the 30 s that `stop` allows.
+const LONG_FLUSH_PATIENCE: Duration = Duration::from_secs(25);
+/// The speaker is told of a server that is silent for this long.
+const LATE_AFTER: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(100);
+
+/// How a relay begins.
+pub(super) struct Manner {
+    pub direction: Direction,
+    pub latency: Latency,
+    /// `None` leaves it to the machine's speed.
+    pub cadence: Option<Cadence>,
+    pub live: bool,
+}
 
 pub(super) struct Relay<R> {
     recognizer: R,
@@ -34,10 +47,12 @@ pub(super) struct Relay<R> {
     worker: Option<Worker>,
     live: bool,
     direction: Direction,
+    /// It takes effect between two sentences, as the governor's choice does.
     latency: Latency,
-    /// It takes effect between two sentences.
-    next_latency: Latency,
     policy: Policy,
+    governor: Governor,
+    /// The cadence that the server was last told of.
+    told: Option<Cadence>,
     health: Health,
     /// Whether the translator has ever answered.
     proven: bool,
@@ -66,26 +81,29 @@ struct Finished {
 }
 
 impl<R: Engine> Relay<R> {
-    pub fn new(
-        recognizer: R,
-        model: Option<Box<dyn Model>>,
-        direction: Direction,
-        latency: Latency,
-        live: bool,
-    ) -> Self {
+    pub fn new(recognizer: R, model: Option<Box<dyn Model>>, manner: Manner) -> Self {
+        let Manner { direction, latency, cadence, live } = manner;
+        let policy = Policy::new(direction, latency, Glossary::default());
+        let mut worker = model.map(Worker::spawn);
+        if let Some(worker) = worker.as_mut().filter(|worker| live && worker.is_local && !direction.is_captions()) {
+            worker.start(policy.ask_trial());
+        }
+        let (told, health, proven, waiting, open, since_asked) = Default::default();
+        let governor = Governor::new(cadence.or((!live).then_some(Cadence::Retranslate)));
         Self {
             recognizer,
-            worker: model.map(Worker::spawn),
+            worker,
             live,
             direction,
             latency,
-            next_latency: latency,
-            policy: Policy::new(direction, latency, Glossary::default()),
-            health: Health::default(),
-            proven: false,
-            waiting: VecDeque::new(),
-            open: Open::default(),
-            since_asked: Samples::ZERO,
+            policy,
+            governor,
+            told,
+            health,
+            proven,
+            waiting,
+            open,
+            since_asked,
         }
     }
 
@@ -115,14 +133,14 @@ impl<R: Engine> Relay<R> {
         if (withdrawn && self.policy.has_begun()) || (flush && !self.open.committed.is_empty()) {
             self.close(Segment::default());
         } else if withdrawn {
-            self.worker.iter_mut().for_each(Worker::cancel);
+            self.worker.iter_mut().for_each(|worker| worker.cancel_if(Kind::Step));
             self.policy.finish("", None);
         }
     }
 
     fn close(&mut self, segment: Segment) {
         if let Some(worker) = self.worker.as_mut().filter(|_| self.waiting.is_empty()) {
-            worker.cancel();
+            worker.cancel_if(Kind::Step);
         }
         let Open { committed, held, .. } = mem::take(&mut self.open);
         let source = segment.src.clone().filter(|corrected| !corrected.trim().is_empty()).unwrap_or(committed);
@@ -137,13 +155,22 @@ impl<R: Engine> Relay<R> {
             self.ask();
             let must_wait = !self.live || self.waiting.len() > if flush { 0 } else { MOST_WAITING };
             let Some(worker) = self.worker.as_mut().filter(|worker| worker.is_busy()) else { break };
+            let is_only_slow = worker.is_local || !self.proven;
+            if self.live && !worker.is_local && worker.silence() >= LATE_AFTER {
+                step.events.extend(self.health.late().map(Event::Line));
+            }
+            // To hold the recogniser up for a server would lose speech as well as its translation.
+            let is_out_of_patience = match flush {
+                true => last_answer.elapsed() >= if is_only_slow { LONG_FLUSH_PATIENCE } else { FLUSH_PATIENCE },
+                false => !worker.is_local && worker.silence() >= LATE_AFTER,
+            };
             match worker.answer(if must_wait { POLL } else { Duration::ZERO })? {
-                Some((request, answer)) => {
-                    self.take(request.map(|request| request.over), answer, step)?;
+                Some(answer) => {
+                    self.take(answer, step)?;
                     last_answer = Instant::now();
                 }
                 None if !must_wait => break,
-                None if self.live && flush && last_answer.elapsed() >= FLUSH_PATIENCE => {
+                None if self.live && is_out_of_patience => {
                     step.events.extend(self.health.failed("it takes too long").map(Event::Line));
                 }
                 None => {}
@@ -154,10 +181,17 @@ impl<R: Engine> Relay<R> {
                 last_sign_of_life = Instant::now();
             }
         }
+        self.tell_cadence(Some(self.policy.cadence()), step);
         let held = self.waiting.iter().map(|sentence| sentence.held.as_str());
         let src = held.chain([self.open.held.as_str(), &self.open.unsettled]).collect();
         step.events.push(Event::Partial(Text { src, tgt: self.policy.unsettled() }));
         Ok(())
+    }
+
+    fn tell_cadence(&mut self, policy: Option<Cadence>, step: &mut Step) {
+        if mem::replace(&mut self.told, policy) != policy {
+            step.events.push(Event::Line(Line::Policy { policy }));
+        }
     }
 
     /// Commits the source text that no segment is in front of, and lets go the sentences that cannot be translated.
@@ -166,40 +200,44 @@ impl<R: Engine> Relay<R> {
             let held = self.waiting.front_mut().map_or(&mut self.open.held, |sentence| &mut sentence.held);
             step.events.push(Event::Commit(Text { src: mem::take(held), tgt: String::new() }));
             let Some(sentence) = self.waiting.front() else { return };
-            if self.live && self.health.is_down() && sentence.since.elapsed() >= OUTAGE_PATIENCE {
+            if self.policy.ask_whole(&sentence.source).is_some() {
+                if !(self.live && self.health.is_down() && sentence.since.elapsed() >= OUTAGE_PATIENCE) {
+                    return;
+                }
                 self.worker.iter_mut().for_each(Worker::cancel);
                 step.events.extend(self.health.lost_sentence().map(Event::Line));
-            } else if self.policy.ask_whole(&sentence.source).is_some() {
-                return;
             }
+            // A correction may have taken back the very clause that is being translated.
+            self.worker.iter_mut().for_each(|worker| worker.cancel_if(Kind::Clause));
             self.finish(None, step);
         }
     }
 
     /// An idle translator gets the oldest finished sentence, or else the open one as it now stands.
     fn ask(&mut self) {
-        if !self.policy.has_begun() {
-            self.latency = self.next_latency;
-            self.policy.set_latency(self.latency);
-        }
         let Some(worker) = self.worker.as_mut().filter(|worker| !worker.is_busy()) else { return };
-        let interval = if self.latency == Latency::Low { Samples::from_ms(BLOCK.ms() / 2) } else { BLOCK };
+        self.policy.adapt(self.latency, self.governor.cadence());
+        let interval = if self.policy.latency() == Latency::Low { Samples::from_ms(BLOCK.ms() / 2) } else { BLOCK };
         // A recording would wait out every step's failure.
         let steps = self.since_asked >= interval && (self.live || !self.health.is_down());
-        let request = match self.waiting.front() {
-            Some(sentence) => self.policy.ask_whole(&sentence.source),
-            None if steps => self.policy.ask(&[&*self.open.committed, &self.open.unsettled].concat()),
-            None => None,
+        let Open { committed, unsettled, .. } = &self.open;
+        let request = match (self.waiting.front(), self.policy.cadence()) {
+            (Some(sentence), _) => self.policy.ask_whole(&sentence.source),
+            (None, Cadence::Retranslate) if steps => self.policy.ask(&format!("{committed}{unsettled}")),
+            (None, Cadence::Clauses) => {
+                let reads_ahead = self.live && worker.is_local;
+                self.policy.ask_clause(committed).or_else(|| reads_ahead.then(|| self.policy.ask_ahead(committed))?)
+            }
+            (None, _) => None,
         };
         if let Some(request) = request {
-            self.since_asked = if request.over { self.since_asked } else { Samples::ZERO };
+            self.since_asked = if request.kind == Kind::Step { Samples::ZERO } else { self.since_asked };
             worker.start(request);
         }
     }
 
-    /// Takes the answer for a sentence that is `over` or not, or with `None` for a request that was cancelled.
-    fn take(&mut self, over: Option<bool>, answer: Answer, step: &mut Step) -> Result<(), Error> {
-        let notice = match &answer {
+    fn take(&mut self, Answer { request, translation, took }: Answer, step: &mut Step) -> Result<(), Error> {
+        let notice = match &translation {
             // Nobody watches a recording's notices, and this setting would fail for all of it.
             Err(failure) if failure.retry.is_none() && !self.live && !self.proven => {
                 return Err(Error::Translator(failure.to_string()));
@@ -207,28 +245,38 @@ impl<R: Engine> Relay<R> {
             Err(failure) => self.health.failed(&failure.message),
             Ok(_) => self.health.answered(),
         };
-        self.proven |= answer.is_ok();
         step.events.extend(notice.map(Event::Line));
-        match (over, answer) {
-            (Some(true), Ok(translation)) => {
-                step.events.extend(self.health.judged(translation.is_some()).map(Event::Line));
-                self.finish(translation.as_deref(), step);
-            }
-            (Some(true), Err(_)) => {
-                step.events.extend(self.health.lost_sentence().map(Event::Line));
-                self.finish(None, step);
-            }
-            (Some(false), Ok(Some(translation))) => {
-                step.events.push(Event::Commit(Text { src: String::new(), tgt: self.policy.step(&translation) }));
-            }
-            (Some(false) | None, _) => {}
+        // A server's first answer includes the loading of its model.
+        let is_typical = translation.is_ok() && mem::replace(&mut self.proven, true);
+        let Some(request) = request else { return Ok(()) };
+        match request.kind {
+            Kind::Trial => self.governor.tried(took),
+            Kind::Ahead => self.governor.prepared(took),
+            _ if is_typical => self.governor.answered(took),
+            _ => {}
         }
+        let tgt = match (request.kind, translation) {
+            (Kind::Sentence, translation) => {
+                let notice = match &translation {
+                    Ok(translation) => self.health.judged(translation.is_some()),
+                    Err(_) => self.health.lost_sentence(),
+                };
+                step.events.extend(notice.map(Event::Line));
+                self.finish(translation.ok().flatten().as_deref(), step);
+                return Ok(());
+            }
+            (Kind::Step, Ok(Some(translation))) => self.policy.step(&translation),
+            (Kind::Clause, Ok(Some(translation))) => self.policy.clause(&request.source, &translation),
+            // The words of a step or a clause that has failed are in the next request too.
+            _ => return Ok(()),
+        };
+        step.events.push(Event::Commit(Text { src: String::new(), tgt }));
         Ok(())
     }
 
     fn finish(&mut self, translation: Option<&str>, step: &mut Step) {
         if let Some(Finished { held, source, mut segment, after, .. }) = self.waiting.pop_front() {
-            segment.untranslated = translation.is_none() && source.contains(char::is_alphanumeric);
+            segment.untranslated = translation.is_none() && self.policy.ask_whole(&source).is_some();
             let tgt = self.policy.finish(&source, translation);
             step.events.extend([Event::Commit(Text { src: held, tgt }), Event::Line(Line::Segment(segment))]);
             step.events.extend(after.into_iter().map(Event::Line));
@@ -240,12 +288,18 @@ impl<R: Engine> Engine for Relay<R> {
     const DETECTS_SPEECH: bool = R::DETECTS_SPEECH;
 
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
+        let began = Instant::now();
         let mut step = self.recognizer.step(pcm, flush)?;
-        if self.worker.is_some() && !self.direction.is_captions() {
-            self.since_asked += Samples::of(pcm);
-            self.hear(&mut step, flush);
-            self.advance(&mut step, flush)?;
+        if self.worker.is_none() || self.direction.is_captions() {
+            self.tell_cadence(None, &mut step);
+            return Ok(step);
         }
+        self.since_asked += Samples::of(pcm);
+        self.hear(&mut step, flush);
+        if !(self.waiting.is_empty() && self.open.committed.is_empty() && self.open.unsettled.is_empty()) {
+            self.governor.heard(Duration::from_millis(Samples::of(pcm).ms()), began.elapsed());
+        }
+        self.advance(&mut step, flush)?;
         Ok(step)
     }
 
@@ -260,10 +314,11 @@ impl<R: Engine> Engine for Relay<R> {
     }
 
     fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error> {
-        (self.direction, self.latency) = settings.unwrap_or((self.direction, self.next_latency));
-        self.next_latency = self.latency;
-        self.worker.iter_mut().for_each(Worker::cancel);
+        (self.direction, self.latency) = settings.unwrap_or((self.direction, self.latency));
+        // After a flush, nothing else that is left has an answer to go astray.
+        self.worker.iter_mut().for_each(|worker| worker.cancel_if(Kind::Step));
         self.policy = Policy::new(self.direction, self.latency, mem::take(self.policy.glossary()));
+        self.policy.adapt(self.latency, self.governor.cadence());
         (self.health, self.open, self.since_asked) = Default::default();
         self.recognizer.reset(settings)
     }
@@ -273,7 +328,7 @@ impl<R: Engine> Engine for Relay<R> {
     }
 
     fn set_latency(&mut self, latency: Latency) {
-        self.next_latency = latency;
+        self.latency = latency;
         self.recognizer.set_latency(latency);
     }
 

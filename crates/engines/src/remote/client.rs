@@ -77,7 +77,7 @@ impl Model for Client {
     fn complete(&mut self, request: &Value, insist: bool) -> Result<Option<Answer>, Error> {
         let (mut pause, mut tries) = (FIRST_PAUSE, 0u32);
         loop {
-            let Failure { message, retry } = match self.attempt_aloud(request) {
+            let Failure { message, retry, .. } = match self.attempt_aloud(request) {
                 Ok(answer) => return Ok(Some(answer)),
                 Err(failure) => failure,
             };

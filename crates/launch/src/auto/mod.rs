@@ -1,6 +1,5 @@
 //! `auto` and `cascade`: the engine is chosen when it is started, by what can be had and what works.
 
-mod memo;
 mod parts;
 pub mod plan;
 
@@ -11,15 +10,15 @@ use booth_core::{EngineProfile, Pace, Settings};
 use booth_protocol::Direction;
 use booth_runtime::{Choice, Launch};
 
-use self::memo::Memo;
 pub use self::parts::Effort;
 use self::parts::Parts;
 use self::plan::{Decision, Part, Plan, Wishes};
 use crate::engines::cascade::Cascade;
 use crate::engines::hy_simulmt::Installation;
 use crate::engines::whisper;
-use crate::store::Report;
+use crate::memo::Memo;
 use crate::{Engine, EngineName, Request, translation};
+use booth_runtime::Report;
 
 pub struct Auto {
     request: Request,
@@ -45,13 +44,9 @@ impl Auto {
         }))
     }
 
-    /// The next choice tries every download and every check again.
-    pub fn forget(&self) {
-        self.memo().forget();
-    }
-
     /// The engine for `direction`, with what it offers and why it was chosen.
     pub fn choose(&self, direction: Direction, effort: Effort) -> Result<Engine> {
+        self.memo().refresh();
         let Decision { plan, passed_over } = self.decide(direction, effort)?;
         let mut engine = self.engine(plan, self.pace)?;
         let why_not = passed_over.iter().map(|(part, reason)| format!("Not {}, because {reason}", self.name(*part)));
@@ -93,7 +88,7 @@ impl Auto {
             profile.directions.extend(serves.then_some(candidate));
             // Whisper does captions too, and they are not worth a reload for a part that may not even download.
             let installed = || self.decide(candidate, Effort::Installed).is_ok_and(|decision| decision.plan == plan);
-            kept.extend((best == plan || (candidate.is_captions() && installed())).then_some(candidate));
+            kept.extend((plan.covers(best) || (candidate.is_captions() && installed())).then_some(candidate));
         }
         profile.chosen_for = Some(kept);
     }

@@ -6,15 +6,15 @@ use booth_core::Pace;
 use booth_protocol::{Direction, Language};
 
 use super::Auto;
-use super::memo::{Memo, fingerprint};
-use super::plan::{Part, Plan, Probe, Recognition};
+use super::plan::{Flaw, Part, Plan, Probe, Recognition};
+use crate::cores::Cores;
 use crate::engines::cascade::Place;
 use crate::engines::hy_simulmt::DIRECTIONS;
-use crate::self_check;
-use crate::store::Report;
+use crate::memo::{Memo, fingerprint};
+use crate::self_check::{self, SLOWEST};
+use booth_runtime::Report;
 
-/// Seconds of compute for a second of speech, beyond which a plan cannot keep up with a speaker.
-const SLOWEST: f64 = 0.9;
+const AGAIN: &str = "(`booth doctor` checks it again)";
 
 /// How far to go for an answer.
 pub enum Effort<'a> {
@@ -120,17 +120,17 @@ impl Probe for Parts<'_, '_> {
         }
     }
 
-    fn check(&mut self, plan: Plan, direction: Direction) -> Result<(), String> {
+    fn check(&mut self, plan: Plan, direction: Direction) -> Result<(), Flaw> {
         if plan == Plan::HySimulmt && self.auto.request.hy_model.is_some() {
             return Ok(());
         }
         let direction = Self::check_direction(plan, direction);
-        let engine = self.auto.engine(plan, Pace::Unhurried).map_err(|error| error.to_string())?;
+        let engine = self.auto.engine(plan, Pace::Held).map_err(|error| Flaw::Broken(error.to_string()))?;
         if let Effort::Full(report) = &mut self.effort {
-            self.auto.request.models.fetch(&engine.models, report).map_err(|error| error.to_string())?;
+            self.auto.request.models.fetch(&engine.models, report).map_err(|error| Flaw::Broken(error.to_string()))?;
         }
         let installed = self.auto.request.models.missing(&engine.models).is_empty();
-        let key = format!("{direction} {}", fingerprint(&self.files(plan)));
+        let key = fingerprint((self_check::settings(&engine, direction), Cores::here().0), &self.files(plan));
         let pace = match (self.memo.check(&key), &self.effort) {
             (Some(known), _) => known,
             (None, Effort::Check | Effort::Full(_)) if installed => {
@@ -143,10 +143,10 @@ impl Probe for Parts<'_, '_> {
         };
         match pace {
             Ok(pace) if pace > SLOWEST && self.auto.pace != Pace::Unhurried => {
-                Err(format!("it takes {pace:.1} s for each second of speech here (`booth doctor` measures it again)"))
+                Err(Flaw::Slow(format!("it takes {pace:.1} s for each second of speech here {AGAIN}")))
             }
             Ok(_) => Ok(()),
-            Err(fault) => Err(format!("it failed its self-check: {fault}")),
+            Err(fault) => Err(Flaw::Broken(format!("it failed its self-check {AGAIN}: {fault}"))),
         }
     }
 }

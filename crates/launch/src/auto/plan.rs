@@ -1,5 +1,7 @@
 //! Which parts make the engine for a direction. Each part falls back by itself. No I/O: a [`Probe`] does the finding out.
 
+use std::mem::discriminant;
+
 use booth_protocol::{Direction, Language};
 
 /// What turns speech into source text in a cascade.
@@ -15,6 +17,15 @@ pub enum Plan {
     HySimulmt,
     Cascade { recognition: Recognition, translated: bool },
     Whisper,
+}
+
+impl Plan {
+    /// Whether its child does all that `other`'s would. One that can rescore leaves English alone by itself.
+    pub fn covers(self, other: Self) -> bool {
+        let streaming =
+            |rescored, translated| Self::Cascade { recognition: Recognition::Zipformer { rescored }, translated };
+        self == other || [true, false].iter().any(|&it| (self, other) == (streaming(true, it), streaming(false, it)))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,13 +46,20 @@ pub struct Wishes {
     pub translator: Option<bool>,
 }
 
+/// How a plan fails its self-check.
+#[derive(Debug)]
+pub enum Flaw {
+    Slow(String),
+    Broken(String),
+}
+
 /// Each answer that is an `Err` says why not, in words that follow "because".
 pub trait Probe {
     /// Whether `part` knows the languages of `direction`, and can be had.
     fn get(&mut self, part: Part, direction: Direction) -> Result<(), String>;
 
     /// Whether `plan`, whose parts can be had, passes its self-check.
-    fn check(&mut self, plan: Plan, direction: Direction) -> Result<(), String>;
+    fn check(&mut self, plan: Plan, direction: Direction) -> Result<(), Flaw>;
 }
 
 /// A plan, and each better part that it passes over, with the reason.
@@ -65,9 +83,25 @@ pub fn decide(wishes: Wishes, direction: Direction, probe: &mut impl Probe) -> R
 
 impl<P: Probe> Chooser<'_, P> {
     fn plan(&mut self, wishes: Wishes) -> Result<Plan, (Part, String)> {
-        if !wishes.cascade && self.can_get(Part::HySimulmt) && self.passes(Part::HySimulmt, Plan::HySimulmt) {
+        if wishes.cascade || !self.can_get(Part::HySimulmt) {
+            return self.lighter_plan(wishes);
+        }
+        let Err(flaw) = self.probe.check(Plan::HySimulmt, self.direction) else { return Ok(Plan::HySimulmt) };
+        let is_only_slow = matches!(flaw, Flaw::Slow(_));
+        self.pass_over(Part::HySimulmt, flaw);
+        let plan = self.lighter_plan(wishes)?;
+        let translates = match plan {
+            Plan::Cascade { translated, .. } => translated,
+            _ => self.direction.target == Language::EN,
+        };
+        if is_only_slow && !translates {
+            self.passed_over.retain(|(part, _)| *part != Part::HySimulmt);
             return Ok(Plan::HySimulmt);
         }
+        Ok(plan)
+    }
+
+    fn lighter_plan(&mut self, wishes: Wishes) -> Result<Plan, (Part, String)> {
         let wants_translation = !self.direction.is_captions() && wishes.translator != Some(false);
         let whisper_would_translate = wants_translation
             && self.direction.target == Language::EN
@@ -83,11 +117,26 @@ impl<P: Probe> Chooser<'_, P> {
         }
         let recognition = self.recognition(wishes.recognizer)?;
         if translated && wishes.translator.is_none() {
-            translated = self.passes(Part::Translator, Plan::Cascade { recognition, translated });
+            translated = self.keeps_translator(recognition, whisper_would_translate);
         }
         let is_plain_whisper =
             whisper_would_translate || (recognition == Recognition::Whisper && wishes.translator != Some(false));
         Ok(if !translated && is_plain_whisper { Plan::Whisper } else { Plan::Cascade { recognition, translated } })
+    }
+
+    /// A late translation is better than none, and a flaw that the recogniser has alone is not the translator's.
+    fn keeps_translator(&mut self, recognition: Recognition, has_stand_in: bool) -> bool {
+        let mut check = |translated| self.probe.check(Plan::Cascade { recognition, translated }, self.direction);
+        let flaw = match check(true) {
+            Ok(()) => return true,
+            Err(Flaw::Slow(_)) if !has_stand_in => return true,
+            Err(flaw) => flaw,
+        };
+        if check(false).is_err_and(|alone| discriminant(&alone) == discriminant(&flaw)) {
+            return true;
+        }
+        self.pass_over(Part::Translator, flaw);
+        false
     }
 
     fn recognition(&mut self, named: Option<Recognition>) -> Result<Recognition, (Part, String)> {
@@ -101,7 +150,11 @@ impl<P: Probe> Chooser<'_, P> {
                     && self.passes(Part::Zipformer, alone(Recognition::Zipformer { rescored: false }))
             }
         };
-        let rescored = self.can_get(Part::SenseVoice) && self.passes(Part::SenseVoice, alone(Recognition::SenseVoice));
+        // SenseVoice hears Chinese better than the streaming model does, and English worse.
+        let is_of_use = !streams || self.direction.source != Some(Language::EN);
+        let rescored = is_of_use
+            && self.can_get(Part::SenseVoice)
+            && self.passes(Part::SenseVoice, alone(Recognition::SenseVoice));
         Ok(match (streams, rescored) {
             (true, _) => Recognition::Zipformer { rescored },
             (false, true) => Recognition::SenseVoice,
@@ -118,83 +171,13 @@ impl<P: Probe> Chooser<'_, P> {
     }
 
     fn passes(&mut self, part: Part, plan: Plan) -> bool {
-        self.probe.check(plan, self.direction).map_err(|reason| self.passed_over.push((part, reason))).is_ok()
+        self.probe.check(plan, self.direction).map_err(|flaw| self.pass_over(part, flaw)).is_ok()
+    }
+
+    fn pass_over(&mut self, part: Part, (Flaw::Slow(reason) | Flaw::Broken(reason)): Flaw) {
+        self.passed_over.push((part, reason));
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::Part::{HySimulmt, SenseVoice, Translator, Zipformer};
-    use super::*;
-
-    struct World {
-        absent: &'static [Part],
-        broken: &'static [Part],
-        asked: Vec<Part>,
-    }
-
-    impl Probe for World {
-        fn get(&mut self, part: Part, _: Direction) -> Result<(), String> {
-            self.asked.push(part);
-            if self.absent.contains(&part) { Err("absent".into()) } else { Ok(()) }
-        }
-
-        fn check(&mut self, plan: Plan, _: Direction) -> Result<(), String> {
-            let tested = match plan {
-                Plan::Cascade { translated: true, .. } => Translator,
-                Plan::Cascade { recognition: Recognition::SenseVoice, .. } => SenseVoice,
-                Plan::Cascade { .. } => Zipformer,
-                _ => HySimulmt,
-            };
-            if self.broken.contains(&tested) { Err("broken".into()) } else { Ok(()) }
-        }
-    }
-
-    fn cascade(recognition: Recognition, translated: bool) -> Plan {
-        Plan::Cascade { recognition, translated }
-    }
-
-    const RESCORED: Recognition = Recognition::Zipformer { rescored: true };
-
-    #[test]
-    fn each_part_falls_back_by_itself_and_each_reason_is_kept() {
-        let table: [(_, &[Part], &[Part], _); 9] = [
-            ("zh-en", &[], &[], Plan::HySimulmt),
-            ("zh-en", &[], &[HySimulmt], cascade(RESCORED, true)),
-            ("zh-en", &[HySimulmt, SenseVoice], &[], cascade(Recognition::Zipformer { rescored: false }, true)),
-            ("zh-en", &[HySimulmt], &[Zipformer], cascade(Recognition::SenseVoice, true)),
-            ("en-zh", &[HySimulmt, Zipformer], &[SenseVoice], cascade(Recognition::Whisper, true)),
-            ("zh-en", &[HySimulmt], &[Translator], Plan::Whisper),
-            ("en-zh", &[HySimulmt, Translator], &[], cascade(RESCORED, false)),
-            ("en-zh", &[HySimulmt, Translator, Zipformer, SenseVoice], &[], Plan::Whisper),
-            ("zh-zh", &[HySimulmt], &[], cascade(RESCORED, false)),
-        ];
-        for (direction, absent, broken, plan) in table {
-            let mut world = World { absent, broken, asked: Vec::new() };
-            let decision = decide(Wishes::default(), direction.parse().unwrap(), &mut world).unwrap();
-            assert_eq!(
-                (decision.plan, decision.passed_over.len()),
-                (plan, absent.len() + broken.len()),
-                "{direction} {absent:?}"
-            );
-        }
-    }
-
-    #[test]
-    fn no_recogniser_is_fetched_when_whisper_will_do_it_all() {
-        let mut world = World { absent: &[HySimulmt, Translator], broken: &[], asked: Vec::new() };
-        assert_eq!(decide(Wishes::default(), Direction::ZH_EN, &mut world).unwrap().plan, Plan::Whisper);
-        assert_eq!(world.asked, [HySimulmt, Translator]);
-    }
-
-    #[test]
-    fn a_named_part_is_not_checked_and_not_replaced() {
-        let wishes = Wishes { cascade: true, recognizer: Some(RESCORED), translator: Some(true) };
-        let choose = |absent| {
-            decide(wishes, Direction::ZH_EN, &mut World { absent, broken: &[Zipformer, Translator], asked: Vec::new() })
-        };
-        assert_eq!(choose(&[]).unwrap().plan, cascade(RESCORED, true));
-        assert_eq!(choose(&[Translator]), Err((Translator, "absent".into())));
-        assert_eq!(choose(&[Zipformer]), Err((Zipformer, "absent".into())));
-    }
-}
+mod tests;

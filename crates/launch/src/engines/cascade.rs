@@ -8,11 +8,12 @@ use anyhow::Result;
 use booth_core::{EngineProfile, OtherDirections, Pace};
 use booth_engines::{CascadeOptions, Recognizer, RemoteUrl, Translator, ZipformerOptions};
 use booth_models::{Model, Role, Store};
-use booth_protocol::{Direction, Language};
+use booth_protocol::{Cadence, Direction, Language};
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Mode, remote, whisper};
 use crate::auto::plan::Recognition;
+use crate::cores::Cores;
 use crate::spec::Location;
 use crate::store::OWN_STREAM;
 use crate::{Request, Usage};
@@ -149,17 +150,22 @@ impl Cascade {
             lighter: whisper::lighter(request.whisper_model).filter(|_| recognition == Recognition::Whisper),
             ..EngineProfile::framed("cascade", whisper::directions())
         };
-        let (parts, models) = self.parts(request, recognition, translated)?;
+        let (parts, models) = self.parts(request, recognition, translated, pace != Pace::Unhurried)?;
         Ok(Engine::built_in(request, pace, profile, parts, models))
     }
 
     /// Exactly the parts named, or else the defaults, with no fallback.
-    pub fn as_named(&self, request: &Request, rescored: bool) -> Result<(super::Parts, Vec<&'static Model>)> {
+    pub fn as_named(
+        &self,
+        request: &Request,
+        rescored: bool,
+        live: bool,
+    ) -> Result<(super::Parts, Vec<&'static Model>)> {
         let recognition = match self.named_recognition {
             None | Some(Recognition::Zipformer { .. }) => Recognition::Zipformer { rescored },
             Some(other) => other,
         };
-        self.parts(request, recognition, self.named_translation != Some(false))
+        self.parts(request, recognition, self.named_translation != Some(false), live)
     }
 
     /// The spec's parts, and the models among them that are the catalogue's.
@@ -168,9 +174,14 @@ impl Cascade {
         request: &Request,
         recognition: Recognition,
         translated: bool,
+        live: bool,
     ) -> Result<(super::Parts, Vec<&'static Model>)> {
         let path = |place: &Place| place.path(&request.models.store).map(Location::from);
+        let share = Cores::here().for_cascade(recognition == Recognition::Whisper, live);
         let hearing = match recognition {
+            Recognition::Whisper if translated && !matches!(self.translator, Place::Url(_)) => {
+                Hearing::Whisper(whisper::Parts::of(request).or_threads(share.whisper))
+            }
             Recognition::Whisper => Hearing::Whisper(whisper::Parts::of(request)),
             Recognition::SenseVoice => Hearing::Sherpa { stream: None, rescorer: path(&self.rescorer) },
             Recognition::Zipformer { rescored } => {
@@ -183,10 +194,17 @@ impl Cascade {
                 let (model, key) = (request.translator_model.clone(), remote::key(KEY_VARIABLE)?);
                 Some(Translating::Server(remote::Parts { url: url.clone(), model, key }))
             }
-            place => path(place).map(Translating::Gguf),
+            place => path(place).map(|file| Translating::Gguf {
+                file,
+                lib_dir: request.places.libraries.clone().into(),
+                threads: request.threads.unwrap_or(share.translator),
+            }),
         };
         let models = self.places(recognition, translated).into_iter().filter_map(Place::model).collect();
-        Ok((super::Parts::Cascade(Parts { hearing, translating, threads: request.threads }), models))
+        Ok((
+            super::Parts::Cascade(Parts { hearing, translating, cadence: request.policy, threads: request.threads }),
+            models,
+        ))
     }
 }
 
@@ -194,6 +212,7 @@ impl Cascade {
 pub struct Parts {
     hearing: Hearing,
     translating: Option<Translating>,
+    pub(super) cadence: Option<Cadence>,
     threads: Option<NonZeroUsize>,
 }
 
@@ -205,13 +224,13 @@ enum Hearing {
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Translating {
-    Gguf(Location),
+    Gguf { file: Location, lib_dir: Location, threads: NonZeroUsize },
     Server(remote::Parts),
 }
 
 impl Parts {
     pub fn run(self, mode: Mode) -> Result<()> {
-        let (Self { hearing, translating, threads }, Mode { direction, latency, framed, live }) = (self, mode);
+        let (Self { hearing, translating, cadence, threads }, Mode { direction, latency, framed, live }) = (self, mode);
         let recognizer = match hearing {
             Hearing::Whisper(parts) => Recognizer::Whisper(parts.options(mode)),
             Hearing::Sherpa { stream, rescorer } => {
@@ -220,7 +239,9 @@ impl Parts {
             }
         };
         let translator = translating.map(|translating| match translating {
-            Translating::Gguf(file) => Translator::Gguf(file.into()),
+            Translating::Gguf { file, lib_dir, threads } => {
+                Translator::Gguf { file: file.into(), lib_dir: lib_dir.into(), threads }
+            }
             Translating::Server(remote::Parts { url, model, key }) => Translator::Url { url, model, key },
         });
         Ok(booth_engines::run_cascade(CascadeOptions {
@@ -230,7 +251,7 @@ impl Parts {
             latency,
             framed,
             live,
-            threads,
+            cadence,
         })?)
     }
 }

@@ -11,8 +11,8 @@ use booth_protocol::{Direction, Language};
 use booth_runtime::Launch;
 
 use super::{Engine, Start};
-use crate::store::Report;
 use crate::{Models, Request};
+use booth_runtime::Report;
 
 const NAME: &str = "hy-simulmt";
 
@@ -88,7 +88,7 @@ impl Installation {
         // Before the weights, so that nobody waits for 20 GB to learn of this.
         ensure!(
             self.binary.exists() || self.binary.parent() == Some(Path::new("")),
-            "{} is missing: build it with native/build, as docs/hy-simulmt.md describes",
+            "{} is missing. In a checkout of booth, `scripts/run serve --engine hy-simulmt` builds it",
             self.binary.display()
         );
         if let Some(model) = self.managed {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use booth_core::{EngineProfile, OtherDirections, Pace, Settings};
 use booth_models::Model;
-use booth_protocol::Direction;
+use booth_protocol::{Cadence, Direction};
 use booth_runtime::{Launch, Prepare};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
@@ -21,7 +21,7 @@ pub use self::cascade::recognizers;
 use self::hy_simulmt::Installation;
 use crate::auto::Auto;
 use crate::spec::Child;
-use crate::{CommandLine, Effort, Request, Spec, Usage, translation};
+use crate::{CommandLine, Effort, Request, Spec, Usage, translation, unwatched};
 
 /// What `--engine` can name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, VariantNames)]
@@ -91,11 +91,11 @@ impl BuiltIn {
     /// The spec for running it by hand, with exactly the parts named, which this fetches.
     pub fn spec(self, request: &Request, mode: Mode, rescore: bool) -> Result<Spec> {
         let (parts, models) = match self {
-            Self::Cascade => cascade::Cascade::find(request)?.as_named(request, rescore)?,
+            Self::Cascade => cascade::Cascade::find(request)?.as_named(request, rescore, mode.live)?,
             Self::Whisper => (Parts::Whisper(whisper::Parts::of(request)), vec![request.whisper_model]),
             Self::Remote => (Parts::Remote(remote::Parts::of(request)?), Vec::new()),
         };
-        request.models.fetch(&models, &mut |_, _| {})?;
+        request.models.fetch(&models, &mut unwatched)?;
         Ok(Spec(Child::Engine(EngineSpec { parts, mode })))
     }
 }
@@ -145,6 +145,17 @@ impl Engine {
             models: Vec::new(),
             start: Start::Program(Launch { program: command.program.clone().into(), args, ..Launch::default() }),
         }
+    }
+
+    /// With the same threads, but made to skip no step, and to translate as seldom as it ever would.
+    pub(crate) fn for_timing(mut self) -> Self {
+        if let Start::BuiltIn { parts, live, .. } = &mut self.start {
+            *live = false;
+            if let Parts::Cascade(cascade) = parts {
+                cascade.cadence = Some(Cadence::Sentences);
+            }
+        }
+        self
     }
 
     pub(crate) fn launch(&self, Settings { direction, latency }: Settings) -> Launch {
@@ -203,13 +214,6 @@ impl Engines {
             translation::check_engine(request, &engine, request.direction).map_err(|why| Usage(why.to_string()))?;
         }
         translation::check_server(request).map(drop)
-    }
-
-    /// The next choice tries every download and every check again.
-    pub fn forget(&self) {
-        if let Choice::Open(auto) = &self.0 {
-            auto.forget();
-        }
     }
 
     /// How to start the engine for these settings.

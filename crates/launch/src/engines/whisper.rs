@@ -25,6 +25,11 @@ impl Parts {
         Self { model_dir, lib_dir: request.places.libraries.clone().into(), threads: request.threads }
     }
 
+    /// Unless the user has given a number.
+    pub fn or_threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads: self.threads.or(Some(threads)), ..self }
+    }
+
     pub fn options(self, Mode { direction, latency, framed, live }: Mode) -> WhisperOptions {
         let (model_dir, lib_dir) = (self.model_dir.into(), self.lib_dir.into());
         WhisperOptions { model_dir, lib_dir, direction, latency, framed, catch_up: live, threads: self.threads }

@@ -71,6 +71,7 @@ fn a_second_fetch_waits_for_the_first_and_shows_its_progress() {
             if let Some(watched) = watched.take_if(|_| progress.done == 1000) {
                 watched.wait();
             }
+            ControlFlow::Continue(())
         };
         fixture.store.fetch(&fixture.model, &mut watch).unwrap();
     });

@@ -6,6 +6,7 @@ mod room;
 mod server;
 
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -69,7 +70,11 @@ impl Fixture {
 
     fn fetch(&self) -> Result<Vec<Progress>, Error> {
         let mut seen = Vec::new();
-        self.store.fetch(&self.model, &mut |progress| seen.push(progress)).map(|()| seen)
+        let mut watch = |progress| {
+            seen.push(progress);
+            ControlFlow::Continue(())
+        };
+        self.store.fetch(&self.model, &mut watch).map(|()| seen)
     }
 
     #[track_caller]

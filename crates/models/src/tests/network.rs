@@ -115,14 +115,34 @@ fn an_unknown_revision_is_tried_at_main() {
 }
 
 #[test]
-fn a_refusal_is_final_and_says_what_to_put_where() {
-    for (status, requests) in [("403 Forbidden", 1), ("404 Not Found", 2), ("503 Service Unavailable", 1)] {
+fn a_ban_is_final_and_says_what_to_put_where() {
+    for status in ["401 Unauthorized", "403 Forbidden"] {
         let (hub, mirror) = (Server::new(move |_, socket| send(socket, status, b"")), Server::honest());
         let fixture = Fixture::new(&[hub.hub(), mirror.hub()]);
         let message = fixture.fails_with(status);
         assert!(message.contains("模型 测试") && message.ends_with(PINNED), "{message}");
-        assert_eq!((hub.paths().len(), mirror.paths().len()), (requests, 0));
+        assert_eq!((hub.paths().len(), mirror.paths().len()), (1, 0));
     }
+}
+
+#[test]
+fn a_host_that_lacks_the_file_is_overloaded_or_sends_another_is_passed_over() {
+    for status in ["404 Not Found", "429 Too Many Requests", "500 Oops", "503 Service Unavailable", "200 OK"] {
+        let (hub, mirror) = (Server::new(move |_, socket| send(socket, status, &[1; SIZE])), Server::honest());
+        Fixture::new(&[hub.hub(), mirror.hub()]).succeeds();
+        assert_eq!(mirror.paths(), [PINNED], "{status}");
+    }
+}
+
+#[test]
+fn a_cancelled_download_asks_no_other_host_and_goes_on_later_from_where_it_was() {
+    let (hub, mirror) = (Server::honest(), Server::honest());
+    let fixture = Fixture::new(&[hub.hub(), mirror.hub()]);
+    let mut cancel = |Progress { done, .. }| if done > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    assert!(matches!(fixture.store.fetch(&fixture.model, &mut cancel), Err(Error::Cancelled)));
+    let kept = fixture.succeeds()[0].done;
+    assert!(kept > 0 && mirror.paths().is_empty());
+    assert_eq!(hub.ranges(), [None, Some(kept as usize)]);
 }
 
 #[test]

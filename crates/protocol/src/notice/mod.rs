@@ -23,8 +23,6 @@ pub enum Condition {
     CaptureFailed { cause: String },
     /// Some of the computer's sound was lost a moment ago.
     CaptureOverrun,
-    /// The computer's sound is muted, and no voice takes its place.
-    OriginalMuted,
     /// The computer's sound was to be muted, and can only be turned down.
     OriginalDucked { cause: String },
     /// There is no device to play the voice on.
@@ -53,6 +51,8 @@ pub enum Condition {
     VoiceDown { trouble: VoiceTrouble, cause: Option<String> },
     /// A phrase was skipped a moment ago.
     VoiceBehind,
+    /// A plainer voice speaks in place of a better one.
+    LesserVoice { voice: String, better: String, trouble: LesserTrouble, cause: Option<String> },
     /// The dump has ended early.
     DumpFailed { trouble: DumpTrouble, cause: Option<String> },
     /// The history cannot be stored.
@@ -99,6 +99,18 @@ pub enum VoiceTrouble {
     Failed,
 }
 
+/// Why the better voice is not the one that speaks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LesserTrouble {
+    /// It does not keep up on this machine.
+    Slow,
+    /// It could not be fetched.
+    Missing,
+    /// It does not work.
+    Failed,
+}
+
 /// Why audio was dropped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -133,6 +145,12 @@ impl NoticeCode {
             self,
             EngineMute | FallingBehind | NoTranslator | TranslatorDown | Untranslated | VoiceDown | WrongLanguage
         )
+    }
+
+    /// Whether the translation is not being spoken while this holds.
+    pub fn silences_the_voice(self) -> bool {
+        use NoticeCode::*;
+        matches!(self, EngineDown | EngineMute | NoOutput | TranslatorDown | Untranslated | VoiceDown)
     }
 
     /// Whether only listeners are told of it.

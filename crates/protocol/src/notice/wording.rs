@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{BehindTrouble, Condition, DumpTrouble, EngineTrouble, NoticeCode, VoiceTrouble};
+use super::{BehindTrouble, Condition, DumpTrouble, EngineTrouble, LesserTrouble, NoticeCode, VoiceTrouble};
 use crate::wire::Source;
 
 /// A refused permission on macOS looks exactly like silence.
@@ -38,9 +38,6 @@ impl fmt::Display for Condition {
             Self::CaptureFailed { cause } => write!(f, "booth cannot hear the computer: {cause}."),
             Self::CaptureOverrun => f.write_str(
                 "Some of the computer's sound was lost before booth could read it. Close other busy programs.",
-            ),
-            Self::OriginalMuted => f.write_str(
-                "The original is muted and no voice takes its place. To hear it, start booth with --original keep.",
             ),
             Self::OriginalDucked { cause } => write!(f, "{cause}."),
             Self::NoOutput { cause } => write!(f, "The captions go on without the voice: {cause}."),
@@ -90,6 +87,18 @@ impl fmt::Display for Condition {
             Self::VoiceBehind => {
                 f.write_str("The voice cannot keep up, so it has skipped a phrase. The captions have all of it.")
             }
+            Self::LesserVoice { voice, better, trouble, cause } => {
+                write!(f, "{voice} speaks in place of {better}, which sounds better but ")?;
+                match trouble {
+                    LesserTrouble::Slow => write!(
+                        f,
+                        "does not keep up here. Close other busy programs and start booth again, or insist on it \
+                         with --voice {better}."
+                    ),
+                    LesserTrouble::Missing => write!(f, "could not be downloaded. Run `booth models fetch {better}`."),
+                    LesserTrouble::Failed => write!(f, "has failed: {}", cause.as_deref().unwrap_or_default()),
+                }
+            }
             Self::DumpFailed { trouble, cause } => dump_failed(f, *trouble, cause.as_deref().unwrap_or_default()),
             Self::HistoryFailed { cause } => write!(
                 f,
@@ -120,7 +129,7 @@ impl NoticeCode {
             NoTranslator | TranslatorDown | Untranslated => "There is no translation just now.",
             VoiceDown | VoiceBehind => "The voice is missing some of it. The captions go on.",
             VoiceWithheld => VOICE_WITHHELD,
-            CaptureOverrun | OriginalMuted | OriginalDucked | NoOutput | NoPartials | NoRescoring | GlossaryUnused
+            CaptureOverrun | LesserVoice | OriginalDucked | NoOutput | NoPartials | NoRescoring | GlossaryUnused
             | DumpFailed | HistoryFailed | UnknownFields | Bare => return None,
         })
     }

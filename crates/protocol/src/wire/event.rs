@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Source};
-use crate::{Direction, Latency, Ledger, Notice};
+use crate::{Cadence, Direction, Latency, Ledger, Notice};
 
 /// Something that a client is told.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -71,6 +71,9 @@ pub struct Status {
     pub direction: Direction,
     /// The default latency.
     pub latency: Latency,
+    /// How often the cascade translates just now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Cadence>,
     /// Whether the engine's files are there.
     pub models: Models,
     /// Present while downloading.

@@ -50,6 +50,8 @@ pub enum Request {
     Device { label: Option<String>, rate: Option<f64> },
     /// Restarts the engine.
     Rebuild,
+    /// Ends the download of a model. What has come is kept.
+    Cancel,
     /// Any other type. [`Request::parse`] refuses it.
     #[serde(other)]
     Unknown,

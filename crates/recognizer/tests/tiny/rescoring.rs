@@ -16,6 +16,13 @@ fn a_second_pass_is_taken_if_it_is_close_and_refused_if_not() {
 }
 
 #[test]
+fn english_gets_no_second_pass() {
+    let mut talk = Talk::new(&both(), "auto-en");
+    talk.say("hwdhwd很").flush().say("我们很好h").flush();
+    assert_eq!(talk.segments, ["Hello world Hello world很。", "我们真好Hello。"]);
+}
+
+#[test]
 fn a_second_pass_never_undoes_a_term() {
     let mut talk = Talk::new(&both(), "zh-en");
     talk.terms(&[("公事", "business")]).say(SENTENCE).flush().say("我们很好").flush();

@@ -1,13 +1,13 @@
 use booth_recognizer::Options;
 
-use crate::talk::{SENTENCE, Talk, speech, stream, tone};
+use crate::talk::{DELAY_MS, SENTENCE, Talk, speech, stream, tone};
 
 #[test]
 fn text_grows_as_the_audio_arrives_and_is_committed_before_the_end() {
     let mut talk = Talk::new(&stream(""), "zh-en");
     talk.piece = 320;
-    talk.say(SENTENCE);
-    assert!(talk.speech && talk.shown[0].0 < 600 && talk.shown.len() >= 4, "{:?}", talk.shown);
+    talk.say(SENTENCE).pause(380);
+    assert!(talk.speech && talk.shown[0].0 < DELAY_MS + 600 && talk.shown.len() >= 4, "{:?}", talk.shown);
     assert!(talk.shown.is_sorted_by(|a, b| a.0 + 150 <= b.0 && b.1.starts_with(&a.1)), "{:?}", talk.shown);
     assert_eq!(talk.commits[0], "我们");
     talk.pause(1_000);
@@ -18,8 +18,8 @@ fn text_grows_as_the_audio_arrives_and_is_committed_before_the_end() {
 
 #[test]
 fn endpoints_are_on_time_and_times_true_whether_or_not_silence_is_skipped() {
-    for live in [true, false] {
-        let mut talk = Talk::new(&Options { live, ..stream("") }, "zh-en");
+    for (live, variant) in [(true, ""), (false, ""), (true, "upper-case")] {
+        let mut talk = Talk::new(&Options { live, ..stream(variant) }, "zh-en");
         talk.pause(9_000).say("我们").pause(600).say("很好").pause(50_400).say("公式").pause(2_000);
         assert_eq!(talk.segments, ["我们很好。", "公式。"]);
         talk.assert_times(&[[9_000, 10_600, 11_400], [61_000, 61_500, 62_300]]);
@@ -67,7 +67,7 @@ fn the_size_of_the_pieces_changes_nothing() {
 #[test]
 fn a_flush_gives_the_last_character_and_never_repeats() {
     let mut talk = Talk::new(&stream(""), "zh-en");
-    talk.flush().say("我们的");
+    talk.flush().say("我们的").pause(DELAY_MS);
     assert_eq!(talk.shown.last().unwrap().1, "我们");
     talk.flush().flush().pause(500).flush().say("好").pause(1_000).flush();
     assert_eq!(talk.segments, ["我们的。", "好。"]);

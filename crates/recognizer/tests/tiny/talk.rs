@@ -13,6 +13,8 @@ use tempfile::TempDir;
 const SYLLABLES: &str = "我们的公式很好hwd";
 const TONES_HZ: [f32; 10] = [400.0, 600.0, 850.0, 1100.0, 1400.0, 1750.0, 2150.0, 2600.0, 3100.0, 3700.0];
 const SYLLABLE_MS: usize = 250;
+/// How late the usual model dates its tokens. The upper-case one is on time.
+pub const DELAY_MS: usize = 600;
 pub const SENTENCE: &str = "我们的公式很好";
 
 pub fn model(path: &str) -> PathBuf {

@@ -3,6 +3,7 @@ use std::sync::{Arc, Mutex};
 use tiny_http::Response;
 
 use super::*;
+use crate::Kind;
 
 type Log = Arc<Mutex<Vec<(Option<String>, Value)>>>;
 
@@ -30,7 +31,7 @@ fn serve(base: &str, replies: &[(u16, &'static str)]) -> (String, Log) {
 
 fn write(url: &str, model: Option<&str>, over: bool) -> Result<String, Failure> {
     let mut chat = Chat::new(url.parse().unwrap(), model.map(str::to_owned), Some("secret".to_owned()), true);
-    chat.write(&Request { over, ..Request::of("en-zh", "Hello.") })
+    chat.write(&Request { kind: if over { Kind::Sentence } else { Kind::Step }, ..Request::of("en-zh", "Hello.") })
 }
 
 #[test]
@@ -75,7 +76,7 @@ fn a_refusal_is_not_retried_and_names_the_fix_without_the_key() {
         ((404, r#"{"error":{"message":"no model for secret"}}"#), "(no model for [key]). Check --translator"),
         ((200, thinking), "Turn thinking off"),
     ] {
-        let Failure { message, retry } = write(&serve("/v1", &[reply]).0, None, true).unwrap_err();
+        let Failure { message, retry, .. } = write(&serve("/v1", &[reply]).0, None, true).unwrap_err();
         assert!(retry.is_none() && message.contains(fix), "{message}");
     }
 }
@@ -93,4 +94,25 @@ fn only_llama_server_is_held_to_the_committed_words_and_only_until_it_refuses() 
         let role = |body: &Value| body["messages"].as_array()?.last()?["role"].as_str()?.chars().next();
         assert_eq!(log.lock().unwrap().iter().flat_map(|(_, body)| role(body)).collect::<String>(), last_roles);
     }
+}
+
+#[test]
+fn thinking_is_turned_off_in_each_request_unless_the_server_refuses_that() {
+    for (replies, efforts) in [(&[][..], json!(["none", "none"])), (&[(400, "")], json!(["none", null, null]))] {
+        let (root, log) = serve("/v1", replies);
+        let mut chat = Chat::new(root.parse().unwrap(), None, None, true);
+        assert_eq!([(); 2].map(|()| chat.write(&Request::of("en-zh", "Hello.")).unwrap()), ["你好。"; 2]);
+        let asked = Value::from_iter(log.lock().unwrap().iter().map(|(_, body)| body["reasoning_effort"].clone()));
+        assert_eq!(asked, efforts);
+    }
+}
+
+#[test]
+fn a_server_that_may_have_to_load_its_model_is_given_the_time() {
+    let mut chat = Chat::new(serve("/v1", &[(503, "")]).0.parse().unwrap(), None, None, true);
+    let step = Request { kind: Kind::Step, ..Request::of("en-zh", "Hello.") };
+    let timeouts = [(); 2].map(|()| (chat.write(&step).is_ok(), chat.timeout()));
+    assert_eq!(timeouts, [(false, LONG_TIMEOUT), (true, LIVE_TIMEOUT)]);
+    chat.last_answer = Instant::now().checked_sub(STAYS_LOADED);
+    assert_eq!(chat.timeout(), LONG_TIMEOUT);
 }

@@ -51,9 +51,9 @@ pub struct Gguf {
 }
 
 impl Gguf {
-    /// Loads the model, onto the GPU on macOS.
-    pub fn load(path: &Path, threads: NonZeroUsize) -> Result<Self, LoadError> {
-        let llama = load(path, threads).map_err(|cause| LoadError { path: path.to_owned(), cause })?;
+    /// Loads the model, onto the GPU on macOS. `lib_dir` is the folder of native libraries.
+    pub fn load(path: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Self, LoadError> {
+        let llama = load(path, lib_dir, threads).map_err(|cause| LoadError { path: path.to_owned(), cause })?;
         let frame = Frame::of(llama.borrow_owner(), path);
         tracing::info!("the translator {} is prompted {frame}", path.display());
         Ok(Self {
@@ -110,12 +110,25 @@ impl Gguf {
         Ok(LlamaToken(best))
     }
 
-    fn generate(&mut self, request: &Request) -> Result<String, String> {
-        let prompt = self.prompt(request)?;
+    /// Makes the context hold `prompt`, and gives the likeliest next token.
+    fn read(&mut self, prompt: &[LlamaToken], request: &Request) -> Result<Option<LlamaToken>, String> {
         let mut next = None;
-        for batch in self.rewind(&prompt).chunks(BATCH_TOKENS).take_while(|_| !request.is_cancelled()) {
+        for batch in self.rewind(prompt).chunks(BATCH_TOKENS).take_while(|_| !request.is_cancelled()) {
             next = Some(self.next(batch)?);
         }
+        Ok(next)
+    }
+
+    /// The start of the prompt that more source would leave as it is.
+    fn lasting_prompt(&self, request: &Request) -> Result<Vec<LlamaToken>, String> {
+        let longer = self.prompt(&Request { source: format!("{}…", request.source), ..request.clone() })?;
+        let common = self.prompt(request)?.into_iter().zip(longer).take_while(|(one, other)| one == other);
+        Ok(common.map(|(token, _)| token).collect())
+    }
+
+    fn generate(&mut self, request: &Request) -> Result<String, String> {
+        let prompt = self.prompt(request)?;
+        let mut next = self.read(&prompt, request)?;
         let mut written = request.committed.clone().into_bytes();
         for _ in 0..request.max_tokens().min(CONTEXT_TOKENS - prompt.len()) {
             let vocabulary = self.llama.borrow_owner().vocab();
@@ -132,14 +145,26 @@ impl Gguf {
 
 impl Model for Gguf {
     fn write(&mut self, request: &Request) -> Result<String, Failure> {
-        self.generate(request).map_err(|cause| Failure { message: format!("its model failed: {cause}"), retry: None })
+        self.generate(request).map_err(|cause| Failure {
+            message: format!("its model failed: {cause}"),
+            retry: None,
+            status: None,
+        })
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+
+    fn read_ahead(&mut self, request: &Request) {
+        // The request itself will meet any fault again, and report it.
+        let _ = self.lasting_prompt(request).and_then(|prompt| self.read(&prompt, request));
     }
 }
 
-fn load(path: &Path, threads: NonZeroUsize) -> Result<Llama, String> {
-    check_processor()?;
+fn load(path: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Llama, String> {
     File::open(path).map_err(|error| format!("{error}. Check --translator"))?;
-    let backend = backend()?;
+    let backend = backend(lib_dir)?;
     let model = LlamaModel::load_from_file(backend, path, &LlamaModelParams::default()).map_err(|_| {
         "it is damaged, or not a GGUF model that this version of llama.cpp knows. Download it again, or choose another"
     })?;
@@ -156,26 +181,36 @@ fn load(path: &Path, threads: NonZeroUsize) -> Result<Llama, String> {
 }
 
 /// llama.cpp may be started only once in a process.
-fn backend() -> Result<&'static LlamaBackend, String> {
+fn backend(lib_dir: &Path) -> Result<&'static LlamaBackend, String> {
     static BACKEND: OnceLock<Result<LlamaBackend, String>> = OnceLock::new();
     let start = || {
         // It says much at every level, and none of it is for the user.
         let verbose = tracing::enabled!(tracing::Level::DEBUG);
         llama_cpp_2::send_logs_to_tracing(llama_cpp_2::LogOptions::default().with_logs_enabled(verbose));
+        load_vector_code(lib_dir)?;
         LlamaBackend::init().map_err(|error| error.to_string())
     };
     BACKEND.get_or_init(start).as_ref().map_err(Clone::clone)
 }
 
-/// These are the instructions that `.cargo/config.toml` has llama.cpp built with.
-fn check_processor() -> Result<(), &'static str> {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::is_x86_feature_detected as has;
-        if !(has!("avx2") && has!("bmi2") && has!("f16c") && has!("fma")) {
-            return Err("this processor lacks AVX2, BMI2, F16C or FMA. Give --translator the URL of a server instead");
-        }
+/// Has llama.cpp take the best of the libraries that `llama.cmake` has built for each family of processor.
+#[cfg(not(target_os = "macos"))]
+fn load_vector_code(lib_dir: &Path) -> Result<(), String> {
+    let folder = lib_dir.to_str().ok_or("the name of booth's folder is not Unicode: rename it")?;
+    llama_cpp_2::llama_backend::load_backends_from_path(Path::new(folder));
+    // It must not be started with none, as it would then run any library that it found in the current folder.
+    if llama_cpp_2::list_llama_ggml_backend_devices().is_empty() {
+        return Err(format!(
+            "no library in {folder} suits this processor. If it has AVX2, install booth again. Otherwise give \
+             --translator the URL of a server"
+        ));
     }
+    Ok(())
+}
+
+/// It is linked in, with Metal.
+#[cfg(target_os = "macos")]
+fn load_vector_code(_: &Path) -> Result<(), String> {
     Ok(())
 }
 

@@ -22,7 +22,7 @@ fn model(specials: &[(&str, i32)], template: Option<&str>, script: &[(&str, &str
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("tiny.gguf");
     tiny::write(&path, specials, template, script);
-    (Gguf::load(&path, NonZeroUsize::MIN).unwrap(), folder)
+    (Gguf::load(&path, Path::new(env!("BOOTH_LIB_DIR")), NonZeroUsize::MIN).unwrap(), folder)
 }
 
 fn hy_model() -> (Gguf, TempDir) {
@@ -96,6 +96,18 @@ fn a_step_computes_only_what_is_new_and_goes_on_from_the_committed_words() {
 }
 
 #[test]
+fn what_was_read_ahead_is_not_computed_again() {
+    for (mut model, _folder) in [hy_model(), chat_model()] {
+        let context = vec![("It rained all day,".to_owned(), "下了一天雨，".to_owned())];
+        let request = |source| Request { context: context.clone(), ..Request::of("en-zh", source) };
+        model.read_ahead(&request("so we stayed"));
+        let ahead = std::mem::take(&mut model.computed);
+        model.write(&request("so we stayed in")).unwrap();
+        assert!(ahead > 100 && model.computed < 25, "{ahead} tokens, then {}", model.computed);
+    }
+}
+
+#[test]
 fn a_loop_or_a_cancellation_ends_the_writing_early() {
     let (mut model, _folder) = model(&[], None, &SCRIPT);
     let request = Request { committed: "循".to_owned(), ..Request::of("en-zh", "It goes round in a circle.") };
@@ -118,7 +130,7 @@ fn a_sentence_that_does_not_fit_fails_alone() {
 fn a_missing_or_corrupt_file_is_an_error_that_names_it_and_the_fix() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("bad.gguf");
-    let error = || Gguf::load(&path, NonZeroUsize::MIN).err().unwrap().to_string();
+    let error = || Gguf::load(&path, Path::new(env!("BOOTH_LIB_DIR")), NonZeroUsize::MIN).err().unwrap().to_string();
     assert!(error().contains("bad.gguf") && error().contains("Check --translator"), "{}", error());
     tiny::write(&path, &[], None, &SCRIPT);
     let whole = std::fs::read(&path).unwrap();

@@ -111,3 +111,44 @@ fn whatever_a_model_writes_the_commits_join_to_what_it_is_told_is_committed() {
         assert!(!policy.has_begun());
     }
 }
+
+fn by_clauses(direction: &str) -> Policy {
+    let mut policy = Policy::new(direction.parse().unwrap(), Latency::Balanced, Glossary::default());
+    policy.adapt(Latency::Balanced, Cadence::Clauses);
+    policy
+}
+
+#[test]
+fn each_clause_is_asked_about_once_with_those_before_it_as_context() {
+    let mut policy = by_clauses("zh-en");
+    let mut settled = "今天的天气非常好，".to_owned();
+    assert!(policy.ask(&settled).is_none());
+    let first = policy.ask_clause(&settled).unwrap();
+    assert_eq!(policy.clause(&first.source, "It is fine today."), "It is fine today,");
+    settled += "我们去";
+    assert!(policy.ask_clause(&settled).is_none());
+    assert_eq!(policy.ask_ahead(&settled).unwrap().source, "我们去");
+    assert!(policy.ask_ahead(&settled).is_none());
+
+    let sentence = "今天天气非常好，我们去公园。";
+    let last = policy.ask_whole(sentence).unwrap();
+    assert_eq!((&*last.source, &*last.committed), ("我们去公园。", ""));
+    assert_eq!(last.context, [(first.source, "It is fine today.".to_owned())]);
+    policy.adapt(Latency::Balanced, Cadence::Retranslate);
+    assert_eq!(policy.finish(sentence, Some("We go to the park.")), " we go to the park.");
+    assert_eq!(policy.cadence(), Cadence::Clauses, "a sentence is finished as it was begun");
+}
+
+#[test]
+fn the_context_of_clauses_mostly_only_grows_and_stays_bounded() {
+    let (mut policy, mut before, mut cuts) = (by_clauses("en-zh"), Vec::new(), 0);
+    for n in 0..100 {
+        let sentence = format!("This is the sentence number {n}.");
+        let Request { context, .. } = policy.ask_whole(&sentence).unwrap();
+        cuts += usize::from(!context.starts_with(&before));
+        assert!(context.len() <= 12);
+        policy.finish(&sentence, Some("一句话。"));
+        before = context;
+    }
+    assert!((5..=12).contains(&cuts), "{cuts}");
+}

@@ -21,7 +21,7 @@ impl Speaker for Scripted {
     }
 }
 
-fn lines_for(input: &str, load: impl FnOnce() -> Result<(String, Box<dyn Speaker>), Error>) -> Vec<Line> {
+fn lines_for(input: &str, load: impl FnOnce() -> Result<Loaded, Error>) -> Vec<Line> {
     let mut output = Vec::new();
     let result = serve(input.as_bytes(), &mut output, load);
     let lines: Vec<Line> = output.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
@@ -29,13 +29,14 @@ fn lines_for(input: &str, load: impl FnOnce() -> Result<(String, Box<dyn Speaker
     lines
 }
 
-fn scripted() -> Result<(String, Box<dyn Speaker>), Error> {
-    Ok(("scripted".to_owned(), Box::new(Scripted(Barrier::new(WORKERS)))))
+fn scripted() -> Result<Loaded, Error> {
+    Ok((("scripted".to_owned(), None), Box::new(Scripted(Barrier::new(WORKERS)))))
 }
 
 fn jobs(texts: &[&str]) -> String {
-    let job =
-        |(id, text): (u64, &&str)| serde_json::to_string(&Job { id, text: text.to_string(), speed: 1.0 }).unwrap();
+    let job = |(id, text): (u64, &&str)| {
+        serde_json::to_string(&Job { id, text: text.to_string(), speed: 1.0, live: true }).unwrap()
+    };
     (0..).zip(texts).map(|entry| job(entry) + "\n").collect()
 }
 
@@ -43,7 +44,7 @@ fn jobs(texts: &[&str]) -> String {
 fn every_job_is_answered_once_and_two_run_side_by_side() {
     let long = "a".repeat(MAX_CHARS + 1);
     let lines = lines_for(&jobs(&["meet", "meet", "fail", "…！\0 😀", "", &long, "endless", "on"]), scripted);
-    assert_eq!(lines[0], Line::Ready { name: "scripted".to_owned() });
+    assert_eq!(lines[0], Line::Ready { name: "scripted".to_owned(), lesser: None });
     let kind = |line: &Line| match line {
         Line::Speech { id, .. } => (*id, "speech"),
         Line::Nothing { id } => (*id, "nothing"),
@@ -69,7 +70,7 @@ fn silence_is_trimmed_and_the_closing_mark_sets_the_pause() {
 
 #[test]
 fn a_fatal_fault_is_the_last_line_and_names_the_fix() {
-    let lines = lines_for(&jobs(&["hello"]), || Err(Error::NoEspeak));
+    let lines = lines_for(&jobs(&["hello"]), || Err(Error::NoHelper { program: "espeak-ng" }));
     assert!(matches!(&lines[..], [Line::Error { message }] if message.contains("install espeak-ng")), "{lines:?}");
     let lines = lines_for(&(jobs(&["hello"]) + "hello\n"), scripted);
     assert!(matches!(&lines[1..], [Line::Speech { .. }, Line::Error { message }] if message.contains("\"text\"")));

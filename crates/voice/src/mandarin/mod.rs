@@ -76,6 +76,12 @@ pub(crate) fn romanized(run: &str) -> String {
     format!(" {} ", words.collect::<Vec<_>>().join(" "))
 }
 
+/// A run of Chinese characters in pinyin, with a digit for each tone and v for ü.
+pub(crate) fn numbered(run: &str) -> String {
+    let spelt = |syllable: &Syllable| format!("{}{} ", syllable.sound.replace('ü', "v"), syllable.tone);
+    read(run).iter().flatten().map(spelt).collect()
+}
+
 /// The words of a run of Chinese characters.
 pub(crate) fn read(run: &str) -> Vec<Vec<Syllable>> {
     let mut syllables: Vec<Syllable> = run.chars().filter_map(Syllable::usual).collect();

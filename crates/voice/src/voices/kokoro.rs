@@ -60,7 +60,7 @@ impl Kokoro {
         let symbols = Symbols(files.json::<Tokenizer>()?.model.vocab);
         let speaker = catalog::bundled_speaker(lib_dir).unwrap_or_else(|| {
             let model = catalog::model(KOKORO_SPEAKER);
-            Files { model, folder: store.folder(model) }.path(".bin")
+            Files { model, folder: store.folder(model), ..*files }.path(".bin")
         });
         let mut prepared = Prepared::new(&files.folder);
         let kokoro = OfflineTtsKokoroModelConfig {

@@ -9,22 +9,19 @@ mod sherpa;
 mod tests;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-use booth_models::{Model, Store};
+use booth_models::Model;
 use booth_protocol::Language;
 use serde::de::DeserializeOwned;
 
 use crate::catalog::Family;
-use crate::{Error, Speaker, Voice};
+use crate::{Error, OwnVoice, Speaker};
 
 /// Loads `voice`, and has it say something: the first phrase is the slowest, and shows whether it works at all.
-pub(crate) fn load(
-    voice: &Voice,
-    language: Language,
-    store: &Store,
-    lib_dir: &Path,
-) -> Result<Box<dyn Speaker>, Error> {
+pub(crate) fn load(own: &OwnVoice, language: Language) -> Result<Box<dyn Speaker>, Error> {
+    let OwnVoice { voice, store, lib_dir, threads } = own;
     if !voice.speaks(language) {
         return Err(Error::Language { voice: voice.name, language });
     }
@@ -34,7 +31,7 @@ pub(crate) fn load(
             return Err(Error::Missing { model: &model.id, files });
         }
     }
-    let files = Files { model: voice.model(), folder: store.folder(voice.model()) };
+    let files = Files { model: voice.model(), folder: store.folder(voice.model()), threads: *threads };
     let (speaker, greeting): (Box<dyn Speaker>, _) = match voice.family {
         Family::Piper => (Box::new(piper::Piper::load(&files)?), "Hello."),
         Family::Melo => (Box::new(melo::Melo::load(&files)?), "你好。"),
@@ -44,10 +41,11 @@ pub(crate) fn load(
     Ok(speaker)
 }
 
-/// A model as it was downloaded.
+/// A model as it was downloaded, and how many threads are to run it.
 struct Files {
     model: &'static Model,
     folder: PathBuf,
+    threads: NonZeroUsize,
 }
 
 impl Files {

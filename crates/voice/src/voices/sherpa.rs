@@ -9,8 +9,9 @@ use super::Files;
 use super::prepared::Prepared;
 use crate::{Error, Sound, text};
 
-/// Shapes differ from run to run, so a memory plan made for one would be kept and never used again.
-const RUNTIME_OPTIONS: &str = "EnableMemPattern=0\n";
+/// Shapes differ from run to run, so a memory plan made for one would be kept and never used again. A thread that
+/// spins while it waits would take a core from the engine.
+const RUNTIME_OPTIONS: &str = "EnableMemPattern=0\nSessionConfig.session.intra_op.allow_spinning=0\n";
 /// The most symbols in one run, some 7 s of speech. The longest run sets the memory, and 510 end Kokoro's process.
 const MAX_SYMBOLS: usize = 130;
 
@@ -29,9 +30,8 @@ pub(super) struct Sherpa(OfflineTts);
 impl Sherpa {
     pub fn load(files: &Files, mut prepared: Prepared, model: OfflineTtsModelConfig) -> Result<Self, Error> {
         let options = prepared.text("runtime.conf", RUNTIME_OPTIONS)?;
-        // With one thread a run stays on its worker, and there is no pool to spin.
         let provider = Some(format!("cpu:{}", options.display()));
-        let model = OfflineTtsModelConfig { num_threads: 1, provider, ..model };
+        let model = OfflineTtsModelConfig { num_threads: files.threads.get() as i32, provider, ..model };
         let tts = OfflineTts::create(&OfflineTtsConfig { model, max_num_sentences: 1, ..Default::default() });
         tts.filter(|tts| tts.sample_rate() > 0).map(Self).ok_or_else(|| files.unusable("sherpa-onnx refused it"))
     }

@@ -3,16 +3,24 @@
 mod tiny_melo;
 
 use std::env;
+use std::path::Path;
+
+use booth_models::Store;
 
 use super::*;
-use crate::Sound;
 use crate::espeak::Espeak;
+use crate::{Sound, Voice};
+
+fn own(name: &str, store: &Store, lib_dir: &Path) -> OwnVoice {
+    let voice = Voice::find(name).unwrap();
+    OwnVoice { voice, store: store.clone(), lib_dir: lib_dir.into(), threads: NonZeroUsize::new(2).unwrap() }
+}
 
 fn real(name: &str) -> Box<dyn Speaker> {
     let cache = if cfg!(target_os = "macos") { "Library/Caches/booth/models" } else { ".cache/booth/models" };
     let store = Store::new(env::var_os("BOOTH_MODELS_DIR").map_or(env::home_dir().unwrap().join(cache), Into::into));
-    let voice = Voice::find(name).unwrap();
-    load(voice, voice.language, &store, Path::new(env!("BOOTH_LIB_DIR"))).expect("run scripts/test --prepare first")
+    let own = own(name, &store, Path::new(env!("BOOTH_LIB_DIR")));
+    load(&own, own.voice.language).expect("run scripts/test --prepare first")
 }
 
 fn assert_is_speech(sound: &Sound, rate: u32, ms: std::ops::Range<u64>) {
@@ -46,8 +54,12 @@ fn phonemes_keep_the_punctuation_and_the_english_in_chinese() {
 fn melo_is_given_every_word_through_its_lexicon() {
     let dir = tempfile::tempdir().unwrap();
     tiny_melo::write(dir.path());
-    let melo =
-        melo::Melo::load(&Files { model: Voice::find("melo").unwrap().model(), folder: dir.path().into() }).unwrap();
+    let melo = melo::Melo::load(&Files {
+        model: Voice::find("melo").unwrap().model(),
+        folder: dir.path().into(),
+        threads: NonZeroUsize::MIN,
+    })
+    .unwrap();
     let say = |text: &str, speed| melo.speak(text, speed).unwrap();
     let sound = say("UPS 銀行：2%。", 1.0).unwrap();
     assert_eq!(tiny_melo::heard(&sound), "u p s yin hang , bai fen zhi er .");
@@ -60,7 +72,7 @@ fn melo_is_given_every_word_through_its_lexicon() {
 fn a_voice_that_cannot_run_says_why() {
     let dir = tempfile::tempdir().unwrap();
     let store = Store::new(dir.path().into());
-    let refusal = |name, language| load(Voice::find(name).unwrap(), language, &store, dir.path()).err().unwrap();
+    let refusal = |name, language| load(&own(name, &store, dir.path()), language).err().unwrap();
     assert!(refusal("john", Language::EN).to_string().ends_with("booth models fetch piper-john"));
     assert!(refusal("john", Language::ZH).to_string().contains("does not speak Chinese"));
 }

@@ -41,6 +41,8 @@ pub struct System {
     feed: Feed,
     speakers: Option<String>,
     recorder: Option<Recorder>,
+    /// The module that plays the original on the speakers.
+    loopback: Option<u32>,
     streams: Streams,
     volume_keys: VolumeKeys,
     /// Only kept open, under the name [`OWNER`].
@@ -57,13 +59,24 @@ impl Capture for System {
             return Err(Error("another booth is capturing this computer's sound. Stop that one first".into()));
         }
         let (original, streams, volume_keys) = (settings.original, Streams::default(), VolumeKeys::default());
-        let mut system = Self { server, original, feed, speakers: None, recorder: None, streams, volume_keys, _claim };
+        let mut system = Self {
+            server,
+            original,
+            feed,
+            speakers: None,
+            recorder: None,
+            loopback: None,
+            streams,
+            volume_keys,
+            _claim,
+        };
         system.build()?;
         Ok(system)
     }
 
-    fn tend(&mut self) -> Result<Status, Error> {
+    fn tend(&mut self, original: Original) -> Result<Status, Error> {
         let mut sinks = Sinks::read(&mut self.server)?;
+        let has_changed = std::mem::replace(&mut self.original, original) != original;
         let speakers = sinks.speakers().map(name_of);
         // Without speakers ours is the last sink, and making it anew would cut off the programs that play on it.
         self.speakers.take_if(|_| speakers.is_none());
@@ -71,6 +84,8 @@ impl Capture for System {
         if !sinks.default_is_ours() || speakers != self.speakers {
             self.build()?;
             sinks = Sinks::read(&mut self.server)?;
+        } else if has_changed {
+            self.pass_on(&sinks)?;
         }
         let Some(ours) = sinks.ours().filter(|_| !self.recorder.as_ref().is_none_or(Recorder::has_ended)) else {
             return Err(Error("the sound server ended booth's recording".into()));
@@ -107,16 +122,27 @@ impl System {
         // Before the old sink goes, as its note outlasts headphones that drop out for a moment.
         let sinks = Sinks::read(&mut self.server)?;
         sink::remove(&mut self.server)?;
+        self.loopback = None;
         self.volume_keys = VolumeKeys::default();
         self.speakers = sinks.speakers().map(name_of);
         sink::create(&mut self.server, &sinks)?;
         // All is ready before the programs are moved, so that none of their sound is missed.
         self.recorder = Some(Recorder::start(connect(VISITOR)?, &self.feed)?);
-        let speakers = sinks.speakers().filter(|_| self.original != Original::Mute);
-        let loopback = speakers.map(|speakers| sink::pass_on(&mut self.server, speakers, self.original)).transpose()?;
         self.streams = Streams::note(&mut self.server)?;
-        self.streams.to_duck = loopback.filter(|_| self.original == Original::Duck);
+        self.pass_on(&sinks)?;
         Ok(sink::make_default(&mut self.server, CAPTURED_OUTPUT)?)
+    }
+
+    /// Lets through to the speakers as much of the original as is wanted now.
+    fn pass_on(&mut self, sinks: &Sinks) -> Result<(), Error> {
+        if let Some(module) = self.loopback.take() {
+            self.server.attempt(Command::UnloadModule(module))?;
+        }
+        if let Some(speakers) = sinks.speakers().filter(|_| self.original != Original::Mute) {
+            self.loopback = Some(sink::pass_on(&mut self.server, speakers, self.original)?);
+        }
+        self.streams.to_duck = self.loopback.filter(|_| self.original == Original::Duck);
+        Ok(())
     }
 }
 

@@ -22,7 +22,8 @@ pub struct Seen {
 /// A tap that the user has refused reports success, gives zeros, and still mutes the whole machine. So a tap mutes only
 /// on the evidence of sound, and stops when that evidence has gone stale.
 pub struct Plan {
-    original: Original,
+    /// A change holds from the next sound.
+    pub original: Original,
     mutes: bool,
     /// Since when there has been reason to expect sound, and none.
     deaf_since: Option<Instant>,
@@ -105,6 +106,15 @@ mod tests {
         let story = [(1, NEW_OUTPUT), (1, SOUND), (1, NEW_OUTPUT)];
         assert_eq!(rebuilds(&mut Plan::new(Original::Mute), &story), [(0, false), (1, true), (2, true)]);
         assert_eq!(rebuilds(&mut Plan::new(Original::Keep), &story), [(0, false), (2, false)]);
+    }
+
+    #[test]
+    fn the_original_comes_back_and_goes_again_on_request() {
+        let mut plan = Plan::new(Original::Mute);
+        for (original, mutes) in [(Original::Mute, true), (Original::Keep, false), (Original::Duck, true)] {
+            plan.original = original;
+            assert_eq!(rebuilds(&mut plan, &[(3, SOUND)]), [(0, mutes)]);
+        }
     }
 
     #[test]

@@ -9,7 +9,7 @@ use super::hardware::{self, Surroundings};
 use super::plan::{Plan, Seen};
 use super::reader::Reader;
 use super::tap::Tap;
-use crate::capture::{Capture, Error, Feed, Settings, Status};
+use crate::capture::{Capture, Error, Feed, Original, Settings, Status};
 
 /// The capture on macOS.
 pub struct System {
@@ -38,7 +38,8 @@ impl Capture for System {
     }
 
     // Asking each time does what a property listener would, without another callback on another thread.
-    fn tend(&mut self) -> Result<Status, Error> {
+    fn tend(&mut self, original: Original) -> Result<Status, Error> {
+        self.plan.original = original;
         let surroundings = Surroundings::read()?;
         let sound = self.reader.as_ref().map_or(Ok(false), Reader::take_sound)?;
         let has_its_format = self.tap.format().ok() == self.reader.as_ref().map(|reader| reader.format);

@@ -1,6 +1,6 @@
 //! The loopback and the ducking together.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::ducking::{self, Ducking};
 use super::loopback::Loopback;
@@ -17,6 +17,7 @@ pub struct System {
     loopback: Loopback,
     ducking: Option<Ducking<Session>>,
     original: Original,
+    state_folder: PathBuf,
 }
 
 impl Capture for System {
@@ -25,16 +26,15 @@ impl Capture for System {
 
     fn open(settings: &Settings, feed: Feed) -> Result<Self, Error> {
         open_com();
-        let level = match settings.original {
-            Original::Mute => Some(NEARLY_MUTED),
-            Original::Duck => Some(DUCKED),
-            Original::Keep => None,
-        };
-        let ducking = level.map(|level| Ducking::new(&settings.state_folder, level)).transpose()?;
-        Ok(Self { loopback: Loopback::start(feed)?, ducking, original: settings.original })
+        let Settings { original, state_folder } = settings.clone();
+        Ok(Self { ducking: duck(original, &state_folder)?, loopback: Loopback::start(feed)?, original, state_folder })
     }
 
-    fn tend(&mut self) -> Result<Status, Error> {
+    fn tend(&mut self, original: Original) -> Result<Status, Error> {
+        if std::mem::replace(&mut self.original, original) != original {
+            self.restore();
+            self.ducking = duck(original, &self.state_folder)?;
+        }
         self.loopback.check()?;
         if let Some(ducking) = &mut self.ducking {
             self.loopback.set_gain(ducking.lower(sessions()?)?);
@@ -48,12 +48,27 @@ impl Capture for System {
     }
 }
 
-impl Drop for System {
-    fn drop(&mut self) {
+impl System {
+    fn restore(&mut self) {
         self.loopback.set_gain(1.0);
-        if let Some(ducking) = &mut self.ducking {
+        if let Some(mut ducking) = self.ducking.take() {
             // What fails here is still in the notes, for `clear_leftovers`.
             let _ = ducking.restore(&sessions().unwrap_or_default());
         }
     }
+}
+
+impl Drop for System {
+    fn drop(&mut self) {
+        self.restore();
+    }
+}
+
+fn duck(original: Original, state_folder: &Path) -> Result<Option<Ducking<Session>>, Error> {
+    let level = match original {
+        Original::Mute => Some(NEARLY_MUTED),
+        Original::Duck => Some(DUCKED),
+        Original::Keep => None,
+    };
+    level.map(|level| Ducking::new(state_folder, level)).transpose()
 }

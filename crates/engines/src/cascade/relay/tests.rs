@@ -41,9 +41,9 @@ impl Model for Translator {
         self.asked.send(request.clone()).unwrap();
         let _ = self.gate.recv();
         match request.source.as_str() {
-            "down" => Err(Failure { message: "refused".to_owned(), retry: Some(Duration::ZERO) }),
-            "forbidden" => Err(Failure { message: "wrong key".to_owned(), retry: None }),
-            "foreign" => Ok("外语".to_owned()),
+            "down" => Err(Failure { message: "refused".to_owned(), retry: Some(Duration::ZERO), status: None }),
+            "forbidden" => Err(Failure { message: "wrong key".to_owned(), retry: None, status: Some(401) }),
+            "this clause is beyond it," | "foreign" => Ok("外语".to_owned()),
             source => Ok(source.to_uppercase()),
         }
     }
@@ -58,9 +58,14 @@ struct Rig {
 
 impl Rig {
     fn new(lines: &[&'static str], live: bool) -> Self {
+        Self::at(None, lines, live)
+    }
+
+    fn at(cadence: Option<Cadence>, lines: &[&'static str], live: bool) -> Self {
         let ((open, gate), (ask, asked)) = (channel(), channel());
         let (recognizer, model) = (Recognizer(Vec::from(lines).into_iter()), Box::new(Translator { gate, asked: ask }));
-        let relay = Relay::new(recognizer, Some(model), "de-en".parse().unwrap(), Latency::Balanced, live);
+        let manner = Manner { direction: "de-en".parse().unwrap(), latency: Latency::Balanced, cadence, live };
+        let relay = Relay::new(recognizer, Some(model), manner);
         Self { gate: live.then_some(open), relay, asked }
     }
 
@@ -70,10 +75,14 @@ impl Rig {
 
     /// Lets the translator give one answer, and collects what comes of it.
     fn answer(&mut self) -> String {
+        self.answer_after(Duration::ZERO)
+    }
+
+    fn answer_after(&mut self, took: Duration) -> String {
         self.gate.as_ref().unwrap().send(()).unwrap();
-        let (request, answer) = self.relay.worker.as_mut().unwrap().answer(Duration::MAX).unwrap().unwrap();
+        let answer = self.relay.worker.as_mut().unwrap().answer(Duration::MAX).unwrap().unwrap();
         let mut step = Step::default();
-        self.relay.take(request.map(|request| request.over), answer, &mut step).unwrap();
+        self.relay.take(Answer { took, ..answer }, &mut step).unwrap();
         step.events.extend(self.relay.collect().unwrap().events);
         spell(step)
     }
@@ -90,6 +99,8 @@ fn spell(step: Step) -> String {
         Event::Line(Line::Notice(notice)) => {
             format!("[{} {}{}]", notice.name(), notice.active, notice.message.rsplit_once(':').unwrap().1)
         }
+        Event::Line(Line::Policy { policy: None | Some(Cadence::Retranslate) }) => String::new(),
+        Event::Line(Line::Policy { policy: Some(cadence) }) => format!("<{cadence}>"),
         Event::Line(Line::Gap { .. }) => "?".to_owned(),
         Event::Line(Line::Settled { .. }) => "=".to_owned(),
         Event::Line(Line::Segment(Segment { untranslated: true, .. })) => "!#".to_owned(),
@@ -170,4 +181,37 @@ fn captions_ask_nothing_and_the_glossary_outlasts_a_change_of_direction() {
     }
     let terms: Vec<_> = rig.asked.try_iter().map(|request| request.terms).collect();
     assert_eq!(terms, [[("term".to_owned(), "word".to_owned())]]);
+}
+
+#[test]
+fn each_settled_clause_is_translated_once_even_if_its_sentence_ends_meanwhile() {
+    let lines = ["when the bridge was opened|,", ",| nobody", " nobody came#when the bridge was opened, nobody came#"];
+    let mut rig = Rig::at(Some(Cadence::Clauses), &lines, true);
+    assert_eq!(
+        [(); 3].map(|()| rig.step(false)),
+        ["when the bridge was opened<clauses>|,", ",| nobody", " nobody came|"]
+    );
+    assert_eq!([(); 2].map(|()| rig.answer()), ["WHEN THE BRIDGE WAS OPENED,|", " NOBODY CAME#|"]);
+    assert_eq!(rig.asked(), ["when the bridge was opened,", "nobody came"]);
+}
+
+#[test]
+fn a_clause_that_fails_goes_with_the_rest_and_a_sentence_that_its_clauses_cover_asks_no_more() {
+    let mut rig = Rig::at(Some(Cadence::Clauses), &["this clause is beyond it,", " alas##"], false);
+    assert_eq!([(); 2].map(|()| rig.step(false))[1], " alasTHIS CLAUSE IS BEYOND IT, ALAS#|");
+    let mut rig = Rig::at(Some(Cadence::Clauses), &["that is all there is to say.", "##"], false);
+    assert_eq!([(); 2].map(|()| rig.step(false))[1], "#|");
+    assert_eq!(rig.asked().len(), 1);
+}
+
+#[test]
+fn slow_answers_turn_it_to_clauses_between_two_sentences_and_it_says_so() {
+    let mut rig = Rig::new(&["a b", " c", " d", " e", " f", "##", " g h"], true);
+    for _ in 0..5 {
+        rig.step(false);
+        assert!(!rig.answer_after(Duration::from_secs(2)).contains('<'));
+    }
+    rig.step(false);
+    assert!(rig.answer().ends_with("F#<clauses>|"));
+    assert_eq!((rig.step(false).as_str(), rig.relay.is_working()), (" g h|", false));
 }

@@ -12,6 +12,7 @@ const CLOSE: &str = r#"{"type":"session.close"}"#;
 
 fn status(state: State, directions: &str) -> Status {
     Status {
+        policy: None,
         state,
         engine: "test".into(),
         choices: Vec::new(),

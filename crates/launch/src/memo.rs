@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// After this, a model that could not be fetched is tried again.
 const UNREACHABLE_FOR: Duration = Duration::from_secs(24 * 3_600);
 
@@ -16,12 +17,15 @@ const UNREACHABLE_FOR: Duration = Duration::from_secs(24 * 3_600);
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Memo {
     version: u32,
-    /// For each set of model files, the compute time for a second of speech, or what was wrong.
+    /// For each [`fingerprint`], the compute time for a second of speech, or what was wrong.
     checks: BTreeMap<String, Result<f64, String>>,
     /// When each model's download last failed.
     unreachable: BTreeMap<String, SystemTime>,
     #[serde(skip)]
     file: PathBuf,
+    /// It could not be written, so it is kept here alone.
+    #[serde(skip)]
+    is_unsaved: bool,
 }
 
 impl Memo {
@@ -31,11 +35,19 @@ impl Memo {
         Self { version: VERSION, file, ..stored.filter(|memo| memo.version == VERSION).unwrap_or_default() }
     }
 
+    /// Takes in what another booth has found out or forgotten since.
+    pub fn refresh(&mut self) {
+        if let Some(folder) = self.file.parent().filter(|_| !self.is_unsaved) {
+            *self = Self::open(folder);
+        }
+    }
+
     pub fn check(&self, files: &str) -> Option<Result<f64, String>> {
         self.checks.get(files).cloned()
     }
 
     pub fn set_check(&mut self, files: String, outcome: Result<f64, String>) {
+        self.refresh();
         self.checks.insert(files, outcome);
         self.save();
     }
@@ -45,6 +57,7 @@ impl Memo {
     }
 
     pub fn set_unreachable(&mut self, model: &str) {
+        self.refresh();
         self.unreachable.insert(model.to_owned(), SystemTime::now());
         self.save();
     }
@@ -54,10 +67,10 @@ impl Memo {
         let _ = fs::remove_file(&self.file);
     }
 
-    fn save(&self) {
-        if let Err(error) = self.write() {
-            tracing::debug!("cannot write {}: {error}", self.file.display());
-        }
+    fn save(&mut self) {
+        let written =
+            self.write().inspect_err(|error| tracing::debug!("cannot write {}: {error}", self.file.display()));
+        self.is_unsaved = written.is_err();
     }
 
     /// Whole or not at all, as another booth may be reading it.
@@ -71,8 +84,8 @@ impl Memo {
     }
 }
 
-/// Names `files`, and the files in those that are folders, so that a change to any of them gives another name.
-pub fn fingerprint(files: &[PathBuf]) -> String {
+/// Names all that a check depends on: `settings`, which may hold a key, `files`, and the files in those that are folders.
+pub fn fingerprint(settings: impl Hash, files: &[PathBuf]) -> String {
     let within = |path: &PathBuf| match fs::read_dir(path) {
         Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
         Err(_) => vec![path.clone()],
@@ -84,5 +97,25 @@ pub fn fingerprint(files: &[PathBuf]) -> String {
     };
     let mut parts: Vec<String> = files.iter().flat_map(within).filter_map(describe).collect();
     parts.sort();
-    format!("{} {}", env!("CARGO_PKG_VERSION"), parts.join(" "))
+    let mut hasher = DefaultHasher::new();
+    settings.hash(&mut hasher);
+    format!("{} {:x} {}", env!("CARGO_PKG_VERSION"), hasher.finish(), parts.join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_running_booth_learns_what_another_has_forgotten_and_loses_nothing_that_it_has_found() {
+        let dir = tempfile::tempdir().unwrap();
+        let [mut server, mut doctor] = [(); 2].map(|()| Memo::open(dir.path()));
+        server.set_check("cascade".into(), Ok(1.5));
+        doctor.set_unreachable("melo");
+        server.refresh();
+        assert!(server.is_unreachable("melo") && server.check("cascade") == Some(Ok(1.5)));
+        doctor.forget();
+        server.refresh();
+        assert_eq!(server.check("cascade"), None);
+    }
 }
