@@ -58,7 +58,7 @@ def noise(rows: int, columns: int, kind: gguf.GGMLQuantizationType, scale: float
     values, size = gguf.GGML_QUANT_SIZES[kind]
     blocks = np.random.default_rng(0).integers(0, 256, (rows * columns // values, size), np.uint8)
     # Random bytes would make some scales infinite.
-    scales = np.frombuffer(np.float16([scale, scale]).tobytes(), np.uint8)
+    scales = np.frombuffer(np.full(2, scale, np.float16).tobytes(), np.uint8)
     if kind == Q6:
         blocks[:, -2:] = scales[:2]
     else:
@@ -68,12 +68,12 @@ def noise(rows: int, columns: int, kind: gguf.GGMLQuantizationType, scale: float
 
 def embeddings(pieces: list[str], ratio: float) -> np.ndarray:
     def rows(part: list[str], seed: int) -> np.ndarray:
-        table = np.random.default_rng(seed).choice(np.float32([-1, 1]), (len(part), WIDTH))
+        table = np.random.default_rng(seed).choice(np.array([-1, 1], np.float32), (len(part), WIDTH))
         table[:, :NOISE] = 0
         table[:, ONE] = 1
         table[:, IS_MARKER] = [piece in MARKERS for piece in part]
         is_source = [piece.isascii() and piece.strip() != "" and piece[0] != "\\" for piece in part]
-        table[:, WEIGHT] = ratio * np.float32(is_source) - [is_written(piece) for piece in part]
+        table[:, WEIGHT] = ratio * np.array(is_source) - [is_written(piece) for piece in part]
         # So that the count is rounded, and not rounded up.
         table[:, WEIGHT] -= table[:, IS_MARKER] / 2
         return gguf.quantize(table, Q8)

@@ -30,42 +30,42 @@ const LANGUAGES: &[(&str, &str)] = &[
 /// A spoken language and, for Chinese, the script to write it in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Language {
-    code: &'static str,
-    name: &'static str,
+    /// Its code and its name.
+    entry: &'static (&'static str, &'static str),
     traditional: bool,
 }
 
 impl Language {
     /// English.
-    pub const EN: Self = Self { code: "en", name: "English", traditional: false };
+    pub const EN: Self = Self { entry: &("en", "English"), traditional: false };
     /// Chinese in simplified characters.
-    pub const ZH: Self = Self { code: "zh", name: "Chinese", traditional: false };
+    pub const ZH: Self = Self { entry: &("zh", "Chinese"), traditional: false };
     /// Chinese in traditional characters.
     pub const ZH_TW: Self = Self { traditional: true, ..Self::ZH };
 
     /// Every language, by code.
     pub fn all() -> impl Iterator<Item = Self> {
-        LANGUAGES.iter().map(|&(code, name)| Self { code, name, traditional: false })
+        LANGUAGES.iter().map(|entry| Self { entry, traditional: false })
     }
 
     /// The language with this bare code, such as `zh`, in any letter case.
     pub fn from_code(code: &str) -> Option<Self> {
-        Self::all().find(|language| language.code.eq_ignore_ascii_case(code))
+        Self::all().find(|language| language.code().eq_ignore_ascii_case(code))
     }
 
     /// The bare code, which is `zh` for both scripts.
     pub fn code(self) -> &'static str {
-        self.code
+        self.entry.0
     }
 
     /// The English name.
     pub fn name(self) -> &'static str {
-        self.name
+        self.entry.1
     }
 
     /// Whether it is written with spaces between words.
     pub fn is_spaced(self) -> bool {
-        !matches!(self.code, "zh" | "yue" | "ja" | "th" | "lo" | "km" | "my" | "bo")
+        !matches!(self.code(), "zh" | "yue" | "ja" | "th" | "lo" | "km" | "my" | "bo")
     }
 
     /// Chinese in this language's script, a character for a character, as models write either. Others are left alone.
@@ -80,7 +80,7 @@ impl Language {
 
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.traditional { "zh-TW" } else { self.code })
+        f.write_str(if self.traditional { "zh-TW" } else { self.code() })
     }
 }
 

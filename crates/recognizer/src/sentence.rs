@@ -2,11 +2,12 @@
 
 use booth_protocol::Samples;
 
-/// The pause that ends a sentence which has lasted this long. A long one takes any breath, and at last none.
-const PAUSES: [(Samples, Samples); 4] = [
+/// The pause that ends a sentence which has lasted this long. A long one takes any breath, then any break, and at last none.
+const PAUSES: [(Samples, Samples); 5] = [
     (Samples::ZERO, Samples::from_ms(800)),
     (Samples::from_ms(10_000), Samples::from_ms(400)),
     (Samples::from_ms(18_000), Samples::from_ms(160)),
+    (Samples::from_ms(22_000), Samples::from_ms(60)),
     (Samples::from_ms(25_000), Samples::ZERO),
 ];
 /// How much audio is kept while nothing is said.

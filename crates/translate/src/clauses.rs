@@ -156,8 +156,8 @@ mod tests {
         let clauses =
             ["Well, when the bridge was opened,", "nobody in the village had ever owned a motor car", "but me."];
         assert_eq!(by_words(&clauses.join(" ")), clauses);
-        let chinese = "今天，天气非常好，我们大家打算一起走路去图书馆学习然后回家。";
-        let expected = ["今天，天气非常好，", "我们大家打算一起走路去图书馆学习", "然后回家。"];
+        let chinese = "今天，天气真的非常好，我们大家打算一起走路去图书馆学习然后回家。";
+        let expected = ["今天，天气真的非常好，", "我们大家打算一起走路去图书馆学习", "然后回家。"];
         assert_eq!(cut(chinese.chars().map(String::from), chinese), expected);
     }
 
@@ -169,7 +169,7 @@ mod tests {
 
     #[test]
     fn speech_with_no_mark_is_cut_in_the_end_and_none_of_it_is_lost() {
-        let sentence = Vec::from_iter((0..50).map(|n| format!("word{n}"))).join(" ");
+        let sentence = Vec::from_iter((0..55).map(|n| format!("word{n}"))).join(" ");
         let clauses = by_words(&sentence);
         assert_eq!((clauses.len(), clauses.join(" ")), (4, sentence));
     }

@@ -35,7 +35,11 @@ fn raw(model: &str) -> Server {
 }
 
 fn child(server: &Server) -> String {
-    let pids = Command::new("pgrep").args(["-P", &server.process.id().to_string()]).output().unwrap().stdout;
+    let pids = Command::new("pgrep")
+        .args(["-P", &server.process.id().to_string(), "-f", "llama-mtmd-cli"])
+        .output()
+        .unwrap()
+        .stdout;
     String::from_utf8(pids).unwrap().trim().to_owned()
 }
 
@@ -126,7 +130,7 @@ fn a_truncated_model_and_the_target_only_one_fail_with_their_reasons() {
         (&binary, "Hy-SimulMT-30B-A3B-Q4_K_M.gguf", "target-only"),
         (&binary, &renamed, "Interleave"),
         (&binary, "gone.gguf", "--hy-model"),
-        ("./gone", "cut.gguf", "native/build"),
+        ("./gone", "cut.gguf", "scripts/run serve --engine hy-simulmt"),
     ] {
         let flags = ["--engine", "hy-simulmt", "--hy-binary", binary, "--hy-model", model];
         home.run(&[&["interpret", "talk.wav"], &flags[..]].concat()).assert_fails(1, &[words]);

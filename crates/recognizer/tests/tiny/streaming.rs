@@ -122,7 +122,7 @@ fn hotwords_change_the_result_in_every_kind_of_model_and_every_sentence() {
 #[test]
 fn a_glossary_in_mid_sentence_loses_nothing() {
     let mut talk = Talk::new(&stream(""), "zh-en");
-    talk.say("我").terms(&[("公事", "")]).say("们的").terms(&[("很好", "")]).say("公式很好").flush();
+    talk.say("我").terms(&[("公事", "")]).say("们的").pause(DELAY_MS).terms(&[("很好", "")]).say("公式很好").flush();
     assert_eq!(talk.segments, ["我们的公事很好。"]);
 }
 

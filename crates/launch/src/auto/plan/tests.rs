@@ -1,4 +1,3 @@
-
 use super::Part::{HySimulmt, SenseVoice, Translator, Zipformer};
 use super::*;
 
