@@ -5,12 +5,16 @@ use booth_protocol::{Language, is_unspaced};
 use crate::script::weight;
 use crate::words;
 
-/// The [`weight`] from which a clause may end at a mark, before a conjunction, or anywhere: about 5, 8 and 20 words.
-/// A shorter one says too little to be translated rightly, and a longer one keeps the listener waiting.
+/// The [`weight`] from which a clause may end at a mark, before a conjunction, before any phrase, or anywhere: about 5,
+/// 6, 7 and 13 words. A shorter one says too little to be translated rightly. The listener waits for half of a clause
+/// on top of the two seconds that the models take, so a longer one would put them over four seconds behind.
 const AT_MARK: usize = 24;
-const AT_CONJUNCTION: usize = 45;
-const ANYWHERE: usize = 110;
+const AT_CONJUNCTION: usize = 30;
+const AT_PHRASE: usize = 38;
+const ANYWHERE: usize = 72;
 const CONJUNCTIONS: &str = "and but or so because although though while when where which if unless until before after";
+/// Not "of", whose two sides change places in Chinese.
+const PHRASE_OPENERS: &str = "that who whose how why as than to in on at by for from with into about during including";
 const CHINESE_CONJUNCTIONS: [&str; 9] = ["但是", "可是", "所以", "因为", "因為", "然后", "然後", "而且", "如果"];
 /// English words that have a capital only at the start of a sentence.
 const COMMON_WORDS: &str = "a an the this that these those it we you he she they there and but or so because if when \
@@ -74,6 +78,7 @@ fn first_end(text: &str) -> Option<usize> {
         let (clause, rest) = text.split_at(at);
         (ends_with_mark(clause, rest) && weight(clause) >= AT_MARK)
             || (begins_with_conjunction(rest) && weight(clause) >= AT_CONJUNCTION)
+            || (begins_with(PHRASE_OPENERS, rest) && weight(clause) >= AT_PHRASE)
     };
     let mut places = text.char_indices().map(|(at, c)| at + c.len_utf8());
     places.find(ends_here).or((weight(text) >= ANYWHERE).then_some(text.len()))
@@ -94,8 +99,11 @@ fn ends_with_mark(clause: &str, rest: &str) -> bool {
 }
 
 fn begins_with_conjunction(text: &str) -> bool {
-    let word = text.strip_prefix(' ').and_then(|text| text.split(' ').next());
-    word.is_some_and(|word| is_among(CONJUNCTIONS, word)) || CHINESE_CONJUNCTIONS.iter().any(|it| text.starts_with(it))
+    begins_with(CONJUNCTIONS, text) || CHINESE_CONJUNCTIONS.iter().any(|it| text.starts_with(it))
+}
+
+fn begins_with(list: &str, text: &str) -> bool {
+    text.strip_prefix(' ').and_then(|text| text.split(' ').next()).is_some_and(|word| is_among(list, word))
 }
 
 fn is_among(list: &str, word: &str) -> bool {
@@ -162,6 +170,12 @@ mod tests {
     }
 
     #[test]
+    fn a_long_clause_ends_before_a_phrase() {
+        let clauses = ["The harbour master's weekly report warned", "that the old wall had cracked"];
+        assert_eq!(by_words(&clauses.join(" ")), clauses);
+    }
+
+    #[test]
     fn a_number_or_an_abbreviation_is_not_cut() {
         let sentence = "The whole of the new ward that Dr. Li of the U.S. built cost 25,000.50";
         assert_eq!(by_words(sentence), [sentence]);
@@ -171,7 +185,7 @@ mod tests {
     fn speech_with_no_mark_is_cut_in_the_end_and_none_of_it_is_lost() {
         let sentence = Vec::from_iter((0..55).map(|n| format!("word{n}"))).join(" ");
         let clauses = by_words(&sentence);
-        assert_eq!((clauses.len(), clauses.join(" ")), (4, sentence));
+        assert_eq!((clauses.len(), clauses.join(" ")), (5, sentence));
     }
 
     #[test]
