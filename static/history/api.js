@@ -1,6 +1,7 @@
+import { explain } from "../shared/cause.js";
 import { lookUp } from "../shared/words.js";
 
-/** @import { Texts } from "../shared/protocol.js" */
+/** @import { Texts, Why } from "../shared/protocol.js" */
 
 /**
  * @typedef {{ id: string, title: string | null, started_at: string, direction: string, engine: string, duration_ms: number,
@@ -13,10 +14,11 @@ import { lookUp } from "../shared/words.js";
 
 /** A request that came to nothing. */
 export class Failure extends Error {
-  /** @param {string} code @param {string} [message] The server's, in English. */
-  constructor(code, message = "") {
+  /** @param {string} code @param {string} [message] The server's, in English. @param {Why} [why] */
+  constructor(code, message = "", why = undefined) {
     super(message);
     this.code = code;
+    this.why = why;
   }
 
   /** Anything else is a bug, and is thrown on. @param {unknown} error */
@@ -29,9 +31,9 @@ export class Failure extends Error {
     return lookUp("historyErrors", this.code) ?? this.message;
   }
 
-  /** The server's words, where they name a cause that ours cannot. */
+  /** The cause, where the code does not say it all. */
   get detail() {
-    return ["history_failed", "history_newer"].includes(this.code) ? this.message : "";
+    return Object.values(explain(this.why, "")).join(" ").trim();
   }
 
   toString() {
@@ -44,8 +46,8 @@ export async function ask(path, options, form = "json") {
   try {
     const reply = await fetch(`/api/${path}`, options);
     if (reply.ok) return await reply[form]();
-    const { code, message } = await reply.json();
-    throw new Failure(code, message);
+    const { code, message, why } = await reply.json();
+    throw new Failure(code, message, why);
   } catch (error) {
     throw error instanceof Failure ? error : new Failure("unreachable");
   }

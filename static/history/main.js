@@ -1,3 +1,3 @@
 import { HistoryPage } from "./page.js";
 
-new HistoryPage();
+if (location.protocol !== "file:") new HistoryPage();

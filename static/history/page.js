@@ -1,8 +1,9 @@
-import { $, element, setText } from "../shared/dom.js";
+import { $, $$, element, setText } from "../shared/dom.js";
 import { applyLook, speakersLook, watchLook } from "../shared/look.js";
 import { t } from "../shared/words.js";
 import { ask, Failure, pathOf } from "./api.js";
 import { List } from "./list.js";
+import { addressOf, place } from "./place.js";
 import { Transcript } from "./transcript.js";
 import { nameOf } from "./wording.js";
 
@@ -16,6 +17,8 @@ export class HistoryPage {
   #list = new List();
   #transcript = new Transcript();
   #isLoaded = false;
+  /** A hit that is clicked is heard, and one that Back or a reload comes to is not. */
+  #playsOnOpening = false;
   /** @type {Failure | null} Why the list could not be read. */
   #failure = null;
   /** @type {Failure | null} Likewise for the session in the address. */
@@ -27,6 +30,11 @@ export class HistoryPage {
     this.#offer("#export", "#exporting", HistoryPage.#download);
     this.#offer("#delete", "#deleting", (session) => this.#delete(session));
     addEventListener("hashchange", () => this.#open());
+    $("#list").addEventListener("click", ({ target }) => {
+      const href = /** @type {Element} */ (target).closest("a")?.getAttribute("href");
+      this.#playsOnOpening = Boolean(href);
+      if (href === location.hash) void this.#open();
+    });
     addEventListener("visibilitychange", () => document.hidden || this.#refresh());
     watchLook(() => {
       applyLook(speakersLook());
@@ -44,10 +52,6 @@ export class HistoryPage {
     }
   }
 
-  get #place() {
-    return new URLSearchParams(location.hash.slice(1));
-  }
-
   async #refresh() {
     await this.#read(() => this.#list.refresh());
     const { session } = this.#transcript;
@@ -63,16 +67,18 @@ export class HistoryPage {
   }
 
   async #open() {
+    const plays = this.#playsOnOpening;
+    this.#playsOnOpening = false;
     await this.#load();
-    this.#transcript.seek(this.#place.get("sentence"));
+    this.#transcript.seek(place().get("sentence"), plays);
     // On a narrow screen the list has gone, and the focus with it.
     if (this.#transcript.session && !$("#finder").offsetParent) $("#title").focus();
   }
 
   async #load() {
-    const id = this.#place.get("session");
+    const id = place().get("session");
     const result = id ? await ask(pathOf(id)).catch(Failure.from) : null;
-    if (id !== this.#place.get("session")) return;
+    if (id !== place().get("session")) return;
     this.#unopened = result instanceof Failure ? result : null;
     this.#transcript.set(this.#unopened ? null : result);
     this.#render();
@@ -112,7 +118,7 @@ export class HistoryPage {
   async #delete({ id }) {
     await ask(pathOf(id), { method: "DELETE" }, "blob");
     this.#list.replace(id, null);
-    location.replace("#");
+    location.replace(addressOf());
   }
 
   /** @param {Session} session @param {Record<string, string>} fields */
@@ -126,7 +132,7 @@ export class HistoryPage {
 
   #render() {
     if (!this.#isLoaded) return;
-    const [failure, isOpen] = [this.#failure, this.#place.has("session")];
+    const [failure, isOpen] = [this.#failure, place().has("session")];
     const isOff = failure?.code === "history_off";
     // What has been read stays on show through a fault.
     const isBlank = isOff || !this.#list.sessions.length;
@@ -140,6 +146,7 @@ export class HistoryPage {
 
     $("#halves").classList.toggle("open", isOpen);
     $("#no-session").hidden = this.#transcript.session !== null;
+    for (const link of $$("#back, #no-session a")) link.setAttribute("href", addressOf());
     $("#no-session a").hidden = !this.#unopened;
     setText($("#no-session p"), String(this.#unopened ?? (isOpen ? "" : t("choose"))));
     this.#list.render();

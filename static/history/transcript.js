@@ -38,10 +38,12 @@ export class Transcript {
     this.render();
   }
 
-  /** Scrolls to a sentence that a search has found. @param {string | null} id */
-  seek(id) {
+  /** Scrolls to a sentence that a search has found. @param {string | null} id @param {boolean} plays */
+  seek(id, plays) {
     for (const row of $$(".row")) row.classList.toggle("sought", row.dataset.id === id);
-    document.querySelector(".sought")?.scrollIntoView({ block: "center" });
+    const [row] = $$(".sought");
+    row?.scrollIntoView({ block: "center" });
+    if (row && plays && this.session?.has_audio) void this.#toggle(this.session, row);
   }
 
   render() {

@@ -1,6 +1,6 @@
 import { languagesOf } from "../shared/direction.js";
 import { element } from "../shared/dom.js";
-import { t } from "../shared/words.js";
+import { languageName, t } from "../shared/words.js";
 
 /** @import { Session } from "./api.js" */
 
@@ -26,10 +26,9 @@ export function nameOf({ title, preview, started_at }) {
 
 /** @param {string} direction */
 export function directionName(direction) {
-  const names = new Intl.DisplayNames(document.documentElement.lang, { type: "language" });
   const { src, tgt, isCaptions } = languagesOf(direction);
-  const source = src ? names.of(src) : t("detected");
-  return isCaptions || !tgt ? source : `${source} → ${names.of(tgt)}`;
+  const source = src ? languageName(src) : t("detected");
+  return isCaptions || !tgt ? source : `${source} → ${languageName(tgt)}`;
 }
 
 /** Its date and length, then `more`, then what is unusual about it. @param {Session} session @param {...unknown} more */
@@ -52,11 +51,28 @@ export function damageOf({ damage }) {
   return [damage && t("damaged"), missing && t("damagedAt", missing)].filter(Boolean).join(" ");
 }
 
-/** The text, with the words of a search marked. The server also ignores accents and spacing. @param {string} text @param {string} query */
+/** As the server's search folds it: without case, accents, width or spacing. @param {string} letter */
+function fold(letter) {
+  const bare = letter.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f\s]/g, "");
+  return bare.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace("ς", "σ").replace("ß", "ss");
+}
+
+/** The text, with the words of a search marked. @param {string} text @param {string} query */
 export function marked(text, query) {
-  const words = query.split(/\s+/).filter(Boolean).sort((a, b) => b.length - a.length);
-  // As in the search, a word of an alphabet matches only at the beginning of one.
-  const patterns = words.map((word) => (/^\w/.test(word) ? "\\b" : "") + word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  if (!patterns.length) return [text];
-  return text.split(new RegExp(`(${patterns.join("|")})`, "i")).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
+  const letters = [...text];
+  const folded = letters.map(fold);
+  const [whole, owners] = [folded.join(""), folded.flatMap((part, at) => Array(part.length).fill(at))];
+  const isSpaced = (letter = "") => letter < "\u0530" && /[\p{L}\p{N}]/u.test(letter);
+  const isMarked = letters.map(() => false);
+  for (const word of query.split(/\s+/).map((word) => [...word].map(fold).join("")).filter(Boolean)) {
+    for (let at = whole.indexOf(word); at >= 0; at = whole.indexOf(word, at + 1)) {
+      // A word of an alphabet matches only at the beginning of one.
+      if (!isSpaced(word[0]) || !isSpaced(letters[owners[at] - 1])) isMarked.fill(true, owners[at], owners[at + word.length - 1] + 1);
+    }
+  }
+  const starts = letters.map((_, at) => at).filter((at) => at === 0 || isMarked[at] !== isMarked[at - 1]);
+  return starts.map((start, run) => {
+    const part = letters.slice(start, starts[run + 1]).join("");
+    return isMarked[start] ? element("mark", {}, part) : part;
+  });
 }

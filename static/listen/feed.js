@@ -1,17 +1,28 @@
 import { languagesOf } from "../shared/direction.js";
-import { restOfTail, SIDES } from "../shared/text.js";
+import { MISSED, restOfTail, SIDES } from "../shared/text.js";
 
 /** @import { Gap, ServerEvent, Texts } from "../shared/protocol.js" */
 /** @import { Sentence } from "./sentence.js" */
 
-/** Makes sentences of the events. After a cut the server repeats the last twenty, and each is taken only once. */
+/**
+ * @typedef {object} Place How far a listener has come.
+ * @property {string} session
+ * @property {boolean} isOver Whether its end has been seen.
+ * @property {string | null} after The last session whose end is known, or "" if none has ended. Unknown at first.
+ * @property {number} nextTurn
+ * @property {number} nextGap
+ * @property {number | null} nextSegment Unknown until the first, for one who joins late.
+ */
+
+/** Makes sentences of the events. After a cut the server repeats what it has kept, and each is taken only once. */
 export class Feed {
   languages = languagesOf("auto");
-  #session = "";
-  #nextTurn = 0;
-  #nextGap = 0;
-  /** @type {number | null} Unknown until the first, for one who joins late. */
-  #nextSegment = null;
+  /** @type {Place} */
+  place = { session: "", isOver: true, after: null, nextTurn: 0, nextGap: 0, nextSegment: null };
+  /** The server has named the session on this connection. */
+  #isConfirmed = false;
+  /** This connection is the first, and the server is still repeating what came before it. */
+  #isJoining = true;
   /** @type {Sentence | null} */
   #open = null;
   /** @type {Sentence["after"]} */
@@ -29,20 +40,41 @@ export class Feed {
     this.#onGap = onGap;
   }
 
+  /** What to tell the server on connecting. @returns {Record<string, string>} */
+  get bookmark() {
+    return this.place.after === null ? {} : { after: this.place.after };
+  }
+
+  /** Goes on from before a reload. @param {Place} place @param {Sentence | undefined} newest */
+  resume(place, newest) {
+    [this.place, this.#open, this.#isJoining] = [place, newest?.isFinished === false ? newest : null, place.after === null];
+  }
+
+  handleLink() {
+    this.#isConfirmed = false;
+  }
+
   /** @param {ServerEvent} event */
   handle(event) {
+    const { place } = this;
     if ("direction" in event) this.languages = languagesOf(event.direction);
     switch (event.type) {
+      case "status":
+        if (place.after === null || !event.last) place.after = event.last ?? "";
+        return event.missed ? this.#markMissed() : undefined;
       case "started":
-        this.#isUntranslated = false;
-        if (event.session === this.#session) return;
-        this.#close();
-        if (this.#session) this.#break = "newTalk";
-        [this.#session, this.#nextTurn, this.#nextGap, this.#nextSegment] = [event.session, 0, 0, null];
+        [this.#isUntranslated, this.#isConfirmed] = [false, true];
+        if (event.session === place.session) return;
+        if (!place.isOver) this.#markMissed();
+        if (place.session) this.#break = "newTalk";
+        this.place = { ...place, session: event.session, isOver: false, nextTurn: 0, nextGap: 0, nextSegment: this.#isJoining ? null : 0 };
         return;
+      case "pong":
+        this.#isJoining = false;
+        return place.isOver || this.#isConfirmed ? undefined : this.#markMissed();
       case "turn":
-        if (event.i < this.#nextTurn) return;
-        this.#nextTurn = event.i + 1;
+        if (event.i < place.nextTurn) return;
+        place.nextTurn = event.i + 1;
         return this.#change(({ text, tail, turns }) => {
           turns.push(event.i);
           for (const side of SIDES.filter((side) => event[side])) {
@@ -55,22 +87,30 @@ export class Feed {
       case "segment":
         return this.#finish(event);
       case "gap":
-        if (event.id < this.#nextGap) return;
-        this.#nextGap = event.id + 1;
+        if (event.id < place.nextGap) return;
+        place.nextGap = event.id + 1;
         return this.#onGap(event);
       case "notice":
         if (event.code === "no_translator") this.#isUntranslated = event.active;
         return;
       case "stopped":
+        [place.isOver, place.after] = [true, place.session];
         return this.#close();
     }
   }
 
+  /** A talk has ended unseen, and the server no longer has it. */
+  #markMissed() {
+    this.#close();
+    this.place.isOver = true;
+    this.#onGap(MISSED);
+  }
+
   /** @param {Texts & { id: number, untranslated: boolean }} segment */
   #finish({ id, src, tgt, untranslated }) {
-    const expected = this.#nextSegment ?? id;
+    const expected = this.place.nextSegment ?? id;
     if (id < expected) return;
-    this.#nextSegment = id + 1;
+    this.place.nextSegment = id + 1;
     if (id > expected) this.#break = "missed";
     const tail = this.#open?.tail;
     this.#change((sentence) => Object.assign(sentence, { text: { src, tgt }, tail: { src: "", tgt: "" }, isFinished: true, untranslated }));

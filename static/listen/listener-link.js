@@ -23,15 +23,20 @@ export class ListenerLink extends Link {
   /** @type {Fault | null} Why it is down. */
   fault = null;
   #onChange;
+  #query;
 
-  /** @param {{ onEvent: (event: ServerEvent) => void, onChange: () => void }} owner */
-  constructor({ onEvent, onChange }) {
+  /** @param {{ query: () => Record<string, string>, onEvent: (event: ServerEvent) => void, onChange: () => void }} owner */
+  constructor({ query, onEvent, onChange }) {
     super("ws/listen", ListenerLink.PATIENCE, {
       onEvent: (event) => {
         this.fault = null;
         onEvent(event);
       },
-      onUp: onChange,
+      onUp: () => {
+        onChange();
+        // Its answer comes after all that the server repeats.
+        this.send({ type: "ping" });
+      },
       onDown: (wasUp) => {
         if (!wasUp) void this.#askWhy();
         this.fault ??= "link_lost";
@@ -39,12 +44,18 @@ export class ListenerLink extends Link {
       },
     });
     this.#onChange = onChange;
+    this.#query = query;
     this.connect();
     setInterval(() => {
       this.beat();
       this.send({ type: "ping" });
     }, ListenerLink.PING_MS);
     for (const moment of ["online", "visibilitychange"]) addEventListener(moment, () => this.connect());
+  }
+
+  connect() {
+    this.address.search = String(new URLSearchParams(this.#query()));
+    super.connect();
   }
 
   /** A browser does not say why a socket was refused, but a plain request is refused in the same way. */

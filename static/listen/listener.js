@@ -1,6 +1,6 @@
 import { $, $$, element, setChildren, setText } from "../shared/dom.js";
 import { applyLook, speakersLook, watchLook } from "../shared/look.js";
-import { remember, remembered } from "../shared/storage.js";
+import { acrossReloads, remember, remembered } from "../shared/storage.js";
 import { languageOptions, lookUp, t } from "../shared/words.js";
 import { Feed } from "./feed.js";
 import { ListenerLink } from "./listener-link.js";
@@ -18,13 +18,15 @@ export class Listener {
   #voice = new Voice();
   #feed = new Feed((sentence) => this.#reader.show(sentence), (gap) => this.#reader.showGap(gap));
   /** @type {ListenerLink} */
-  #link = new ListenerLink({ onEvent: (event) => this.#handleEvent(event), onChange: () => this.#handleLink() });
+  #link;
   #isLive = false;
-  #wasLive = false;
   /** @type {Map<string, string>} The server's words, by code. */
   #notices = new Map();
 
   constructor() {
+    const kept = acrossReloads(Listener.KEY, () => ({ rows: this.#reader.pack(), place: this.#feed.place }));
+    if (kept) this.#feed.resume(kept.place, this.#reader.unpack(kept.rows));
+    this.#link = new ListenerLink({ query: () => this.#feed.bookmark, onEvent: (event) => this.#handleEvent(event), onChange: () => this.#handleLink() });
     $("#open-settings").onclick = () => /** @type {HTMLDialogElement} */ ($("#settings")).showModal();
     $("#voice").onclick = () => {
       this.#voice.toggle();
@@ -48,12 +50,13 @@ export class Listener {
   #change(changes) {
     this.#settings = { ...this.#settings, ...changes };
     this.#renderSettings();
-    remember(Listener.KEY, this.#settings);
+    remember(Listener.KEY, changes);
   }
 
   /** The server says all of this afresh on each connection. */
   #handleLink() {
     this.#isLive = false;
+    this.#feed.handleLink();
     this.#notices.clear();
     if (this.#voice.isOn) this.#link.send({ type: "tts", on: true });
     if (!this.#link.isUp) this.#render();
@@ -64,8 +67,7 @@ export class Listener {
     this.#feed.handle(event);
     if (event.type === "speech") this.#voice.add(event, this.#reader.rowsOf(event.turns));
     if (event.type === "skipped") this.#voice.handleSkipped(event, this.#reader.rowsOf(event.turns));
-    if (event.type === "interrupted") this.#voice.silence();
-    if (event.type === "started") this.#isLive = this.#wasLive = true;
+    if (event.type === "started") this.#isLive = true;
     if (event.type === "stopped") {
       this.#isLive = false;
       this.#notices.clear();
@@ -80,9 +82,10 @@ export class Listener {
   }
 
   get #state() {
+    if (this.#link.fault === "link_expired") return "outdated";
     if (!this.#link.isUp) return this.#link.fault ? "offline" : "connecting";
     if (this.#isLive) return "live";
-    return this.#wasLive ? "ended" : "waiting";
+    return this.#feed.place.session ? "ended" : "waiting";
   }
 
   #renderSettings() {
@@ -102,7 +105,7 @@ export class Listener {
     setText($("#welcome p"), t(`${state}Text`));
 
     const codes = [...this.#notices.keys()].filter((code) => isOn || !code.startsWith("voice_"));
-    if (this.#link.fault) codes.push(this.#link.fault);
+    if (this.#link.fault && !(state === "outdated" && this.#reader.isEmpty)) codes.push(this.#link.fault);
     if (state === "ended" && !this.#reader.isEmpty) codes.push("speaker_stopped");
     // Several codes share their words.
     const reasons = new Set(codes.map((code) => lookUp("listenerNotices", code) ?? this.#notices.get(code) ?? ""));

@@ -2,4 +2,4 @@ import { Listener } from "./listener.js";
 import { startOverlay } from "./overlay.js";
 
 if (location.pathname.endsWith("/overlay")) startOverlay();
-else new Listener();
+else if (location.protocol !== "file:") new Listener();

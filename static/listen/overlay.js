@@ -1,69 +1,139 @@
 import { languagesOf } from "../shared/direction.js";
-import { $, element, setChildren } from "../shared/dom.js";
+import { $, element } from "../shared/dom.js";
 import { applyLook, speakersLook } from "../shared/look.js";
 import { t } from "../shared/words.js";
+import { Column } from "./column.js";
 import { Feed } from "./feed.js";
 import { ListenerLink } from "./listener-link.js";
 import { hasText, paragraph } from "./sentence.js";
 
+/** @import { Texts } from "../shared/protocol.js" */
 /** @import { Sentence } from "./sentence.js" */
+
+/** One language's sentences, from the first that has not left the screen. */
+class Track {
+  /** More than this wait only after a long cut, and the stream has moved on by then. */
+  static MOST_SENTENCES = 30;
+
+  /** @type {Sentence[]} */
+  sentences = [];
+  #sideOf;
+
+  /** @param {HTMLElement} box @param {number} lines @param {(sentence: Sentence) => keyof Texts | null} sideOf */
+  constructor(box, lines, sideOf) {
+    this.column = new Column(box, lines);
+    this.#sideOf = sideOf;
+  }
+
+  /** @param {Sentence} sentence */
+  show(sentence) {
+    const side = this.#sideOf(sentence);
+    this.sentences = this.sentences.filter((other) => other !== sentence);
+    if (side && hasText(sentence, [side])) this.sentences.push(sentence);
+    if (this.sentences.length > Track.MOST_SENTENCES) this.sentences.splice(1, Track.MOST_SENTENCES / 2, gapSentence());
+    this.#render();
+  }
+
+  /** Says whether all has been read. @param {number} seconds */
+  advance(seconds) {
+    const isRead = this.column.advance(seconds);
+    if (this.column.hasSpentFirst) this.#dropFirst();
+    return isRead;
+  }
+
+  dropFinished() {
+    while (this.sentences[0]?.isFinished) this.#dropFirst();
+  }
+
+  #dropFirst() {
+    this.column.forgetFirst();
+    this.sentences.shift();
+    this.#render();
+  }
+
+  #render() {
+    this.column.set(this.sentences.map((sentence) => paragraph(sentence, this.#sideOf(sentence) ?? "src")));
+  }
+}
+
+/** As subtitles mark it, in no language, since viewers may not read the interface's. @returns {Sentence} */
+function gapSentence() {
+  return { text: { src: "[…]", tgt: "[…]" }, tail: { src: "", tgt: "" }, languages: languagesOf("en-en"), turns: [], isFinished: true };
+}
 
 /** The newest lines over a video. It shows no notices, since they would go out in the stream. */
 class Overlay {
   /** Each number of the query: its least, its default and its most. */
   static NUMBERS = { size: [12, 40, 200], lines: [1, 2, 10], hold: [0, 8, 3600] };
+  static TICK_MS = 100;
 
   #box = $("#overlay");
-  /** @type {Sentence[]} */
-  #recent = [];
-  #clearing = 0;
+  #tracks;
+  #holdMs;
+  /** Until the server has said all that it repeats to a newcomer. */
+  #isJoining = true;
+  #tickedAt = performance.now();
+  #busyAt = performance.now();
 
   /** Throws words for the user if the query is wrong. @param {URLSearchParams} query */
   constructor(query) {
+    const known = [...Object.keys(Overlay.NUMBERS), "text"];
+    const unknown = [...query.keys()].find((name) => !known.includes(name));
+    if (unknown !== undefined) throw new Error(t("badOption", unknown, known.join(", ")));
     const [size, lines, hold] = Object.entries(Overlay.NUMBERS).map(([name, [least, usual, most]]) => {
       const value = Number(query.get(name) || usual);
       if (!Number.isInteger(value) || value < least || value > most) throw new Error(t("badNumber", name, least, most));
       return value;
     });
-    this.lines = lines;
-    this.holdMs = hold * 1000;
-    this.text = query.get("text") || "translation";
-    if (!["translation", "source", "both"].includes(this.text)) throw new Error(t("badText"));
-    this.#box.style.cssText = `--size: ${size}px; --lines: ${lines}`;
-    $(".src", this.#box).hidden = this.text !== "both";
+    const text = query.get("text") || "translation";
+    if (!["translation", "source", "both"].includes(text)) throw new Error(t("badText"));
+    this.#holdMs = hold * 1000 || Infinity;
+    this.#box.style.cssText = `--size: ${size}px; --lines: ${lines}; visibility: hidden`;
+    $(".src", this.#box).hidden = text !== "both";
+    const mainSide = (/** @type {Sentence} */ sentence) => (text === "source" || sentence.languages.isCaptions ? "src" : "tgt");
+    this.#tracks = [
+      new Track($(".tgt", this.#box), lines, mainSide),
+      new Track($(".src", this.#box), lines, (sentence) => (text === "both" && mainSide(sentence) === "tgt" ? "src" : null)),
+    ];
+    setInterval(() => this.#tick(), Overlay.TICK_MS);
   }
 
   /** @param {Sentence} sentence */
   show(sentence) {
-    const earlier = this.#recent.filter((other) => other !== sentence);
-    if (!hasText(sentence) && earlier.length === this.#recent.length) return;
-    this.#recent = [...earlier.slice(-this.lines), sentence].filter((recent) => hasText(recent));
-    this.#render();
-    clearTimeout(this.#clearing);
-    if (!this.holdMs) return;
-    this.#clearing = setTimeout(() => {
-      this.#recent = [];
-      this.#render();
-    }, this.holdMs);
+    if (!hasText(sentence) && !this.#tracks.some((track) => track.sentences.includes(sentence))) return;
+    for (const track of this.#tracks) track.show(sentence);
+    if (!this.#isJoining) this.#wake();
   }
 
-  /** As subtitles mark it, in no language, since viewers may not read the interface's. */
   showGap() {
-    const open = this.#recent.filter(({ isFinished }) => !isFinished);
-    this.show({ text: { src: "[…]", tgt: "[…]" }, tail: { src: "", tgt: "" }, languages: languagesOf("en-en"), turns: [], isFinished: true });
-    for (const sentence of open) this.show(sentence);
+    const open = new Set(this.#tracks.flatMap((track) => track.sentences).filter(({ isFinished }) => !isFinished));
+    for (const sentence of [gapSentence(), ...open]) this.show(sentence);
   }
 
-  #render() {
-    /** @type {Element[][]} */
-    const [main, beneath] = [[], []];
-    for (const sentence of this.#recent) {
-      const side = this.text === "source" || sentence.languages.isCaptions ? "src" : "tgt";
-      if (hasText(sentence, [side])) main.push(paragraph(sentence, side));
-      if (this.text === "both" && side === "tgt" && hasText(sentence, ["src"])) beneath.push(paragraph(sentence, "src"));
+  /** What was said before the overlay came has been on the screen already, and may have cleared long ago. */
+  handleCaughtUp() {
+    if (!this.#isJoining) return;
+    this.#isJoining = false;
+    for (const track of this.#tracks) {
+      if (this.#holdMs < Infinity) track.dropFinished();
+      track.column.skipToEnd();
     }
-    setChildren(this.#box.children[0], main);
-    setChildren(this.#box.children[1], beneath);
+    if (this.#holdMs === Infinity) this.#wake();
+  }
+
+  #wake() {
+    this.#busyAt = performance.now();
+    this.#box.style.visibility = "";
+  }
+
+  #tick() {
+    const [before, now] = [this.#tickedAt, (this.#tickedAt = performance.now())];
+    if (this.#box.style.visibility) return;
+    const areRead = this.#tracks.map((track) => track.advance((now - before) / 1000));
+    if (!areRead.every(Boolean)) this.#busyAt = Math.max(this.#busyAt, now + Overlay.TICK_MS * 2 - this.#holdMs);
+    if (now - this.#busyAt < this.#holdMs) return;
+    this.#box.style.visibility = "hidden";
+    for (const track of this.#tracks) track.dropFinished();
   }
 }
 
@@ -75,7 +145,14 @@ export function startOverlay() {
   try {
     const overlay = new Overlay(new URLSearchParams(location.search));
     const feed = new Feed((sentence) => overlay.show(sentence), () => overlay.showGap());
-    new ListenerLink({ onEvent: (event) => feed.handle(event), onChange: () => {} });
+    new ListenerLink({
+      query: () => ({ ...feed.bookmark, overlay: "1" }),
+      onEvent: (event) => {
+        feed.handle(event);
+        if (event.type === "pong") overlay.handleCaughtUp();
+      },
+      onChange: () => feed.handleLink(),
+    });
   } catch (error) {
     $("#overlay").replaceChildren(element("p", { className: "notice" }, /** @type {Error} */ (error).message));
   }

@@ -18,6 +18,8 @@ export class Reader {
   #list = $("#rows");
   /** @type {{ sentence: Sentence, block: HTMLElement, row: HTMLElement }[]} */
   #shown = [];
+  /** @type {WeakMap<Element, Sentence | Gap>} What each child of the list shows. */
+  #contents = new WeakMap();
   #following = true;
   #scrollTop = 0;
   #announcement = 0;
@@ -36,6 +38,16 @@ export class Reader {
     return !this.#list.children.length;
   }
 
+  pack() {
+    return [...this.#list.children].flatMap((child) => this.#contents.get(child) ?? []);
+  }
+
+  /** Returns the newest sentence. @param {(Sentence | Gap)[]} contents */
+  unpack(contents) {
+    for (const content of contents) this["reason" in content ? "showGap" : "show"](/** @type {Sentence & Gap} */ (content));
+    return this.#shown.at(-1)?.sentence;
+  }
+
   /** @param {Sentence} sentence */
   show(sentence) {
     let newest = this.#shown.at(-1);
@@ -43,6 +55,7 @@ export class Reader {
       if (!hasText(sentence)) return;
       const row = element("div", { className: "row texts" });
       this.#shown.push((newest = { sentence, row, block: this.#list.appendChild(element("div", {}, row)) }));
+      this.#contents.set(newest.block, sentence);
       this.#trim();
     }
     const { block, row } = newest;
@@ -60,6 +73,7 @@ export class Reader {
   showGap(gap) {
     const [mark, newest] = [gapMark(gap), this.#shown.at(-1)];
     const row = element("div", { className: "row" }, mark);
+    this.#contents.set(row, gap);
     if (newest && !newest.sentence.isFinished) newest.block.before(row);
     else this.#list.append(row);
     this.#trim();

@@ -1,25 +1,27 @@
-import { isCaptions, parseDirection } from "../shared/direction.js";
 import { $, $$ } from "../shared/dom.js";
 import { applyLook, SYSTEM_IS_DARK } from "../shared/look.js";
+import { acrossReloads } from "../shared/storage.js";
 import { Capture } from "./capture.js";
 import { listDevices } from "./devices.js";
 import { copyReport, diagnose, renderDiagnostics } from "./diagnostics.js";
+import { isDownloadFault } from "./downloads.js";
 import { EchoWatch } from "./echo.js";
 import { FloatingCaptions } from "./floating.js";
 import { Glossary } from "./glossary.js";
 import { Input } from "./input.js";
 import { NOTICES } from "./notice-kinds.js";
 import { Notices } from "./notices.js";
+import { directionsOnShow, isTranslated } from "./offer.js";
 import { Playback } from "./playback.js";
 import { Session } from "./session.js";
-import { loadSettings, saveSettings } from "./settings.js";
+import { loadSettings, overruled, saveSettings } from "./settings.js";
 import { toPcm } from "./signal.js";
 import { SpeakerLink } from "./speaker-link.js";
 import { Transcript } from "./transcript.js";
 import { View } from "./view.js";
 
-/** @import { ServerEvent, Source, Status } from "../shared/protocol.js" */
-/** @import { SessionWishes } from "./session.js" */
+/** @import { Fault, ServerEvent, Source, Status } from "../shared/protocol.js" */
+/** @import { KeptSession, SessionWishes } from "./session.js" */
 /** @import { Settings } from "./settings.js" */
 
 /** Wires the parts together: the user's controls one way, and the server's events the other. */
@@ -27,7 +29,7 @@ export class App {
   static LATENCIES = ["low", "balanced", "sentence"];
   /** Arrow keys choose each language that they pass, and the engine should not have to follow them all. */
   static SETTLE_MS = 300;
-  static INPUT_FAULTS = [...Object.values(Capture.FAULTS).flat(), "tab_ended"];
+  static INPUT_FAULTS = [...Object.values(Capture.FAULTS).flat(), "tab_ended", "paused_by_reload"];
   /** How long it is said that a change of source failed, while the session goes on with the old one. */
   static FAILED_CHANGE_MS = 20_000;
 
@@ -42,6 +44,8 @@ export class App {
     rebuild: () => this.link.send({ type: "rebuild" }),
     resumeVoice: () => this.change({ voice: true }),
     muteVoice: () => this.change({ voice: false }),
+    takeBetter: ({ better }) => this.change({ direction: better }),
+    openAudience: () => $("#audience").showPopover(),
     chooseTab: () => this.#listenTo("tab"),
     chooseMicrophone: () => {
       $("#settings").showPopover();
@@ -80,6 +84,7 @@ export class App {
       this.#awaitedInterrupts = this.#reportedSkips = 0;
       this.#playedByServer = [];
     },
+    onCut: () => this.transcript.markCut(),
     onEnd: () => {
       this.input.close();
       this.#keepScreenOn();
@@ -113,17 +118,19 @@ export class App {
   #reportedSkips = 0;
   #reportedDrop = 0;
   #syncTimer = 0;
+  /** @type {KeptSession | null} The session from before a reload, until its source is open again. */
+  #inherited = null;
   /** @type {Promise<WakeLockSentinel | void> | undefined} */
   #wakeLock;
 
   constructor() {
-    $("#start").onclick = () => this.#pressStart();
+    $("#start").onclick = ({ detail: clicks }) => clicks > 1 || this.#pressStart();
     $("#voice").onclick = () => this.change({ voice: !this.voiceIsOn });
     $("#interrupt").onclick = () => this.#interrupt();
     $("#rebuild").onclick = () => this.link.send({ type: "rebuild" });
     $("#copy-report").onclick = () => copyReport(diagnose(this));
     $("#diagnostics").addEventListener("beforetoggle", () => renderDiagnostics(diagnose(this)));
-    $("#float").onclick = () => this.floating.toggle().catch(({ message }) => this.notices.raiseBriefly("float_failed", message));
+    $("#float").onclick = () => this.floating.toggle().catch(({ message }) => this.notices.raiseBriefly("float_failed", { message }));
     $("#float").hidden = !FloatingCaptions.isPossible;
     for (const button of /** @type {HTMLButtonElement[]} */ ($$("#sources button"))) {
       button.disabled = button.value === "tab" && !Capture.canOpenTab;
@@ -140,20 +147,34 @@ export class App {
     );
     document.addEventListener("visibilitychange", () => this.#keepScreenOn());
     SYSTEM_IS_DARK.addEventListener("change", () => applyLook(this.settings));
-    // Or the server would keep the session for a page that is not coming back.
-    addEventListener("pagehide", () => this.session.phase === "idle" || this.session.abandon());
+    // After a reload, a browser may let sound begin only once the user has touched the page.
+    addEventListener("pointerdown", () => this.input.capture?.context.resume());
 
     this.#view.renderSettings();
+    this.#takeOver();
     void this.#listDevices();
     this.#tick();
     setInterval(() => this.#tick(), 100);
+  }
+
+  /** Goes on from where this tab was before a reload, or before it went to another page. */
+  #takeOver() {
+    const kept = acrossReloads("booth.talk.v1", () => ({ rows: this.transcript.pack(), session: this.session.pack() ?? this.#inherited }));
+    this.transcript.unpack(kept?.rows ?? []);
+    if (!kept?.session) return;
+    // A microphone that opened by itself long after would be a surprise.
+    if (Date.now() - kept.session.heardUntil > Session.RESUME_WITHIN_MS) return this.transcript.markCut();
+    if (kept.session.isStopping) return this.session.start(kept.session);
+    this.#inherited = kept.session;
+    if (this.source === "tab") this.notices.raise("paused_by_reload");
+    else this.#listenTo(this.source);
   }
 
   /** The settings, where the server offers them, and its defaults otherwise. @returns {SessionWishes} */
   get wishes() {
     const { settings, status } = this;
     return {
-      direction: status?.directions.includes(settings.direction) ? settings.direction : (status?.direction ?? "zh-en"),
+      direction: directionsOnShow(status).includes(settings.direction) ? settings.direction : (status?.direction ?? "zh-en"),
       latency: App.LATENCIES.includes(settings.latency) ? settings.latency : (status?.latency ?? "balanced"),
       tts: this.voiceIsOn,
     };
@@ -172,14 +193,14 @@ export class App {
   /** Whether there is a voice to take the place of a tab's own sound. */
   get #voiceSpeaks() {
     const isDown = this.notices.codes.some((code) => ["voice_down", "no_translator"].includes(code));
-    return this.voiceIsOn && !isDown && !isCaptions(parseDirection(this.wishes.direction));
+    return this.voiceIsOn && !isDown && isTranslated(this.status, this.wishes.direction);
   }
 
   /** @param {Partial<Settings>} changes */
   change(changes) {
     const before = this.settings;
     this.settings = { ...before, ...changes };
-    saveSettings(this.settings);
+    saveSettings(changes);
     if ("voice" in changes || "output" in changes || "source" in changes) {
       this.#heardItself = false;
       this.#echo = new EchoWatch();
@@ -187,7 +208,7 @@ export class App {
     }
     // On the computer's sound, booth would hear whatever this page played.
     if (!this.voiceIsOn || this.source === "system") this.playback?.silence();
-    if (this.settings.voice !== before.voice || "microphone" in changes) this.input.reopenMicrophone();
+    if (this.settings.voice !== before.voice || "microphone" in changes) this.input.changeMicrophone();
     if ("output" in changes) void this.#routeOutput();
     clearTimeout(this.#syncTimer);
     this.#syncTimer = setTimeout(() => this.session.sync(), App.SETTLE_MS);
@@ -198,7 +219,8 @@ export class App {
   #pressStart() {
     const { session, input } = this;
     if (session.phase === "running") this.#stop();
-    else if (session.phase === "stopping") this.#abandon();
+    else if (session.canAbandon) this.#abandon();
+    else if (session.phase === "stopping") return;
     else if (input.isWanted) input.close();
     else this.#listenTo(this.source);
     this.#view.render();
@@ -228,7 +250,8 @@ export class App {
     if (source !== this.source) this.change({ source });
     if (this.session.phase === "idle") {
       this.skippedPhrases = this.#reportedDrop = 0;
-      this.session.start();
+      this.session.start(this.#inherited);
+      this.#inherited = null;
     } else this.session.sync();
     this.#nameDevice();
     this.#keepScreenOn();
@@ -240,7 +263,7 @@ export class App {
     const isRunning = this.session.phase === "running";
     const goesOn = isRunning && !(this.source === "mic" && Capture.FAULTS.mic.includes(code));
     this.notices.clear(...App.INPUT_FAULTS.filter((other) => other !== code));
-    this.notices.raise(code, { message, until: goesOn ? performance.now() + App.FAILED_CHANGE_MS : Infinity });
+    this.notices.raise(code, { message }, { until: goesOn ? performance.now() + App.FAILED_CHANGE_MS : Infinity });
     if (code === "mic_denied" && isRunning && !goesOn) this.#stop();
   }
 
@@ -369,7 +392,7 @@ export class App {
         this.#awaitedInterrupts = Math.max(0, this.#awaitedInterrupts - 1);
         return this.#markPlayedByServer([]);
       case "notice":
-        return event.active ? notices.raise(event.code, { ...event, fromServer: true }) : notices.clear(event.code);
+        return event.active ? notices.raise(event.code, event, { fromServer: true }) : notices.clear(event.code);
       case "error":
         return this.#handleRefusal(event);
     }
@@ -387,20 +410,24 @@ export class App {
 
   /** @param {Status} status */
   #handleStatus(status) {
-    const offerChanged = status.directions.join() !== this.status?.directions.join();
+    const [before, inTalk] = [this.wishes.direction, this.session.phase === "idle" ? null : this.status];
     this.status = status;
+    const changes = overruled(this.settings, status, inTalk);
+    if (changes) this.change(changes);
     if (status.state === "ready") this.notices.clear("busy");
-    if (status.state === "failed") this.notices.raise("engine_failed", { message: status.message });
+    if (status.state === "failed" && !isDownloadFault(status.why)) this.notices.raise("engine_failed", { why: status.why, message: status.message });
     else this.notices.clear("engine_failed");
+    if (status.stale_overlay) this.notices.raise("stale_overlay", {}, { fromServer: true });
+    else this.notices.clear("stale_overlay");
     // Another engine may offer other directions, and the session has to be in the one on show.
-    if (offerChanged) this.session.sync();
+    if (this.wishes.direction !== before) this.session.sync();
     this.#view.renderOffer();
   }
 
-  /** @param {{ code: string, message: string }} refusal */
-  #handleRefusal({ code, message }) {
+  /** @param {Fault & { code: string }} refusal */
+  #handleRefusal({ code, ...fields }) {
     if (code === "busy") return this.notices.raise(code);
-    if (!NOTICES[code]?.mended) this.notices.raiseBriefly(code, message);
+    if (!NOTICES[code]?.mended) this.notices.raiseBriefly(code, fields);
   }
 
   /** @param {number} count @param {HTMLElement[]} rows */

@@ -6,6 +6,7 @@ import { copyFrom } from "./clipboard.js";
 export class Audience {
   /** @type {"shared" | "notShared" | "shareUnknown" | null} */
   #sharing = null;
+  #connection = 0;
 
   constructor() {
     for (const address of $$(".address")) {
@@ -13,16 +14,19 @@ export class Audience {
       link.textContent = link.href;
       $("button", address).onclick = () => copyFrom($("button", address), link.href);
     }
-    // Each run of booth has another link.
-    $("#audience").addEventListener("beforetoggle", ({ newState }) => newState === "open" && this.#askForLink());
   }
 
-  /** @param {number} listeners */
-  render(listeners) {
+  /** @param {number} listeners @param {number} connection Counts them, and is 0 while there is none. */
+  render(listeners, connection) {
+    // Each run of booth has another link.
+    if (connection !== this.#connection) {
+      [this.#connection, this.#sharing] = [connection, connection ? null : "shareUnknown"];
+      if (connection) void this.#askForLink();
+    }
     setText($("#listeners"), t(/** @type {const} */ (["noListeners", "oneListener"])[listeners] ?? "listeners", listeners));
     setText($("#open-audience span"), listeners ? String(listeners) : "");
     setText($("#share-text"), this.#sharing ? t(this.#sharing) : "");
-    $("#qr").hidden = $("#share-address").hidden = this.#sharing !== "shared";
+    for (const part of $$("#qr, #share-address, #shared-overlay-name, #shared-overlay")) part.hidden = this.#sharing !== "shared";
   }
 
   async #askForLink() {
@@ -31,6 +35,8 @@ export class Audience {
       if (!reply.ok) return void (this.#sharing = reply.status === 404 ? "notShared" : "shareUnknown");
       const { url, qr } = await reply.json();
       Object.assign($("#share-address a"), { href: url, textContent: url });
+      const overlay = url.replace(/listen$/, "overlay");
+      Object.assign($("#shared-overlay a"), { href: overlay, textContent: overlay });
       $("#qr").replaceChildren(Object.assign(new Image(), { alt: t("qr"), src: `data:image/svg+xml,${encodeURIComponent(qr)}` }));
       this.#sharing = "shared";
     } catch {

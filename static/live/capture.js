@@ -11,6 +11,8 @@ export class Capture {
   /** The codes for: refused, nothing to hear, anything else. */
   static FAULTS = { mic: ["mic_denied", "mic_missing", "mic_failed"], tab: ["tab_refused", "tab_without_audio", "tab_failed"] };
   static UNPROCESSED = { autoGainControl: false, noiseSuppression: false, echoCancellation: false };
+  /** A stream that has just been connected gives silence at first. */
+  static WARM_UP_MS = 300;
   static canOpenTab = "suppressLocalAudioPlayback" in (navigator.mediaDevices?.getSupportedConstraints() ?? {});
 
   gain = new Gain();
@@ -120,6 +122,24 @@ export class Capture {
     this.lastFrameAt = performance.now();
     // A tab is at the level that its maker chose, and the gain would only lift its music and its pauses.
     this.onFrame(this.source === "mic" ? this.gain.apply(heard) : heard, played);
+  }
+
+  /** Goes on from one sample to the next, in the frame that is being filled. @param {CaptureWishes} wishes */
+  async changeMicrophone(wishes) {
+    const stream = await Capture.#askForMicrophone(wishes);
+    let unused = stream;
+    try {
+      const node = this.context.createMediaStreamSource(stream);
+      node.connect(new GainNode(this.context, { gain: 0 })).connect(this.context.destination);
+      await new Promise((done) => setTimeout(done, Capture.WARM_UP_MS));
+      if (!this.tap.port.onmessage) return;
+      node.disconnect();
+      node.connect(this.tap);
+      this.nodes[0].disconnect();
+      [unused, this.stream, this.track, this.nodes[0]] = [this.stream, stream, stream.getAudioTracks()[0], node];
+    } finally {
+      for (const track of unused.getTracks()) track.stop();
+    }
   }
 
   /** Whether a tab's own sound is heard. @param {boolean} audible */

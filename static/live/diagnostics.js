@@ -1,4 +1,5 @@
-import { $, element, setText } from "../shared/dom.js";
+import { explain } from "../shared/cause.js";
+import { $, element, setChildren, setText } from "../shared/dom.js";
 import { seconds, t } from "../shared/words.js";
 import { copyFrom } from "./clipboard.js";
 import { BYTES_PER_MS } from "./signal.js";
@@ -43,9 +44,10 @@ export function diagnose({ session, link, source, input: { capture }, playback, 
     counts: session.counts,
     engine: status?.engine ?? "",
     choices: status?.choices ?? [],
+    reasons: status?.reasons ?? [],
     glossaryTerms: glossary.terms,
     listeners: status?.listeners ?? 0,
-    state: status?.state ?? "",
+    state: link.isUp ? (notices.isDeaf ? "silent" : (status?.state ?? "")) : "offline",
     voice: status?.voice?.name ?? "",
     dump: status?.dump ? status.dump + (session.id ? `/${session.id}.wav` : "") : null,
   };
@@ -108,9 +110,10 @@ export function renderDiagnostics(now) {
   });
   setText($("#dump"), now.dump ?? t("off"));
 
-  const choices = $("#choices ul");
-  $("#choices").hidden = !now.choices.length;
-  if (choices.textContent !== now.choices.join("")) choices.replaceChildren(...now.choices.map((choice) => element("li", {}, choice)));
+  $("#choices").hidden = !now.reasons.length;
+  const used = now.reasons.filter(({ cause }) => !cause).map(({ part }) => part);
+  const passedOver = now.reasons.flatMap(({ part, cause, why }) => (cause ? t("notUsed", part, explain(why, "").words || cause) : []));
+  setChildren($("#choices ul"), [t("used", used.join(" + ")), ...passedOver].map((line) => element("li", {}, line)));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { explain } from "../shared/cause.js";
 import { $, setAttribute, setText } from "../shared/dom.js";
 import { t } from "../shared/words.js";
 import { Glossary } from "./glossary.js";
@@ -6,11 +7,15 @@ import { Glossary } from "./glossary.js";
 
 /** The glossary's panel. */
 export class GlossaryEditor {
+  static MOST_FILE_BYTES = 4 << 20;
+
   #area = /** @type {HTMLTextAreaElement} */ ($("#terms"));
   /** What the last file took the place of. */
   #replaced = "";
   /** @type {Glossary["fault"]} */
   #fileFault = null;
+  /** @type {Glossary["fileTerms"] | null} */
+  #listed = null;
   #glossary;
 
   /** @param {Glossary} glossary */
@@ -20,7 +25,7 @@ export class GlossaryEditor {
     this.#area.oninput = () => this.#edit(this.#area.value);
     $("#load-terms").onclick = () => picker.click();
     picker.onchange = () => {
-      if (picker.files?.length) this.#loadFile(picker.files[0]);
+      if (picker.files?.length) void this.#loadFile(picker.files[0]);
       // Or the same file could not be chosen again once it is mended.
       picker.value = "";
     };
@@ -35,7 +40,7 @@ export class GlossaryEditor {
 
   /** @param {Status | null} status Null while there is no connection. */
   render(status) {
-    const { typed, terms } = this.#glossary;
+    const { typed, terms, fileTerms } = this.#glossary;
     const fault = this.#fileFault ?? this.#glossary.fault;
     if (this.#area.value !== typed) this.#area.value = typed;
     setAttribute(this.#area, "aria-invalid", Boolean(this.#glossary.fault));
@@ -44,8 +49,15 @@ export class GlossaryEditor {
 
     let count = t(/** @type {const} */ (["noTerms", "oneTerm"])[terms] ?? "terms", terms);
     if (this.#glossary.fault) count = terms ? t("earlierTerms", count) : "";
-    const lines = [fault ? t(fault.words) : "", fault?.message ?? "", status ? count : t("termsUnchecked")];
+    else if (fileTerms.length && !terms) count = "";
+    const { words, said } = explain(fault?.why, fault?.message ?? "");
+    const lines = [fault ? t(fault.words) : "", words || said, status ? count : t("termsUnchecked")];
     lines.forEach((line, at) => setText($("#verdict").children[at], line));
+
+    $("#file-terms").hidden = !fileTerms.length;
+    setText($("#file-terms summary"), t("fileTerms", fileTerms.length));
+    if (this.#listed !== fileTerms) $("#file-terms pre").textContent = fileTerms.map((entry) => Object.values(entry).join(" → ")).join("\n");
+    this.#listed = fileTerms;
 
     const unused = status?.glossary === false ? t("glossaryUnused", status.engine) : "";
     setText($("#glossary-unused"), unused);
@@ -56,7 +68,7 @@ export class GlossaryEditor {
   }
 
   get #faultyLine() {
-    return Number(this.#glossary.fault?.message?.match(/\bline (\d+)/)?.[1] ?? 0);
+    return this.#glossary.fault?.why?.line ?? 0;
   }
 
   /** @param {string} text */
@@ -65,23 +77,19 @@ export class GlossaryEditor {
     this.#glossary.edit(text);
   }
 
-  /** @param {File} file */
-  #loadFile(file) {
-    // Unlike `file.text()`, this goes by a byte-order mark, and so reads Excel's Unicode Text.
-    const reader = new FileReader();
-    reader.onloadend = () => {
-      const text = typeof reader.result === "string" ? reader.result : null;
-      if (text === null || text.includes("\ufffd") || text.includes("\0")) this.#fileFault = { words: "fileNotText" };
-      else if (!Glossary.fits(text)) this.#fileFault = { words: "fileTooLarge" };
-      else {
-        this.#replaced = this.#glossary.typed;
-        // The area has its own way with the ends of lines.
-        this.#area.value = text;
-        this.#edit(this.#area.value);
-      }
-    };
-    if (file.size > 2 * Glossary.MOST_BYTES) this.#fileFault = { words: "fileTooLarge" };
-    else reader.readAsText(file);
+  /** The server reads it, as it does --glossary. @param {File} file */
+  async #loadFile(file) {
+    if (file.size > GlossaryEditor.MOST_FILE_BYTES) return void (this.#fileFault = { words: "fileTooLarge" });
+    const answer = await fetch("/api/glossary", { method: "POST", body: file }).then((reply) => reply.json()).catch(() => null);
+    if (!answer) this.#fileFault = { words: "termsUnchecked" };
+    else if (answer.why) this.#fileFault = { words: "fileNotLoaded", why: answer.why };
+    else if (!Glossary.fits(answer.table)) this.#fileFault = { words: "fileTooLarge" };
+    else {
+      this.#replaced = this.#glossary.typed;
+      // The area has its own way with the ends of lines.
+      this.#area.value = answer.table;
+      this.#edit(this.#area.value);
+    }
   }
 
   /** @param {number} line From 1. */

@@ -1,5 +1,5 @@
 /** @import { Link } from "../shared/link.js" */
-/** @import { ServerEvent } from "../shared/protocol.js" */
+/** @import { Fault, ServerEvent } from "../shared/protocol.js" */
 /** @import { Words } from "../shared/words.js" */
 
 /** Holds two texts: the one that is typed, and the last that the server accepted. Only the server reads them. */
@@ -13,9 +13,11 @@ export class Glossary {
   static FAULTS = { bad_glossary: "termsRefused", control_too_large: "termsTooLarge", too_many_changes: "termsWaiting" };
 
   typed = "";
+  /** @type {{ term: string, translation?: string }[]} Those of --glossary, to which the typed ones add. */
+  fileTerms = [];
   /** How many terms the accepted text has. */
   terms = 0;
-  /** @type {{ words: Words, message?: string } | null} Why the typed text is not the accepted one. */
+  /** @type {(Fault & { words: Words }) | null} Why the typed text is not the accepted one. */
   fault = null;
   /** Empty if it has no terms. */
   #accepted = "";
@@ -72,6 +74,7 @@ export class Glossary {
   }
 
   handleUp() {
+    fetch("/api/glossary").then(async (reply) => (this.fileTerms = (await reply.json()).terms)).catch(() => {});
     this.#offer();
   }
 
@@ -86,7 +89,7 @@ export class Glossary {
     } else if (event.type === "error" && words) {
       if (words === "termsWaiting") this.#settlesAt = performance.now() + Glossary.SETTLE_MS;
       else if (text === this.#accepted) this.#accept("", 0);
-      if (text === this.typed) this.fault = { words, message: words === "termsRefused" ? event.message : "" };
+      if (text === this.typed) this.fault = { words, ...(words === "termsRefused" && event) };
     } else return false;
     this.#asked = null;
     this.#sendNext();
@@ -105,7 +108,7 @@ export class Glossary {
   #sendNext() {
     if (this.#asked !== null) return;
     const terms = this.#due.shift();
-    if (terms !== undefined && this.#link.send({ type: "glossary", terms })) this.#asked = terms;
+    if (terms !== undefined && this.#link.send({ type: "glossary", terms, extend: true })) this.#asked = terms;
   }
 
   /** @param {string} text @param {number} terms */

@@ -12,6 +12,7 @@ export class Input {
   /** @type {{ source: PageSource } | null} The opening under way. One that has been overtaken closes what it gets. */
   opening = null;
   #triedAt = 0;
+  #changes = Promise.resolve();
   #owner;
 
   /**
@@ -30,7 +31,7 @@ export class Input {
     return this.capture !== null || this.opening !== null;
   }
 
-  /** The old capture goes on until the new one is open, so a change leaves no gap. @param {PageSource} source */
+  /** The old capture goes on until the new one is open. @param {PageSource} source */
   async open(source) {
     const opening = (this.opening = { source });
     const result = await Capture.open(source, this.#owner.wishes()).catch((/** @type {Error} */ error) => error);
@@ -43,12 +44,29 @@ export class Input {
     this.capture?.close();
     this.capture = result;
     result.onFrame = this.#owner.onFrame;
-    result.track.onended = () => {
-      result.nodes[0].disconnect();
-      if (source === "tab") this.#owner.onTabEnded();
+    this.#adopt(result);
+  }
+
+  /** @param {Capture} capture */
+  #adopt(capture) {
+    capture.track.onended = () => {
+      capture.nodes[0].disconnect();
+      if (capture.source === "tab") this.#owner.onTabEnded();
       else this.reopenMicrophone();
     };
-    this.#owner.onOpen(result);
+    this.#owner.onOpen(capture);
+  }
+
+  /** The wishes have changed. A microphone that works is replaced with no sample lost, one change after another. */
+  changeMicrophone() {
+    this.#changes = this.#changes.then(async () => {
+      const { capture } = this;
+      if (capture?.source !== "mic" || this.opening || capture.track.readyState === "ended") return this.reopenMicrophone();
+      const hasChanged = await capture.changeMicrophone(this.#owner.wishes()).then(() => true, () => false);
+      if (capture !== this.capture) return;
+      if (hasChanged) this.#adopt(capture);
+      else this.reopenMicrophone();
+    });
   }
 
   /** A tab cannot be opened again without asking the user. */

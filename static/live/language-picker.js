@@ -1,6 +1,6 @@
 import { isCaptions, parseDirection } from "../shared/direction.js";
 import { $, $select, element, fillSelect } from "../shared/dom.js";
-import { t } from "../shared/words.js";
+import { languageName, t } from "../shared/words.js";
 
 /** @import { Direction } from "../shared/direction.js" */
 
@@ -26,12 +26,8 @@ export class LanguagePicker {
   render(directions, chosen) {
     this.#offered = directions.map(parseDirection);
     const { source, target } = parseDirection(chosen);
-    const names = new Intl.DisplayNames(document.documentElement.lang, { type: "language" });
-    /** @type {Record<string, string | undefined>} */
-    const own = { auto: t("detect"), zh: t("chinese"), "zh-TW": t("traditional") };
-    const nameOf = (/** @type {string} */ code) => own[code] ?? names.of(code) ?? code;
-    const targetName = (/** @type {string} */ code) => (code === source ? t("captionsOnly") : nameOf(code));
-    LanguagePicker.#fill(this.#source, this.#offered.map((offer) => offer.source), source, nameOf);
+    const targetName = (/** @type {string} */ code) => (code === source ? t("captionsOnly") : languageName(code));
+    LanguagePicker.#fill(this.#source, this.#offered.map((offer) => offer.source), source, languageName);
     LanguagePicker.#fill(this.#target, this.#targetsOf(source), target, targetName);
     this.#swap.disabled = source === target || !this.#targetsOf(target).includes(source);
   }

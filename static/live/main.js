@@ -1,5 +1,7 @@
 import { App } from "./app.js";
 import { diagnose } from "./diagnostics.js";
 
-const app = new App();
-window.__diag = () => diagnose(app);
+if (location.protocol !== "file:") {
+  const app = new App();
+  window.__diag = () => diagnose(app);
+}

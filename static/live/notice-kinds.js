@@ -5,35 +5,36 @@
  * @typedef {object} NoticeKind
  * @property {boolean} [grave] Nothing is being interpreted.
  * @property {boolean} [calm] Nothing need be wrong.
- * @property {"rebuild" | "chooseMicrophone" | "chooseTab" | "resumeVoice" | "muteVoice"} [action]
- * @property {boolean} [detailed] The server's message says more than these words can.
+ * @property {"rebuild" | "chooseMicrophone" | "chooseTab" | "resumeVoice" | "muteVoice" | "takeBetter" | "openAudience"} [action]
+ * @property {boolean} [detailed] Where there is no `why`, another program's words say more than these can.
  * @property {boolean} [mended] The page puts it right by itself, or has a better way to tell of it.
  * @property {string[]} [troubles] Those that have words of their own, as `CODE_TROUBLE`.
+ * @property {string} [field] With this field it has other words, as `CODE_FIELD`.
  * @property {keyof Strings["speakerNotices"]} [words] Where they are not those of its code.
  */
 
 /** @type {NoticeKind} Only a fault in the page itself, or a page from another version of booth, is refused so. */
-const NOT_UNDERSTOOD = { words: "not_understood", detailed: true };
+const NOT_UNDERSTOOD = { words: "not_understood" };
 
 /** @type {Record<string, NoticeKind>} By code: the six causes of silence, the server's others, refusals, the page's own. */
 export const NOTICES = {
   input_silent: { grave: true, action: "chooseMicrophone" },
   capture_stalled: { grave: true, action: "chooseMicrophone" },
   link_lost: { grave: true },
-  engine_down: { grave: true, detailed: true },
+  engine_down: { grave: true, detailed: true, troubles: ["waiting"] },
   engine_mute: { grave: true, action: "rebuild" },
-  falling_behind: { detailed: true },
+  falling_behind: { field: "lighter" },
 
-  wrong_language: { detailed: true },
+  wrong_language: { field: "heard", action: "takeBetter" },
   no_translator: {},
   translator_down: { detailed: true },
   untranslated: { detailed: true },
   glossary_unused: {},
   no_partials: {},
   no_rescoring: { detailed: true },
-  voice_down: { detailed: true, action: "muteVoice" },
+  voice_down: { detailed: true, troubles: ["off", "downloading", "loading"], action: "muteVoice" },
   voice_behind: {},
-  lesser_voice: { calm: true, detailed: true },
+  lesser_voice: { calm: true, troubles: ["slow", "missing"] },
   dump_failed: { troubles: ["disk", "titled", "long"] },
   history_failed: { detailed: true },
   capture_failed: { grave: true, detailed: true },
@@ -67,6 +68,8 @@ export const NOTICES = {
   float_failed: { detailed: true },
   output_failed: {},
   buffer_full: {},
+  stale_overlay: { action: "openAudience" },
+  paused_by_reload: { action: "chooseTab" },
   feedback: { action: "resumeVoice" },
 };
 
@@ -77,7 +80,7 @@ const NO_WORDS_IN_PLAYBACK = { words: "engine_mute_in_playback", calm: true, act
 export const NOTICES_BY_SOURCE = {
   mic: {},
   system: {
-    input_silent: { words: "input_silent_on_system", calm: true, detailed: true },
+    input_silent: { words: "input_silent_on_system", calm: true },
     link_lost: { words: "link_lost_on_system", grave: true },
     engine_mute: NO_WORDS_IN_PLAYBACK,
   },

@@ -1,9 +1,12 @@
+import { explain } from "../shared/cause.js";
 import { $, fromTemplate, setText } from "../shared/dom.js";
-import { lookUp, t } from "../shared/words.js";
+import { fill, lookUp, t } from "../shared/words.js";
 import { NOTICES, NOTICES_BY_SOURCE } from "./notice-kinds.js";
 
-/** @import { Source } from "../shared/protocol.js" */
+/** @import { Fault, Source } from "../shared/protocol.js" */
 /** @import { NoticeKind } from "./notice-kinds.js" */
+
+/** @typedef {Fault & { trouble?: string, better?: string }} Fields Those of its event. */
 
 /** The conditions that hold now, each with what to do about it. */
 export class Notices {
@@ -11,11 +14,11 @@ export class Notices {
 
   /** @type {Source} */
   source = "mic";
-  /** @type {Map<string, { node: HTMLElement, message: string, trouble: string, fromServer: boolean, until: number }>} */
+  /** @type {Map<string, { node: HTMLElement, fields: Fields, fromServer: boolean, until: number }>} */
   #shown = new Map();
   #actions;
 
-  /** @param {Record<NonNullable<NoticeKind["action"]>, () => void>} actions */
+  /** @param {Record<NonNullable<NoticeKind["action"]>, (fields: Fields) => void>} actions */
   constructor(actions) {
     this.#actions = actions;
   }
@@ -24,17 +27,22 @@ export class Notices {
     return [...this.#shown.keys()];
   }
 
-  /** @param {string} code @param {{ message?: string, trouble?: string, fromServer?: boolean, until?: number }} [details] */
-  raise(code, { message = "", trouble = "", fromServer = false, until = Infinity } = {}) {
+  /** Whether no sound is coming in, where there should be some. */
+  get isDeaf() {
+    return ["input_silent", "capture_stalled", "capture_failed"].some((code) => this.#shown.has(code) && this.#kindOf(code)?.grave);
+  }
+
+  /** @param {string} code @param {Fields} [fields] */
+  raise(code, fields = {}, { fromServer = false, until = Infinity } = {}) {
     const node = this.#shown.get(code)?.node ?? fromTemplate("#notice-template");
-    this.#shown.set(code, { node, message, trouble, fromServer, until });
+    this.#shown.set(code, { node, fields, fromServer, until });
     this.render();
     if (!node.isConnected) $("#notices")[this.#kindOf(code)?.grave ? "prepend" : "append"](node);
   }
 
-  /** For something that happened, as opposed to something that holds. @param {string} code @param {string} [message] */
-  raiseBriefly(code, message) {
-    if (!this.#shown.get(code)?.fromServer) this.raise(code, { message, until: performance.now() + Notices.BRIEF_MS });
+  /** For something that happened, as opposed to something that holds. @param {string} code @param {Fields} [fields] */
+  raiseBriefly(code, fields) {
+    if (!this.#shown.get(code)?.fromServer) this.raise(code, fields, { until: performance.now() + Notices.BRIEF_MS });
   }
 
   /** @param {...string} codes */
@@ -56,19 +64,29 @@ export class Notices {
   }
 
   render() {
-    for (const [code, { node, message, trouble }] of this.#shown) {
+    for (const [code, { node, fields }] of this.#shown) {
       const kind = this.#kindOf(code);
-      const words = kind && lookUp("speakerNotices", kind.troubles?.includes(trouble) ? `${code}_${trouble}` : (kind.words ?? code));
-      const [title, advice] = words ?? ["", message];
+      const [title, advice] = (kind && lookUp("speakerNotices", Notices.#keyOf(code, kind, fields))) ?? ["", fields.message ?? ""];
+      // With values of any kind it is booth's own, and its message only says the same in English.
+      const quoted = fields.cause ?? (fields.trouble ? "" : (fields.message ?? ""));
+      const { words, said } = explain(fields.why, kind?.detailed ? quoted : "");
+      const action = kind?.action === "takeBetter" && !fields.better ? undefined : kind?.action;
       node.dataset.code = code;
       node.classList.toggle("grave", kind?.grave ?? false);
       node.classList.toggle("calm", kind?.calm ?? false);
-      setText($("strong", node), title);
-      setText($(".advice", node), advice);
-      setText($(".detail", node), kind?.detailed ? message : "");
-      setText($("button", node), kind?.action ? t(kind.action) : "");
-      $("button", node).onclick = kind?.action ? this.#actions[kind.action] : null;
+      setText($("strong", node), fill(title, fields));
+      setText($(".advice", node), kind ? fill(advice, fields) : advice);
+      setText($(".cause", node), words);
+      setText($(".detail", node), said);
+      setText($("button", node), action ? t(action) : "");
+      $("button", node).onclick = action ? () => this.#actions[action](fields) : null;
     }
+  }
+
+  /** @param {string} code @param {NoticeKind} kind @param {Fields} fields */
+  static #keyOf(code, { troubles = [], field, words }, fields) {
+    if (troubles.includes(fields.trouble ?? "")) return `${code}_${fields.trouble}`;
+    return Object.entries(fields).some(([name, value]) => name === field && value) ? `${code}_${field}` : (words ?? code);
   }
 
   /** @param {string} code */

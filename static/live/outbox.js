@@ -19,6 +19,11 @@ export class Outbox {
   /** @type {Uint8Array<ArrayBuffer>[]} The bytes from `settled` to `sent`. */
   #unsettled = [];
 
+  /** @param {number} sent What an earlier page has sent in the same session. */
+  constructor(sent = 0) {
+    this.captured = this.sent = this.settled = sent;
+  }
+
   /** @param {Uint8Array<ArrayBuffer>} pcm */
   push(pcm) {
     this.#unsent.push(pcm);

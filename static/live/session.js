@@ -6,11 +6,17 @@ import { BYTES_PER_MS } from "./signal.js";
 /** @import { SpeakerLink } from "./speaker-link.js" */
 
 /** @typedef {{ direction: string, latency: string, tts: boolean }} SessionWishes */
+/** @typedef {{ resume: string, next_turn: number, next_segment: number, next_gap: number }} Bookmark */
+/** @typedef {{ bookmark: Bookmark, sent: number, heardUntil: number, otherMs: number, isStopping: boolean }} KeptSession */
 
 /** Everything from Start to the last sentence. It outlives sockets, and even the server's own session. */
 export class Session {
   /** Audio from before `started` is fed in only this far ahead of the engine, or the backlog gate would drop it. */
   static CATCH_UP_WINDOW = 2400 * BYTES_PER_MS;
+  /** A press that comes sooner after Stop is the same press. */
+  static ABANDON_AFTER_MS = 1000;
+  /** How long the server keeps a session for its speaker. */
+  static RESUME_WITHIN_MS = 30_000;
 
   /** @type {"idle" | "running" | "stopping"} */
   phase = "idle";
@@ -26,7 +32,7 @@ export class Session {
   genMs = 0;
   /** How old the audio behind the newest text was when that text came. */
   #lagMs = 0;
-  /** @type {{ resume: string, next_turn: number, next_segment: number, next_gap: number } | null} */
+  /** @type {Bookmark | null} */
   #bookmark = null;
   /** @type {Partial<SessionWishes>} What the server is known to have been told. */
   #told = {};
@@ -34,11 +40,16 @@ export class Session {
   #toldSource = null;
   /** @type {PageSource} Where the newest audio in the outbox came from. */
   #heldSource = "mic";
-  /** @type {{ ms: number, at: number } | null} How much of the session's clock was the computer's sound, if any, and when. */
-  #systemSound = null;
+  /** @type {{ ms: number, at: number } | null} How much of the session's clock was not the page's sound, if any, and when. */
+  #otherSound = null;
   #catchingUp = false;
   #stopSent = false;
   #pingedAt = 0;
+  #stoppedAt = 0;
+  /** What the microphone has missed during a reload, until the server has been told. */
+  #missedMs = 0;
+  /** It was taken over from an earlier page, and the server has yet to agree. */
+  #isInherited = false;
   #link;
   #owner;
 
@@ -49,6 +60,7 @@ export class Session {
    * @param {() => Source} owner.source
    * @param {() => string | undefined} owner.glossary Asked for as each `start` is sent.
    * @param {() => void} owner.onBreak The server's session is over, whether or not another follows.
+   * @param {() => void} owner.onCut Some of its text will never reach this page.
    * @param {() => void} owner.onEnd
    */
   constructor(link, owner) {
@@ -60,9 +72,26 @@ export class Session {
     return Math.max(this.#lagMs, this.outbox.held / BYTES_PER_MS + (this.ledger?.pending_ms ?? 0));
   }
 
-  start() {
-    this.phase = "running";
-    this.outbox = new Outbox();
+  get canAbandon() {
+    return this.phase === "stopping" && performance.now() - this.#stoppedAt >= Session.ABANDON_AFTER_MS;
+  }
+
+  /** For the page that comes after a reload. @returns {KeptSession | null} */
+  pack() {
+    const { sent, held } = this.outbox;
+    const [heardUntil, otherMs] = [Date.now() - held / BYTES_PER_MS - this.#missedMs, this.#otherSound?.ms ?? 0];
+    return this.#bookmark && { bookmark: this.#bookmark, sent, heardUntil, otherMs, isStopping: this.phase === "stopping" };
+  }
+
+  /** @param {KeptSession | null} kept To go on with. */
+  start(kept = null) {
+    this.phase = kept?.isStopping ? "stopping" : "running";
+    this.outbox = new Outbox(kept?.sent);
+    if (kept) {
+      [this.#bookmark, this.#isInherited] = [kept.bookmark, true];
+      this.#missedMs = kept.isStopping ? 0 : Math.max(0, Math.round(Date.now() - kept.heardUntil));
+      this.#otherSound = { ms: kept.otherMs + this.#missedMs, at: performance.now() };
+    }
     this.ledger = this.counts = null;
     this.genMs = this.#lagMs = 0;
     this.handleUp();
@@ -78,11 +107,13 @@ export class Session {
   /** Ends once everything captured has been interpreted. */
   stop() {
     this.phase = "stopping";
+    this.#stoppedAt = performance.now();
     this.#pump();
   }
 
   /** Ends now. */
   abandon() {
+    if (this.#bookmark) this.#owner.onCut();
     this.outbox.dropHeld();
     if (this.#link.send({ type: "stop" })) this.#link.renew();
     this.#end();
@@ -110,12 +141,13 @@ export class Session {
     if (this.phase === "idle" || !this.#link.isUp) return;
     if (this.#bookmark) {
       [this.#told, this.#toldSource] = [{}, null];
-      this.#link.send({ type: "start", ...this.#bookmark });
+      if (this.#link.send({ type: "start", ...this.#bookmark, missed_ms: this.#missedMs || undefined })) this.#missedMs = 0;
     } else {
       this.#told = this.#owner.wishes();
-      this.#systemSound = null;
+      this.#otherSound = null;
       this.#noteSource(this.outbox.held ? this.#heldSource : this.#owner.source());
-      this.#link.send({ type: "start", ...this.#told, source: this.#toldSource, glossary: this.#owner.glossary() });
+      const glossary = this.#owner.glossary();
+      this.#link.send({ type: "start", ...this.#told, source: this.#toldSource, glossary, extend: glossary ? true : undefined });
     }
   }
 
@@ -132,7 +164,7 @@ export class Session {
         this.#catchingUp = !this.#bookmark;
         this.#bookmark ??= { resume: event.session, next_turn: 0, next_segment: 0, next_gap: 0 };
         this.id = event.session;
-        this.isLive = true;
+        [this.isLive, this.#isInherited] = [true, false];
         this.outbox.rewind(event.received_bytes);
         return this.sync();
       case "turn":
@@ -140,7 +172,7 @@ export class Session {
         this.genMs = event.gen_ms;
         this.#lagMs = Math.max(0, this.#clockMs - event.start_ms);
         // Only a ledger can say which of the page's bytes a time stands for, once other sound has come between them.
-        return this.#systemSound ? undefined : this.outbox.settle(event.end_ms * BYTES_PER_MS);
+        return this.#otherSound ? undefined : this.outbox.settle(event.end_ms * BYTES_PER_MS);
       case "segment":
         if (this.#bookmark) this.#bookmark.next_segment = event.id + 1;
         return;
@@ -163,7 +195,7 @@ export class Session {
 
   /** The time of the newest audio, on the session's clock. */
   get #clockMs() {
-    const { ms = 0, at = 0 } = this.#systemSound ?? {};
+    const { ms = 0, at = 0 } = this.#otherSound ?? {};
     const since = this.#toldSource === "system" ? performance.now() - at : 0;
     return (this.outbox.sent + this.outbox.held) / BYTES_PER_MS + ms + since;
   }
@@ -173,8 +205,8 @@ export class Session {
     this.ledger = ledger;
     this.counts = counts;
     // A ping comes after the bytes that it reports, so the rest of what was received is not the page's.
-    this.#systemSound &&= { ms: Math.max(this.#systemSound.ms, ledger.received_ms - ledger.sent_ms), at: performance.now() };
-    this.outbox.settle((ledger.processed_ms + ledger.dropped_ms - (this.#systemSound?.ms ?? 0)) * BYTES_PER_MS);
+    this.#otherSound &&= { ms: Math.max(this.#otherSound.ms, ledger.received_ms - ledger.sent_ms), at: performance.now() };
+    this.outbox.settle((ledger.processed_ms + ledger.dropped_ms - (this.#otherSound?.ms ?? 0)) * BYTES_PER_MS);
     // An engine that drops audio will never catch up, and holding more back would only add to the delay.
     if (ledger.dropped_ms > 0) this.#catchingUp = false;
   }
@@ -205,7 +237,7 @@ export class Session {
   /** @param {Source} source */
   #noteSource(source) {
     this.#toldSource = source;
-    if (source === "system") this.#systemSound = { ms: this.#systemSound?.ms ?? 0, at: performance.now() };
+    if (source === "system") this.#otherSound = { ms: this.#otherSound?.ms ?? 0, at: performance.now() };
   }
 
   #ping() {
@@ -214,6 +246,7 @@ export class Session {
   }
 
   #startAnew() {
+    if (this.#isInherited) this.#owner.onCut();
     if (this.#toldSource === "system") this.outbox.settle(this.outbox.sent);
     this.outbox.rebase();
     if (this.phase === "stopping" && !this.outbox.held) return this.#end();
@@ -229,7 +262,7 @@ export class Session {
   }
 
   #forget() {
-    this.#bookmark = null;
+    [this.#bookmark, this.#isInherited] = [null, false];
     this.handleDown();
     this.#owner.onBreak();
   }

@@ -1,9 +1,11 @@
-import { languagesOf } from "../shared/direction.js";
-import { $, element, fromTemplate, setText } from "../shared/dom.js";
-import { gapMark, ownWords, restOfTail, SIDES } from "../shared/text.js";
-import { t } from "../shared/words.js";
+import { languagesOf, parseDirection } from "../shared/direction.js";
+import { $, $$, element, fromTemplate, setText } from "../shared/dom.js";
+import { gapMark, MISSED, ownWords, restOfTail, SIDES } from "../shared/text.js";
+import { languageName, t } from "../shared/words.js";
 
-/** @import { Gap, Texts, Turn } from "../shared/protocol.js" */
+/** @import { Gap, Texts } from "../shared/protocol.js" */
+
+/** @typedef {{ gap: Gap } | (Texts & { direction: string, untranslated: boolean, isOpen: boolean })} KeptRow */
 
 /** The text: one row for each sentence. Everything from the server goes in as text, never as markup. */
 export class Transcript {
@@ -12,6 +14,8 @@ export class Transcript {
   static REMEMBERED_TURNS = 512;
   static ANNOUNCED = 5;
   static NEAR_END_PX = 24;
+  /** Some hours of talk, and well within what a browser stores. */
+  static KEPT_ROWS = 5000;
 
   rows = 0;
   rowsWithAudio = 0;
@@ -19,7 +23,9 @@ export class Transcript {
   playing = [];
   #reader = $("#reader");
   #list = $("#rows");
-  #languages = languagesOf("auto");
+  #direction = "auto";
+  /** The direction that the columns are headed with, and the language in which that is said. */
+  #headings = { direction: "", lang: "" };
   /** @type {HTMLElement | null} The sentence that is still being spoken. */
   #open = null;
   #tail = { src: "", tgt: "" };
@@ -41,11 +47,41 @@ export class Transcript {
 
   /** The languages of the rows that follow. @param {string} direction */
   setDirection(direction) {
-    this.#languages = languagesOf(direction);
+    this.#direction = direction;
     if (this.#open && !this.#committed(this.#open)) this.#label(this.#open);
   }
 
-  /** @param {Turn} turn */
+  /** @param {string} direction */
+  setHeadings(direction) {
+    const { lang } = document.documentElement;
+    if (direction === this.#headings.direction && lang === this.#headings.lang) return;
+    this.#headings = { direction, lang };
+    for (const row of $$("#rows [data-direction]")) this.#name(row);
+  }
+
+  /** @returns {KeptRow[]} */
+  pack() {
+    return $$("#rows .row").slice(-Transcript.KEPT_ROWS).map((row) => {
+      if (row.dataset.gap) return { gap: JSON.parse(row.dataset.gap) };
+      const [src, tgt] = SIDES.map((side) => $(`.${side} span`, row).textContent);
+      return { src, tgt, direction: row.dataset.direction ?? "auto", untranslated: $(".missing", row) !== null, isOpen: row === this.#open };
+    });
+  }
+
+  /** @param {KeptRow[]} rows */
+  unpack(rows) {
+    for (const row of rows) {
+      if ("gap" in row) this.addGap(row.gap);
+      else {
+        this.setDirection(row.direction);
+        if (row.isOpen) this.addTurn({ ...row, i: -1 });
+        else this.endSentence(row);
+      }
+    }
+    $("#announcer").replaceChildren();
+  }
+
+  /** @param {Texts & { i: number }} turn */
   addTurn(turn) {
     const row = this.#openRow();
     for (const side of SIDES.filter((side) => turn[side])) {
@@ -87,6 +123,7 @@ export class Transcript {
   /** It goes in front of the open sentence, which is later. @param {Gap} gap */
   addGap(gap) {
     const row = element("div", { className: "row" }, gapMark(gap));
+    row.dataset.gap = JSON.stringify(gap);
     if (this.#open) this.#open.before(row);
     else this.#sheetWithRoom().append(row);
     this.rows++;
@@ -105,6 +142,12 @@ export class Transcript {
   endSession() {
     this.#closeRow();
     this.#rowOfTurn.clear();
+  }
+
+  /** The session is over for this page, and what it has last said may not be all. */
+  markCut() {
+    this.endSession();
+    if (this.rows) this.addGap(MISSED);
   }
 
   /** @param {number[]} turns */
@@ -166,8 +209,20 @@ export class Transcript {
 
   /** @param {HTMLElement} row */
   #label(row) {
-    for (const side of SIDES) $(`.${side}`, row).lang = this.#languages[side];
-    row.classList.toggle("captions", this.#languages.isCaptions);
+    const languages = languagesOf((row.dataset.direction = this.#direction));
+    for (const side of SIDES) $(`.${side}`, row).lang = languages[side];
+    row.classList.toggle("captions", languages.isCaptions);
+    this.#name(row);
+  }
+
+  /** @param {HTMLElement} row */
+  #name(row) {
+    const { direction = "" } = row.dataset;
+    const { source, target } = parseDirection(direction);
+    for (const [side, code] of [["src", source], ["tgt", target]]) {
+      if (direction === this.#headings.direction || !code) delete $(`.${side}`, row).dataset.name;
+      else $(`.${side}`, row).dataset.name = languageName(code);
+    }
   }
 
   /** @param {HTMLElement} row */

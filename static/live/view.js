@@ -3,10 +3,12 @@ import { applyLook } from "../shared/look.js";
 import { languageOptions, seconds, t } from "../shared/words.js";
 import { Audience } from "./audience.js";
 import { diagnose, renderDiagnostics } from "./diagnostics.js";
+import { Downloads, isDownloadFault } from "./downloads.js";
 import { GlossaryEditor } from "./glossary-editor.js";
 import { LanguagePicker } from "./language-picker.js";
+import { directionsOnShow, isTranslated } from "./offer.js";
 import { Playback } from "./playback.js";
-import { renderDownload, renderWelcome } from "./readiness.js";
+import { renderWelcome } from "./readiness.js";
 import { BYTES_PER_MS } from "./signal.js";
 
 /** @import { Words } from "../shared/words.js" */
@@ -19,6 +21,7 @@ export class View {
   #app;
   #picker;
   #glossaryEditor;
+  #downloads;
   #audience = new Audience();
   #renderedAt = 0;
 
@@ -27,6 +30,7 @@ export class View {
     this.#app = app;
     this.#picker = new LanguagePicker((direction) => app.change({ direction }));
     this.#glossaryEditor = new GlossaryEditor(app.glossary);
+    this.#downloads = new Downloads(app.link);
     $("#language").append(...languageOptions());
   }
 
@@ -65,7 +69,8 @@ export class View {
 
   renderOffer() {
     const { direction, latency } = this.#app.wishes;
-    this.#picker.render(this.#app.status?.directions ?? [], direction);
+    this.#picker.render(directionsOnShow(this.#app.status), direction);
+    this.#app.transcript.setHeadings(direction);
     $select("#latency").value = latency;
     this.render();
   }
@@ -75,7 +80,9 @@ export class View {
     const { session, status, link, notices, input } = this.#app;
     if (!link.isUp || !status) return notices.codes.includes("link_lost") ? "offline" : "connecting";
     if (session.phase === "stopping") return "stopping";
+    if (status.state === "failed" && isDownloadFault(status.why)) return "downloadStopped";
     if (status.state !== "ready" && status.state !== "running") return status.state;
+    if (session.isLive && (notices.isDeaf || input.capture?.track.muted)) return "silent";
     if (session.phase === "running") return session.isLive ? "listening" : "loading";
     if (!input.isWanted) return status.state;
     return input.opening?.source === "tab" ? "choosing" : "opening";
@@ -83,7 +90,7 @@ export class View {
 
   /** What changes by the moment. */
   render() {
-    const { session, playback, input, link, voiceIsOn, skippedPhrases } = this.#app;
+    const { session, playback, input, link, voiceIsOn, skippedPhrases, wishes } = this.#app;
     const status = link.state === "closed" ? null : this.#app.status;
     this.#renderedAt = performance.now();
     setText($("#state"), t(this.#state));
@@ -92,7 +99,7 @@ export class View {
     const phase = session.phase === "idle" && input.isWanted ? "running" : session.phase;
     setAttribute($("#start"), "data-phase", phase);
     setAttribute($("#start use"), "href", phase === "idle" ? "#i-start" : "#i-stop");
-    setText($("#start span"), t(/** @type {const} */ ({ idle: "start", running: "stop", stopping: "stopNow" })[phase]));
+    setText($("#start span"), t(/** @type {const} */ ({ idle: "start", running: "stop", stopping: session.canAbandon ? "stopNow" : "stop" })[phase]));
     setAttribute($("#voice"), "aria-pressed", voiceIsOn);
     setAttribute($("#voice use"), "href", voiceIsOn ? "#i-voice" : "#i-mute");
     // Not `disabled`, which would throw the keyboard's focus away between phrases.
@@ -112,11 +119,10 @@ export class View {
     setText($("#losses"), list(droppedMs && t("lostAudio", seconds(droppedMs)), skippedPhrases && t("lostPhrases", skippedPhrases)));
 
     setAttribute($("#float"), "aria-pressed", this.#app.floating.isOpen);
-    renderWelcome(this.#app.status, session, this.#app.source);
-    this.#audience.render(status?.listeners ?? 0);
+    renderWelcome(this.#app.status, session, this.#app.source, isTranslated(status, wishes.direction));
+    this.#audience.render(status?.listeners ?? 0, link.isUp ? link.connections : 0);
     this.#glossaryEditor.render(link.isUp ? status : null);
-    renderDownload($("#engine-download"), status, status?.models.missing);
-    renderDownload($("#voice-download"), status?.voice, status?.voice?.missing);
+    this.#downloads.render(status, wishes.direction, voiceIsOn);
     if ($("#diagnostics").matches(":popover-open")) renderDiagnostics(diagnose(this.#app));
   }
 }

@@ -4,7 +4,9 @@ export type Source = "mic" | "system" | "tab";
 export type Ledger = Record<"sent_ms" | "received_ms" | "processed_ms" | "pending_ms" | "dropped_ms" | "rejected_ms", number>;
 export type Counts = { restarts: number; junk_lines: number; skipped_phrases?: number };
 export type State = "downloading" | "loading" | "ready" | "running" | "restarting" | "failed";
-export type Progress = { state: State; done?: number; total?: number; message?: string };
+export type Why = { kind: string; said?: string; line?: number };
+export type Fault = { message?: string; cause?: string; why?: Why };
+export type Progress = Fault & { state: State; done?: number; total?: number };
 
 export type Status = Progress & {
   type: "status";
@@ -13,6 +15,13 @@ export type Status = Progress & {
   direction: string;
   latency: string;
   choices?: string[];
+  reasons?: (Fault & { part: string })[];
+  translator?: { directions: string[]; bytes: number };
+  given?: { run: string; direction: boolean; latency: boolean };
+  stale_overlay?: boolean;
+  /** These two are a listener's. */
+  last?: string | null;
+  missed?: boolean;
   glossary?: boolean;
   listeners?: number;
   models: { missing: string[] };
@@ -41,6 +50,6 @@ export type ServerEvent =
   | { type: "played" | "interrupted" }
   | { type: "source"; source: string }
   | { type: "glossary"; terms: number }
-  | { type: "notice"; code: string; message: string; trouble?: string; active: boolean }
-  | { type: "error"; code: string; message: string }
+  | (Fault & { type: "notice"; code: string; message: string; trouble?: string; active: boolean })
+  | (Fault & { type: "error"; code: string; message: string })
   | { type: "pong" | "stopped"; ledger: Ledger; counts: Counts };

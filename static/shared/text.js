@@ -24,8 +24,12 @@ export function ownWords(key, className = "", value = "") {
   return words;
 }
 
+/** Text that was made, and never reached this page. @type {Gap} */
+export const MISSED = { id: -1, start_ms: 0, end_ms: 0, reason: "missed" };
+
 /** What stands in the place of speech that has no text. @param {Gap} gap */
 export function gapMark({ start_ms, end_ms, reason }) {
+  if (reason === MISSED.reason) return element("p", { className: "gap" }, ownWords("gapMissed"));
   const words = ownWords(reason === "unclear" ? "gapUnclear" : "gapDropped");
   return element("p", { className: "gap" }, words, ownWords("seconds", "", ((end_ms - start_ms) / 1000).toFixed(1)));
 }

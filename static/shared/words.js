@@ -35,3 +35,22 @@ export function t(key, ...values) {
 export function seconds(ms) {
   return t("seconds", (ms / 1000).toFixed(1));
 }
+
+/** @param {number} count */
+export function bytes(count) {
+  return count >= 1e9 ? `${(count / 1e9).toFixed(1)} GB` : `${(count / 1e6).toFixed(count < 1e7 ? 1 : 0)} MB`;
+}
+
+/** A browser knows only the commoner names, so they are among the strings. @param {string} code */
+export function languageName(code) {
+  return lookUp("languages", code) ?? code;
+}
+
+/** How the fields of an event are written, where that is not as they come. @type {Record<string, (value: never) => string>} */
+const FORMATS = { language: languageName, heard: languageName, chosen: languageName, target: languageName, needed: bytes, present: bytes };
+
+/** Words with each `{name}` filled in from the fields of an event. @param {string} words @param {object} fields */
+export function fill(words, fields) {
+  const values = /** @type {Record<string, never>} */ (fields);
+  return words.replace(/\{([a-z]+)\}/g, (_, name) => (FORMATS[name] ?? String)(values[name]));
+}

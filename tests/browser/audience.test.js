@@ -64,16 +64,57 @@ describe("a listener", () => {
     assert.deepEqual(await lines(page, ".row .tgt"), counted(1, 6));
     assert.doesNotMatch(await page.innerText("body"), /connection is lost|missed/);
 
-    // More than the server repeats.
+    // More than a newcomer gets.
     await cutDuring(7, 32);
-    await shows(page, ".break", /^Some sentences were missed/);
-    assert.deepEqual((await lines(page, ".row .tgt")).slice(-20), counted(13, 32));
+    assert.deepEqual(await lines(page, ".row .tgt"), counted(1, 32));
     await until(() => page.$eval("#reader", (box) => box.scrollTop > 0 && box.scrollHeight - box.clientHeight - box.scrollTop < 2));
 
     await talker.stop();
     await talker.start();
     await count(talker, 1, 1);
     await shows(page, "#rows", /Number 32, said aloud\.\s+A new talk\s+第1句/);
+  });
+
+  test("whose network is down when a talk ends gets the rest of it, and a mark for a talk that is gone", async (t) => {
+    const server = await serveScripted(t);
+    const [talker, wire] = [await speaker(t, visit, server), await cable(t, server)];
+    const page = await visit.address(t, `${wire.url}/listen`);
+    await count(talker, 1, 1);
+    await shows(page, ".row", /Number 1/);
+    const whileCut = async (act, wanted) => {
+      wire.set("cut");
+      await shows(page, "#notices", /connection is lost/);
+      await act();
+      wire.set("whole");
+      await shows(page, ".row", wanted);
+    };
+    const next = async (n) => (await talker.stop(), await talker.start(), count(talker, n, n));
+
+    await whileCut(async () => (await count(talker, 2, 2), next(3)), /Number 3/);
+    await whileCut(async () => (await count(talker, 4, 4), talker.stop()), /Number 4/);
+    assert.deepEqual(await lines(page, ".row .tgt"), counted(1, 4));
+    assert.doesNotMatch(await page.innerText("#rows"), /miss/);
+
+    await page.reload();
+    await shows(page, "#notices", /speaker has stopped/);
+    assert.deepEqual(await lines(page, ".row .tgt"), counted(1, 4));
+
+    await whileCut(async () => (await talker.start(), await count(talker, 5, 5), await next(6), talker.stop()), /Number 6/);
+    assert.match(await page.innerText("#rows"), /Number 4.*may be missing here.*Number 6/s);
+  });
+
+  test("hears on when the speaker interrupts their own voice", async (t) => {
+    const server = await serveScripted(t, { script: { tgt: " One sentence after another goes by." }, voice: ESPEAK });
+    const [tab, events] = [await visit(t, server), []];
+    const note = ({ payload }) => typeof payload === "string" && events.push(JSON.parse(payload).type);
+    const page = await visit.address(t, `${server.url}/listen`, { prepare: (page) => page.on("websocket", (socket) => socket.on("framereceived", note)) });
+    await page.click("#voice");
+    await tab.start();
+    await shows(page, ".row.playing", /One sentence/);
+    await tab.page.click("#interrupt");
+    await tab.hears(300);
+    await shows(page, ".row.playing", /One sentence/);
+    assert(!events.includes("interrupted"));
   });
 
   test("notices a connection that has died without closing", async (t) => {
@@ -98,7 +139,9 @@ describe("a listener", () => {
     await server.kill();
     await shows(page, "#notices", /^连接已断开/);
     await serveScripted(t, { args: share(new URL(link).port) });
-    await shows(page, "#notices", /^链接已失效/);
+    await shows(page, "#welcome", /链接已失效/);
+    await page.reload();
+    await shows(page, "#welcome", /链接已失效.*二维码/s);
   });
 
   async function onStandIn(t, path, options) {
@@ -116,8 +159,6 @@ describe("a listener", () => {
     await shows(page, "#voice-note", /^3 not spoken$/);
     assert.deepEqual(await lines(page, "[data-note] .tgt"), ["Number 2.", "Number 3.", "Number 4."]);
     await shows(page, ".playing .tgt", /^Number 1\.$/);
-    server.send({ type: "interrupted" });
-    await shows(page, ".playing", /^$/);
   });
 
   for (const [colorScheme, locale, width] of [["light", "en", 1200], ["dark", "zh", 320]]) {
@@ -136,9 +177,11 @@ describe("a listener", () => {
       await page.fill("[name=textSize]", "40");
 
       await page.reload();
-      await shows(page, "#state", /Waiting|等待中/);
+      await shows(page, "#state", /Stopped|已停止/);
+      server.send({ type: "started", session: "two", direction: "zh-en" });
       server.sentence("再见。", "Goodbye.");
-      await shows(page, ".row", /^再见。$/);
+      await shows(page, ".row", /早上好。.*再见。$/s);
+      assert.doesNotMatch(await page.innerText("#rows"), /Goodbye/);
       assert.equal(await page.$eval(".row .src", (text) => getComputedStyle(text).fontSize), "40px");
     });
   }
@@ -152,6 +195,19 @@ describe("the overlay", () => {
     page.$$eval("#overlay p", (all) =>
       all.filter((line) => line.getBoundingClientRect().top > line.parentElement.getBoundingClientRect().top - 1).map((line) => line.innerText),
     );
+
+  /** Runs in the page. */
+  function wordsInSight(box) {
+    const { top, bottom } = box.getBoundingClientRect();
+    const text = box.lastElementChild.firstElementChild.firstChild;
+    return [...text.data.matchAll(/word\d+/g)].flatMap(({ 0: word, index }) => {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      const { y, height } = range.getBoundingClientRect();
+      return y + height / 2 > top && y + height / 2 < bottom ? word : [];
+    });
+  }
 
   test("is transparent, and has the size, lines and languages of its query", async (t) => {
     const server = await serveScripted(t, { args: share() });
@@ -189,9 +245,62 @@ describe("the overlay", () => {
     await until(async () => (await page.clock.fastForward(601_000), (await page.innerText("body")) === ""));
   });
 
+  test("moves up a line at a time, each when it has been read, and catches up", async (t) => {
+    const server = await serveScripted(t);
+    const page = await visit.address(t, `${server.url}/overlay?lines=1&hold=0`, { viewport: { width: 640, height: 360 }, prepare: (page) => page.clock.install() });
+    const talker = await speaker(t, visit, server);
+    await talker.say("一。", "First.");
+    await shows(page, "#overlay", /First/);
+    await page.clock.pauseAt(Date.now() + 60_000);
+    const words = Array.from({ length: 30 }, (_, at) => `word${at}`);
+    await talker.say("长句。", ` ${words.join(" ")}.`);
+    await shows(page, "#overlay", /word29/);
+
+    const seenMs = Object.fromEntries(words.map((word) => [word, 0]));
+    let ms = 0;
+    for (; !seenMs.word29; ms += 100) {
+      assert(ms < 12_000, "speech of this length takes 12 s");
+      await page.clock.runFor(100);
+      for (const word of await page.$eval("#overlay .tgt", wordsInSight)) seenMs[word] += 100;
+    }
+    const briefest = Math.min(...words.slice(0, 24).map((word) => seenMs[word]));
+    assert(briefest >= 500, JSON.stringify(seenMs));
+  });
+
+  test("does not bring back at a reload what had cleared", async (t) => {
+    const server = await serveScripted(t);
+    const page = await visit.address(t, `${server.url}/overlay?hold=1`);
+    const talker = await speaker(t, visit, server);
+    await count(talker, 1, 1);
+    await shows(page, "body", /Number 1/);
+    await shows(page, "body", /^$/);
+    const caughtUp = page.waitForEvent("websocket").then((socket) => socket.waitForEvent("framereceived", ({ payload }) => payload.includes('"pong"')));
+    await Promise.all([caughtUp, page.reload()]);
+    assert.equal(await page.innerText("body"), "");
+    await count(talker, 2, 2);
+    await shows(page, "body", /^\s*Number 2, said aloud\.\s*$/);
+  });
+
+  test("on a dead link shows nothing, and the speaker is told and gets the new address", async (t) => {
+    const first = await serveScripted(t, { args: share() });
+    const [tab, link] = [await visit(t, first), await sharedLink(first)];
+    const page = await visit.address(t, link.replace(/listen$/, "overlay"));
+    await tab.page.click("#open-audience");
+    await shows(tab.page, "#shared-overlay a", new RegExp(`^${page.url()}$`));
+    await first.kill();
+    await tab.page.locator("#qr").waitFor({ state: "hidden" });
+
+    const second = await serveScripted(t, { port: first.port, args: share(new URL(link).port) });
+    await shows(tab.page, "#share-address a", new RegExp(`^${await sharedLink(second)}$`));
+    assert.match(await tab.raised("stale_overlay"), /Give OBS the new address/);
+    await page.reload();
+    assert.equal(await page.innerText("body"), "");
+  });
+
   test("names a fault in its query", async (t) => {
     const { url } = await serveScripted(t);
     await shows(await visit.address(t, `${url}/overlay?lines=many`), "body", /^In this address, lines must be a whole number from 1 to 10/);
     await shows(await visit.address(t, `${url}/overlay?text=french`), "body", /translation, source or both/);
+    await shows(await visit.address(t, `${url}/overlay?line=1`), "body", /no option “line”.*lines/);
   });
 });

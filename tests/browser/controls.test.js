@@ -2,10 +2,13 @@
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
+import { pathToFileURL } from "node:url";
 
 import { serveScripted } from "./support/booth.js";
-import { sharedBrowser, until } from "./support/browser.js";
+import { sharedBrowser, shows, until } from "./support/browser.js";
+import { STATIC } from "./support/page-source.js";
 import { visitStandIn } from "./support/stand-in.js";
 
 const options = (tab, select) => tab.page.locator(`${select} option`).allTextContents();
@@ -28,11 +31,11 @@ describe("the controls", () => {
     const [tab] = await visitStandIn(t, visit);
     assert.deepEqual(await options(tab, "#source"), ["Chinese", "Chinese (Traditional)", "English", "Detect language", "Arabic", "German", "Javanese"]);
     assert.deepEqual(await options(tab, "#target"), ["Captions only", "English"]);
-    assert(await tab.page.isDisabled("#swap"));
     for (const [select, value, direction] of [["#source", "zh-TW", "zh-TW-en"], ["#target", "zh-TW", "zh-TW-zh-TW"], ["#source", "de", "de-en"]]) {
       await tab.page.selectOption(select, value);
       assert.equal((await tab.diag()).direction, direction);
     }
+    assert(await tab.page.isDisabled("#swap"));
   });
 
   test("every setting is remembered", async (t) => {
@@ -77,6 +80,45 @@ describe("the controls", () => {
     assert.equal((await tab.diag()).session, session);
     const languages = await tab.page.$$eval(".row .tgt", (texts) => texts.map((text) => text.lang));
     assert.deepEqual([languages[0], languages.at(-1)], ["en", "zh"]);
+    const names = await tab.page.$$eval(".row", (rows) => rows.map((row) => [...row.children].map(({ dataset }) => dataset.name ?? "").join()));
+    assert.deepEqual([names[0], names.at(-1)], ["Chinese,English", ","], "a row under other headings names its languages");
+  });
+
+  test("a direction that is given to the server wins over the remembered one, until another is chosen", async (t) => {
+    const first = await serveScripted(t);
+    const tab = await visit(t, first);
+    await tab.page.click("#swap");
+    const restart = async (server, args) => {
+      await server.kill();
+      await tab.until(({ state }) => state === "offline");
+      const next = await serveScripted(t, { port: first.port, args });
+      await tab.until(({ state }) => state === "ready");
+      return next;
+    };
+    const second = await restart(first, []);
+    assert.equal((await tab.diag()).direction, "en-zh");
+    await restart(second, ["--direction", "zh-en"]);
+    assert.equal((await tab.diag()).direction, "zh-en");
+    await tab.page.click("#swap");
+    await tab.page.reload();
+    assert.equal((await tab.until(({ state }) => state === "ready")).direction, "en-zh");
+  });
+
+  test("settings that are changed in two tabs both hold", async (t) => {
+    const server = await serveScripted(t);
+    const tab = await visit(t, server);
+    const other = await tab.page.context().newPage();
+    await other.goto(server.url);
+    await other.click("#voice");
+    await tab.page.click("#swap");
+    await tab.page.reload();
+    const { direction, tts } = await tab.until(({ state }) => state === "ready");
+    assert.deepEqual([direction, tts], ["en-zh", false]);
+  });
+
+  test("opened from the disk, the page says which address to open", async (t) => {
+    const page = await visit.address(t, pathToFileURL(join(STATIC, "live.html")).href);
+    await shows(page, "body", /^This page works only when booth serves it.*本页.*http:\/\/127\.0\.0\.1:8765\/$/s);
   });
 
   test("diagnostics show the ledger and the dump, restart the engine, and copy a report with no speech in it", async (t) => {

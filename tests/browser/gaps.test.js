@@ -37,7 +37,7 @@ describe("a gap", () => {
     const follow = async (path) => {
       const server = new StandIn();
       const page = await visit.address(t, `${booth.url}/${path}`, { prepare: server.prepare });
-      await until(() => server.isConnected);
+      await until(() => server.requests.some(({ type }) => type === "ping"));
       server.send({ type: "started", session: "a", direction: "zh-en" });
       talk(server);
       server.send(GAP);

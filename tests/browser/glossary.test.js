@@ -7,6 +7,7 @@ import { describe, test } from "node:test";
 
 import { scratch, serveScripted } from "./support/booth.js";
 import { sharedBrowser, until } from "./support/browser.js";
+import { ROOT } from "./support/page-source.js";
 import { visitStandIn } from "./support/stand-in.js";
 
 const MARKUP = "<img src=x onerror=window.ran=1>";
@@ -35,19 +36,19 @@ describe("the glossary and the engine's choice", () => {
     await says(tab, /^2 terms/);
     const bad = `${GOOD}\n${MARKUP}\t画`;
     await page.fill("#terms", bad);
-    await says(tab, /line 3.*<img src=x.*last good version holds: 2 terms/);
+    await says(tab, /Line 3.*<img src=x.*last good version holds: 2 terms/);
     await page.click("#go-to-line");
     assert.equal(await page.$eval("#terms", (area) => area.value.slice(area.selectionStart, area.selectionEnd)), `${MARKUP}\t画`);
     assert.deepEqual(await page.evaluate(() => [document.images.length, window.ran]), [0, undefined]);
 
     await page.reload();
-    await says(tab, /line 3.*2 terms/);
+    await says(tab, /Line 3.*2 terms/);
     assert.equal(await page.inputValue("#terms"), bad);
     await tab.start();
     assert.deepEqual(starts.map(({ glossary }) => glossary), [GOOD]);
   });
 
-  test("an empty editor leaves the server's glossary alone, and terms typed later reach the session", async (t) => {
+  test("the terms of --glossary are shown, and those that are typed add to them", async (t) => {
     const file = join(scratch(), "terms.csv");
     writeFileSync(file, "ledger,账本\n");
     const { tab, page, starts } = await openEditor(t, { args: ["--glossary", file] });
@@ -58,8 +59,11 @@ describe("the glossary and the engine's choice", () => {
     await page.click("#open-glossary");
     await page.fill("#terms", "booth");
     await says(tab, /^1 term\./);
+    await page.click("#file-terms summary");
+    assert.equal(await page.innerText("#file-terms"), "1 from --glossary, which yours add to\nledger → 账本");
     await page.fill("#terms", "");
-    await tab.cleared("glossary_unused");
+    await says(tab, /^$/);
+    assert.equal(await tab.notice("glossary_unused").count(), 1, "the file's terms still hold");
   });
 
   test("no glossary keeps a session from starting: too large, remembered but refused, or refused while the engine loads", async (t) => {
@@ -70,7 +74,7 @@ describe("the glossary and the engine's choice", () => {
     await tab.until(({ running }) => running);
     await page.click("#open-glossary");
     await page.fill("#terms", "a,b\nc,d\na,e");
-    await says(tab, /line 3/);
+    await says(tab, /Line 3/);
     await page.fill("#terms", "语".repeat(22_000));
     await says(tab, /64 kB/);
     server.direct({});
@@ -82,7 +86,7 @@ describe("the glossary and the engine's choice", () => {
     const load = (buffer) => page.setInputFiles("#terms-file", { name: "terms.csv", mimeType: "text/csv", buffer });
     await page.fill("#terms", "typed");
     await load(Buffer.from("6c65646765722cd5cbb1be", "hex"));
-    await says(tab, /CSV UTF-8/);
+    await says(tab, /Load the \.xlsx workbook itself/);
     for (const [encoding, rows, count] of [["utf16le", "a\t甲\r\nb\t乙\r\n", /^2 terms/], ["utf8", "a\t甲\r\nb\t乙\r\nc\t丙", /^3 terms/]]) {
       await load(Buffer.from(`\ufeff术语\t译文\r\n${rows}`, encoding));
       await says(tab, count);
@@ -90,6 +94,16 @@ describe("the glossary and the engine's choice", () => {
       await says(tab, /^1 term\./);
       assert.equal(await page.inputValue("#terms"), "typed");
     }
+  });
+
+  test("a workbook loads, and a file whose Chinese has become question marks says so", async (t) => {
+    const { tab, page } = await openEditor(t);
+    await page.setInputFiles("#terms-file", join(ROOT, "tests/data/terms.xlsx"));
+    await says(tab, /^2 terms/);
+    await page.setInputFiles("#terms-file", { name: "terms.csv", mimeType: "text/csv", buffer: Buffer.from("harbour,??\r\ntide,??\r\n") });
+    await says(tab, /question marks.*workbook itself/);
+    await page.click("#undo-load");
+    assert.match(await page.inputValue("#terms"), /harbour.港口\ntide.潮汐/);
   });
 
   test("a second tab follows what is typed in the first", async (t) => {
@@ -116,7 +130,7 @@ describe("the glossary and the engine's choice", () => {
 
   test("the choice of engine is shown as text and reported, the terms are not, and the session follows the new offer", async (t) => {
     const permissions = ["microphone", "clipboard-read", "clipboard-write"];
-    const [tab, server] = await visitStandIn(t, visit, { permissions, settings: { direction: "en-zh" } });
+    const [tab, server] = await visitStandIn(t, visit, { permissions, settings: { direction: "de-zh" } });
     const { page } = tab;
     await page.click("#open-glossary");
     await page.fill("#terms", "Confidential");
@@ -126,10 +140,11 @@ describe("the glossary and the engine's choice", () => {
     assert(await page.isHidden("#why-engine"));
 
     const choices = ["Using the cascade of xasr and hymt2", `Not ${MARKUP}, because it is not installed`];
-    server.setStatus({ engine: "cascade", glossary: true, choices, directions: ["zh-en", "en-zh"] });
-    await until(() => server.requests.some(({ type, direction }) => type === "direction" && direction === "en-zh"));
+    const reasons = [{ part: "xasr" }, { part: "hymt2" }, { part: MARKUP, cause: "it is not installed", why: { kind: "model_missing", model: "x" } }];
+    server.setStatus({ engine: "cascade", glossary: true, choices, reasons, directions: ["zh-en", "de-zh"] });
+    await until(() => server.requests.some(({ type, direction }) => type === "direction" && direction === "de-zh"));
     await page.getByRole("button", { name: "Why the cascade engine?" }).click();
-    assert.deepEqual(await page.locator("#choices li").allInnerTexts(), choices);
+    assert.deepEqual(await page.locator("#choices li").allInnerTexts(), ["In use: xasr + hymt2", `Not ${MARKUP}. It is not installed. “booth models fetch x” gets it.`]);
     assert.equal(await page.textContent("#glossary-unused"), "");
     await page.click("#copy-report");
     const report = await until(() => page.evaluate(() => navigator.clipboard.readText()));

@@ -46,8 +46,9 @@ describe("the history", () => {
     await shows(page, ".sought", /图书馆/);
     await page.fill("#query", "天气 budget");
     await shows(page, "#found", /No sentence/);
-    await page.fill("#query", "");
     await page.goBack();
+    await shows(page, "#list mark", /We libr/);
+    await page.fill("#query", "");
     await shows(page, "#list [aria-current]", /预算/);
   });
 
@@ -97,6 +98,33 @@ describe("the history", () => {
     await shows(page, "#hint", /has expired/);
     await shows(page, "#list small", /Recording expired/);
     assert.equal(await page.locator(".row button").count(), 0);
+  });
+
+  test("finds a session by its title, and a search survives a reload, ignores accents and plays at one click", async (t) => {
+    const { page } = await afterTalks(t, [[["去咖啡馆。", "To the café."]], WEATHER]);
+    await page.click("#rename");
+    await page.keyboard.type("Monday briefing\n");
+    await shows(page, "#title", /Monday/);
+    await page.fill("#query", "briefing");
+    await shows(page, "#list mark", /^briefing$/);
+
+    await page.fill("#query", "cafe");
+    await shows(page, "#list mark", /^café$/);
+    await page.reload();
+    await shows(page, "#list mark", /^café$/);
+    assert.equal(await page.inputValue("#query"), "cafe");
+    await page.click("#list a");
+    await shows(page, ".playing", /café/);
+  });
+
+  test("text that is deleted elsewhere leaves the screen", async (t) => {
+    const { server, page } = await afterTalks(t, [BUDGET, WEATHER]);
+    await page.fill("#query", "library");
+    await shows(page, "#list mark", /library/);
+    const id = new URLSearchParams(new URL(page.url()).hash.slice(1)).get("session");
+    assert((await fetch(`${server.url}/api/sessions/${id}`, { method: "DELETE" })).ok);
+    await shows(page, "#no-session", /not in the history/);
+    assert.doesNotMatch(await page.innerText("main"), /图书馆/);
   });
 
   test("lists a recording that has no text, and deletes it", async (t) => {
@@ -150,15 +178,21 @@ describe("the history", () => {
 
   test("shows older sessions on request", async (t) => {
     const { page } = await afterTalks(t, [WEATHER, BUDGET]);
-    await page.route(/\/api\/sessions$/, (route) => route.continue({ url: `${route.request().url()}?limit=1` }));
+    // A page of one, which stands for fifty.
+    await page.route(/\/api\/sessions\?/, async (route) => {
+      const response = await route.fetch({ url: route.request().url().replace("limit=50", "limit=1") });
+      const { sessions, more } = await response.json();
+      const older = more ? Array.from({ length: 49 }, (_, at) => ({ ...sessions[0], id: `copy${at}` })) : [];
+      await route.fulfill({ response, json: { sessions: [...older, ...sessions], more } });
+    });
     await page.reload();
-    await shows(page, "#list strong", /^预算已经通过。$/);
+    await shows(page, "#list strong", /^(预算已经通过。 ?){50}$/);
     await page.click("#more");
     await shows(page, "#list strong", /预算.*天气/);
-    await page.waitForResponse(/\/api\/sessions(\?limit=1)?$/);
+    await page.waitForResponse(/\/api\/sessions\?/);
     await page.click("#list li:last-child a");
     await shows(page, "#title", /天气/);
-    assert.deepEqual([await page.locator("#list a").count(), await page.isVisible("#more")], [2, false]);
+    assert.deepEqual([await page.locator("#list a").count(), await page.isVisible("#more")], [51, false]);
   });
 
   test("says when it is off, and when the database cannot be read", async (t) => {

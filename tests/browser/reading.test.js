@@ -107,14 +107,14 @@ describe("reading", () => {
     }
     server.send({ type: "an_event_from_a_later_release" });
     assert.match(await tab.raised("dump_failed"), /^[^a-z]*booth[^a-z]*$/);
-    assert.match(await tab.raised("wrong_language"), /另一种语言.*<img/s);
+    assert.match(await tab.raised("wrong_language"), /^[^a-z]*另一种语言[^a-z]*$/);
     assert.equal(await tab.raised("from_a_later_release"), MARKUP);
   });
 
   for (const [colorScheme, locale, width] of [["light", "en", 1200], ["dark", "zh", 375]]) {
     test(`axe finds nothing in a screen reader's way: ${colorScheme}, ${locale}, ${width} px`, async (t) => {
       const [tab, server] = await visitStandIn(t, visit, { colorScheme, locale, viewport: { width, height: 900 }, reducedMotion: "reduce" });
-      server.setStatus({ choices: ["Using whisper-small"] });
+      server.setStatus({ reasons: [{ part: "whisper-small" }] });
       await checkAccess(tab.page);
       await tab.start();
       server.sentence("早上好。", "Good morning.", 30_000);

@@ -13,6 +13,8 @@ import { PAGES, source, STATIC } from "./support/page-source.js";
 const flatten = (strings, path = "") =>
   typeof strings === "string" ? [[path, strings]] : Object.entries(strings).flatMap(([key, value]) => flatten(value, `${path}/${key}`));
 
+const blanksOf = (words) => new Set(words.match(/\{\w+\}/g));
+
 for (const file of readdirSync(join(STATIC, "strings")).filter((file) => file !== "en.js")) {
   test(`${file} has every string, with the same blanks`, async () => {
     const [wanted, got] = [new Map(flatten(english)), new Map(flatten(await import(`../../static/strings/${file}`)))];
@@ -21,7 +23,7 @@ for (const file of readdirSync(join(STATIC, "strings")).filter((file) => file !=
       assert(words && got.get(path), path);
       // A language in the same alphabet may well share a word with English.
       if (file === "zh.js") assert.notEqual(got.get(path), words);
-      assert.deepEqual(got.get(path).match(/\{\d\}/g), words.match(/\{\d\}/g), path);
+      assert.deepEqual(blanksOf(got.get(path)), blanksOf(words), path);
     }
   });
 }
@@ -34,7 +36,7 @@ for (const page of PAGES) {
 
 test("every notice has a title and advice, and there are none to spare", () => {
   const kinds = [NOTICES, ...Object.values(NOTICES_BY_SOURCE)].flatMap(Object.entries);
-  const keys = kinds.flatMap(([code, { words = code, troubles = [] }]) => [words, ...troubles.map((trouble) => `${code}_${trouble}`)]);
+  const keys = kinds.flatMap(([code, { words = code, troubles = [], field = [] }]) => [words, ...troubles.concat(field).map((case_) => `${code}_${case_}`)]);
   assert.deepEqual(new Set(keys), new Set(Object.keys(english.speakerNotices)));
   for (const [code, pair] of Object.entries(english.speakerNotices)) assert.equal(pair.length, 2, code);
 });

@@ -179,6 +179,8 @@ pub struct Options {
     /// SOURCE-TARGET, such as zh-en, auto-en, or zh-zh for captions alone
     #[arg(long, global = true, env = "BOOTH_DIRECTION", default_value = "zh-en")]
     pub direction: Direction,
+    #[arg(skip)]
+    pub direction_is_given: bool,
     /// low, balanced or sentence [default: balanced live, sentence for files]
     #[arg(long, global = true, env = "BOOTH_LATENCY")]
     pub latency: Option<Latency>,

@@ -24,6 +24,7 @@ pub fn parse_arguments() -> Result<Cli, clap::Error> {
         })?;
     }
     let mut cli = Cli::from_arg_matches(&merged)?;
+    cli.options.direction_is_given = source(&merged, "direction").is_some();
     if source(&given, "engine") > source(&given, "engine_cmd") {
         cli.options.engine_cmd = None;
     }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use booth_core::{Config, MIN_BACKLOG, Pace, Settings};
 use booth_launch::{CommandLine, Effort, Engine, EngineName, Engines, Models, Request, Voices};
 use booth_protocol::Latency;
+use booth_protocol::wire::Given;
 use booth_runtime::Setup;
 
 use crate::cli::{Options, Original, bad_usage};
@@ -25,6 +26,7 @@ pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: b
     let engines = Engines::new(request, pace)?;
     // What to tell clients until the engine has really been chosen.
     let Engine { mut profile, models, .. } = engines.choose(options.direction, Effort::Hopeful)?;
+    profile.reasons.clear();
     if !std::mem::take(&mut profile.choices).is_empty() && options.engine == EngineName::Auto {
         "auto".clone_into(&mut profile.name);
     }
@@ -46,6 +48,11 @@ pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: b
     let config = Config {
         engine: profile,
         defaults: Settings { direction, latency: options.latency.unwrap_or(latency) },
+        given: Given {
+            run: booth_history::new_session_id(),
+            direction: options.direction_is_given,
+            latency: options.latency.is_some(),
+        },
         glossary,
         pace,
         voice: with_voice,

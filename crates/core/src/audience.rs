@@ -1,12 +1,16 @@
 //! Listeners, who follow whatever session runs. Nothing that they send reaches it, but their wish for the voice.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use booth_protocol::wire::Event;
-use booth_protocol::{Condition, Notice};
+use booth_protocol::{Condition, Notice, Time};
 
 use crate::ClientId;
 use crate::notices::Notices;
+
+/// An overlay on a dead link asks every few seconds.
+const STALE_OVERLAY_SHOWN_FOR: Duration = Duration::from_secs(12);
 
 /// Where a listener is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +25,17 @@ pub enum Place {
 pub(crate) struct Audience {
     listeners: BTreeMap<ClientId, Listener>,
     notices: Notices,
+    last_talk: Option<Talk>,
+    pub stale_overlay_until: Time,
+}
+
+/// A session that has ended, for listeners whose network was down at the time.
+#[derive(Debug)]
+struct Talk {
+    id: String,
+    /// The id of the one before it, or nothing.
+    follows: String,
+    events: Vec<Event>,
 }
 
 #[derive(Debug)]
@@ -44,6 +59,26 @@ impl Audience {
     pub fn add(&mut self, client: ClientId, place: Place) -> impl Iterator<Item = Event> {
         self.listeners.insert(client, Listener { place, wants_voice: false, withheld: false });
         self.notices.repeat()
+    }
+
+    /// `events` go from its `started` to its `stopped`.
+    pub fn keep_talk(&mut self, id: String, events: Vec<Event>) {
+        let follows = self.last_talk.take().map(|talk| talk.id).unwrap_or_default();
+        self.last_talk = Some(Talk { id, follows, events });
+    }
+
+    pub fn last_talk(&self) -> Option<&str> {
+        Some(&self.last_talk.as_ref()?.id)
+    }
+
+    /// For a listener who has seen the end of the talk `after`: what has ended since, and whether that is not all.
+    pub fn talk_after(&self, after: &str) -> (&[Event], bool) {
+        let unseen = self.last_talk.as_ref().filter(|talk| talk.id != after);
+        unseen.map_or((&[], false), |talk| (&talk.events, talk.follows != after))
+    }
+
+    pub fn note_stale_overlay(&mut self, now: Time) {
+        self.stale_overlay_until = now + STALE_OVERLAY_SHOWN_FOR;
     }
 
     pub fn remove(&mut self, client: ClientId) {

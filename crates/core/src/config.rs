@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use booth_protocol::glossary::Glossary;
+use booth_protocol::wire::{Fetchable, Given, Reason};
 use booth_protocol::{Direction, Latency, Samples};
 
 /// The least backlog that works: the three blocks in the child, and the one being filled.
@@ -15,6 +16,8 @@ pub struct Config {
     pub engine: EngineProfile,
     /// For a `start` that names none.
     pub defaults: Settings,
+    /// Which of those the user has given.
+    pub given: Given,
     /// For a `start` that has none.
     pub glossary: Glossary,
     /// Whether audio can wait.
@@ -79,6 +82,10 @@ pub struct EngineProfile {
     pub chosen_for: Option<Vec<Direction>>,
     /// What was chosen, and why not the rest.
     pub choices: Vec<String>,
+    /// The same as values.
+    pub reasons: Vec<Reason>,
+    /// What a download would add to the directions.
+    pub translator: Option<Fetchable>,
     /// The flag that would make it faster, if there is one.
     pub lighter: Option<String>,
 }
@@ -105,6 +112,8 @@ impl EngineProfile {
             other_directions: OtherDirections::Refused,
             chosen_for: None,
             choices: Vec::new(),
+            reasons: Vec::new(),
+            translator: None,
             lighter: None,
         }
     }

@@ -84,6 +84,11 @@ impl Floor {
         self.next_settings().or(expected)
     }
 
+    /// The direction that a client has said it will want.
+    pub fn expected(&self) -> Option<Settings> {
+        self.expected.filter(|_| self.is_idle()).map(|(_, settings)| settings)
+    }
+
     pub fn expect(&mut self, client: ClientId, settings: Settings) {
         self.expected = Some((client, settings));
     }

@@ -64,6 +64,8 @@ pub(crate) struct Session {
     pub tts: Switch,
     /// The last turn for which the speaker had the voice on.
     pub last_voiced_turn: Option<u64>,
+    /// The speaker has interrupted the voice up to this turn, though listeners may still want it.
+    pub interrupted_turn: Option<u64>,
     pub stopping: bool,
     pub device: Option<String>,
     pub input: InputWatch,
@@ -88,6 +90,7 @@ impl Session {
             source: applicant.source,
             tts,
             last_voiced_turn: None,
+            interrupted_turn: None,
             stopping: false,
             device: applicant.device.clone(),
             input: InputWatch::new(now),
@@ -151,6 +154,13 @@ impl Session {
         let first_is_cut = self.recent.len() == KEPT_TEXTS;
         let start = after_ends().nth_back(count).or(after_ends().next().filter(|_| first_is_cut));
         self.recent.iter().skip(start.unwrap_or(0))
+    }
+
+    /// All the text that is kept, for a listener who has been away. A segment says all that its turns do.
+    pub fn all_sentences(&self) -> impl Iterator<Item = &Event> {
+        let open_from = self.recent.iter().rposition(|event| matches!(event, Event::Segment(_))).unwrap_or(0);
+        let needed = move |&(at, event): &(usize, &Event)| at >= open_from || !matches!(event, Event::Turn(_));
+        self.recent.iter().enumerate().filter(needed).map(|(_, event)| event)
     }
 
     /// Hands the session to `client`, and returns what they have missed.

@@ -5,8 +5,8 @@
 
 use std::time::Duration;
 
-use booth_protocol::Time;
 use booth_protocol::wire::{Progress, State};
+use booth_protocol::{Cause, Time, Why};
 
 use crate::EngineProfile;
 
@@ -29,7 +29,7 @@ pub enum ChildEvent<L> {
         missing: Vec<String>,
     },
     /// It cannot be started, for this reason, and trying again at once would not help.
-    Unavailable(String),
+    Unavailable(Cause),
     /// Among the possible engines, this is the one about to be started.
     Chosen(Box<EngineProfile>),
     /// The process exists.
@@ -84,11 +84,11 @@ pub(crate) struct Supervisor {
     spawns: u64,
     failures: u32,
     /// The present child's own account of its fault.
-    complaint: Option<String>,
+    complaint: Option<Cause>,
     /// It has printed junk since its last line.
     babbling: bool,
     /// Why the last child ended, until another is ready; or what the present one waits for, until it answers.
-    fault: Option<String>,
+    fault: Option<Cause>,
     pub download: Option<Progress>,
     pub missing: Vec<String>,
 }
@@ -107,8 +107,8 @@ impl Supervisor {
         matches!(self.phase, Phase::Ready | Phase::Settling | Phase::Closing)
     }
 
-    pub fn fault(&self) -> Option<&str> {
-        self.fault.as_deref()
+    pub fn fault(&self) -> Option<&Cause> {
+        self.fault.as_ref()
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -141,10 +141,13 @@ impl Supervisor {
             (_, None) => return None,
             (Phase::Leaving | Phase::Fetching, _) => self.deadline = None,
             (phase, _) => {
-                let fault = if phase == Phase::Loading { "it did not finish loading" } else { "it stopped answering" };
+                let (why, fault) = match phase {
+                    Phase::Loading => (Why::NotLoading, "it did not finish loading"),
+                    _ => (Why::NotAnswering, "it stopped answering"),
+                };
                 let junk = if self.babbling { ", and printed lines that booth cannot read" } else { "" };
                 let waited_for = self.fault.take().filter(|_| phase != Phase::Loading);
-                self.fault = Some(waited_for.unwrap_or([fault, junk].concat()));
+                self.fault = Some(waited_for.unwrap_or(why.worded([fault, junk].concat())));
                 self.enter(Phase::Killed);
             }
         }
@@ -178,12 +181,12 @@ impl Supervisor {
     fn fail(&mut self, now: Time, status: &str, stderr: &str) {
         let cause = match self.fault.take() {
             Some(fault) if self.phase == Phase::Killed => fault,
-            _ => format!("it ended with {status}"),
+            _ => Why::Ended { said: format!("{status}\n{}", stderr.trim()) }.worded(format!("it ended with {status}")),
         };
         self.fault = Some(match (self.complaint.take(), stderr.trim()) {
             (Some(complaint), _) => complaint,
             (None, "") => cause,
-            (None, stderr) => format!("{cause}.\nIts log ends: {stderr}"),
+            (None, stderr) => cause.clone().worded(format!("{cause}.\nIts log ends: {stderr}")),
         });
         self.failures += 1;
         if self.failures >= MOST_FAILURES {
@@ -201,8 +204,8 @@ impl Supervisor {
         }
     }
 
-    pub fn handle_complaint(&mut self, message: String) {
-        self.complaint = Some(message);
+    pub fn handle_complaint(&mut self, cause: Cause) {
+        self.complaint = Some(cause);
     }
 
     /// The child has answered. Only `new_work` forgives earlier failures, or audio that kills every child would be
@@ -215,7 +218,7 @@ impl Supervisor {
     }
 
     /// The child cannot answer yet, for this reason. With `patient`, that counts as a sign of life.
-    pub fn handle_waiting(&mut self, reason: String, patient: bool) {
+    pub fn handle_waiting(&mut self, reason: Cause, patient: bool) {
         self.fault = Some(reason);
         self.deadline.take_if(|_| patient);
     }

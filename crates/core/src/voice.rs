@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use booth_protocol::voice::Line;
 use booth_protocol::wire::{Segment, Turn, VoiceStatus};
-use booth_protocol::{Condition, Language, Time, VoiceTrouble};
+use booth_protocol::{Cause, Condition, Language, LesserTrouble, Time, VoiceTrouble};
 
 use crate::speech::{Outcome, Phraser, SpeechQueue};
 use crate::supervisor::{Duty, Phase, Supervisor};
@@ -42,7 +42,7 @@ pub(crate) struct VoiceLink {
     /// Why it is not the best voice.
     lesser: Option<Condition>,
     /// Why the last phrase could not be said, until one can.
-    complaint: Option<String>,
+    complaint: Option<Cause>,
     skipped_until: Time,
     phraser: Phraser,
     queue: SpeechQueue,
@@ -72,28 +72,37 @@ impl VoiceLink {
     }
 
     pub fn status(&self) -> Option<VoiceStatus> {
-        let language = self.language?;
+        let (language, cause) = (self.language?, self.process.fault().or(self.failed_download()));
         Some(VoiceStatus {
             name: self.name.clone().unwrap_or_else(|| language.name().to_owned()),
             state: self.process.state(),
             download: self.process.download,
             missing: self.process.missing.clone(),
-            message: self.process.fault().map(str::to_owned),
+            message: cause.map(ToString::to_string),
+            why: cause.and_then(|cause| cause.why.clone()),
         })
+    }
+
+    /// Why the better voice could not be fetched, if another stands in for that reason.
+    fn failed_download(&self) -> Option<&Cause> {
+        match self.lesser.as_ref().filter(|_| self.process.is_up())? {
+            Condition::LesserVoice { trouble: LesserTrouble::Missing, cause, .. } => cause.as_ref(),
+            _ => None,
+        }
     }
 
     /// Why the voice is missing something, if it is. Only one that is `wanted` can be down.
     pub fn condition(&self, now: Time, wanted: bool) -> Option<Condition> {
         let has_skipped = now < self.skipped_until;
         let trouble = match (self.process.phase(), self.process.fault()) {
-            (Phase::Ready, _) => self.complaint.as_deref().map(|complaint| (VoiceTrouble::Stumbled, Some(complaint))),
+            (Phase::Ready, _) => self.complaint.as_ref().map(|complaint| (VoiceTrouble::Stumbled, Some(complaint))),
             (Phase::Failed, fault @ Some(_)) => Some((VoiceTrouble::Failed, fault)),
             _ if self.process.download.is_some() => Some((VoiceTrouble::Downloading, None)),
             (_, fault @ Some(_)) => Some((VoiceTrouble::Restarting, fault)),
             // Loading takes a moment, and is worth a word only once it has cost a phrase.
             (_, None) => has_skipped.then_some((VoiceTrouble::Loading, None)),
         };
-        let down = trouble.map(|(trouble, cause)| Condition::VoiceDown { trouble, cause: cause.map(str::to_owned) });
+        let down = trouble.map(|(trouble, cause)| Condition::VoiceDown { trouble, cause: cause.cloned() });
         down.filter(|_| wanted).or(has_skipped.then_some(Condition::VoiceBehind))
     }
 
@@ -108,18 +117,18 @@ impl VoiceLink {
                 (self.name, self.lesser) = (Some(name), lesser);
                 self.process.handle_ready();
             }
-            ChildEvent::Line(Line::Error { message }) => self.process.handle_complaint(message),
+            ChildEvent::Line(Line::Error(complaint)) => self.process.handle_complaint(complaint.into()),
             ChildEvent::Line(answer) if self.process.is_up() => {
                 self.process.handle_answer(true);
                 self.complaint = None;
                 match answer {
                     Line::Speech { id, ms, wav } => self.queue.handle_speech(id, ms.min(u32::MAX.into()), wav),
                     Line::Nothing { id } => self.queue.handle_nothing(id),
-                    Line::Failed { id, message } => {
-                        self.complaint = Some(message);
+                    Line::Failed { id, complaint } => {
+                        self.complaint = Some(complaint.into());
                         self.queue.handle_failure(id);
                     }
-                    Line::Ready { .. } | Line::Error { .. } => {}
+                    Line::Ready { .. } | Line::Error(_) => {}
                 }
             }
             ChildEvent::Exited { .. } => self.queue.lose_jobs(),
@@ -134,6 +143,11 @@ impl VoiceLink {
     pub fn end_sentence(&mut self, now: Time, pace: Pace, segment: &Segment) {
         // A file's phrases have waited for this, to learn where their source began.
         self.queue_phrases(now, (pace == Pace::Unhurried).then_some((segment.start_ms, segment.end_ms)));
+    }
+
+    /// What is said next is no part of the same phrase.
+    pub fn end_phrase(&mut self, now: Time) {
+        self.queue_phrases(now, None);
     }
 
     /// What has been passed on will have been played by then.
@@ -159,6 +173,13 @@ impl VoiceLink {
     /// Someone asks for the voice, so one that was given up on gets another chance.
     pub fn revive(&mut self, now: Time) {
         if self.process.phase() == Phase::Failed {
+            self.process.try_again(now);
+        }
+    }
+
+    /// Likewise, and for a download that has failed too.
+    pub fn retry(&mut self, now: Time) {
+        if self.process.phase() == Phase::Failed || self.failed_download().is_some() {
             self.process.try_again(now);
         }
     }

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use booth_protocol::Why;
+
 use crate::capture::{Capture, Feed, Settings, Status, System};
 use crate::guard::Guard;
 use crate::program::Program;
@@ -27,7 +29,7 @@ pub struct Capturer<'a> {
     /// When the source was opened, or when it failed.
     since: Instant,
     /// Why there is no sound.
-    pub fault: Option<String>,
+    pub fault: Option<Error>,
 }
 
 impl<'a> Capturer<'a> {
@@ -50,7 +52,7 @@ impl<'a> Capturer<'a> {
         if self.source.is_none() && self.fault.is_some() && self.since.elapsed() < RETRY_AFTER {
             return Status::default();
         }
-        self.try_tend().unwrap_or_else(|Error(why)| {
+        self.try_tend().unwrap_or_else(|why| {
             self.source = None;
             (self.fault, self.since) = (Some(why), Instant::now());
             Status::default()
@@ -75,7 +77,10 @@ impl<'a> Capturer<'a> {
             Source::Program(program) => (Status::default(), program.has_finished()?),
         };
         if has_finished {
-            self.fault = Some("the program of --capture-cmd has finished. Start again to run it again".into());
+            self.fault = Some(Error::new(
+                Why::CaptureFinished,
+                "the program of --capture-cmd has finished. Start again to run it again",
+            ));
         } else if self.since.elapsed() >= PROVEN_AFTER {
             self.fault = None;
         }

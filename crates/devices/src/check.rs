@@ -3,6 +3,8 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use booth_protocol::Why;
+
 use crate::capture::TEND_EVERY;
 use crate::capturer::Capturer;
 use crate::outputs::Devices;
@@ -43,11 +45,14 @@ pub fn check(options: &Options) -> Findings {
         if start.elapsed() >= if is_settled { AT_LEAST } else { AT_MOST } {
             let playback = match output {
                 Ok(name) if plays => Ok(name.to_owned()),
-                Ok(name) => Err(Error(format!("{name} takes no sound. Choose another with --output-device"))),
-                Err(why) => Err(Error(why.to_owned())),
+                Ok(name) => Err(Error::new(
+                    Why::OutputUnusable { device: name.into() },
+                    format!("{name} takes no sound. Choose another with --output-device"),
+                )),
+                Err(why) => Err(why.clone()),
             };
             let fault = capturer.fault.take().filter(|_| !heard);
-            return Findings { capture: fault.map_or(Ok(heard), |why| Err(Error(why))), playback };
+            return Findings { capture: fault.map_or(Ok(heard), Err), playback };
         }
     }
 }

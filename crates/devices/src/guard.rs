@@ -28,7 +28,9 @@ pub struct Guard {
 impl Guard {
     /// Returns once it is on watch.
     pub fn start(options: &Options) -> Result<Self, Error> {
-        let failed = |error| Error(format!("cannot start the process that restores the sound after a crash: {error}"));
+        let failed = |error| {
+            Error::of_system(format!("cannot start the process that restores the sound after a crash: {error}"))
+        };
         let mut command = apart(&options.guard_cmd);
         command.arg(&options.state_folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut guard = Self { child: command.spawn().map_err(failed)?, state_folder: options.state_folder.clone() };

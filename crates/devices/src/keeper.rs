@@ -46,10 +46,10 @@ impl Keeper {
             let Status { speakers, replay, ducked_instead } = capturer.tend();
             self.playlist.lock().replay = replay;
             // Told before the player is tended, as cpal waits for as long as a sound server hangs.
-            capture_fault.set(capturer.fault.as_ref().map(|why| Condition::CaptureFailed { cause: why.to_string() }));
-            ducking.set(ducked_instead.map(|why| Condition::OriginalDucked { cause: why.to_string() }));
+            capture_fault.set(capturer.fault.as_ref().map(|why| Condition::CaptureFailed { cause: why.0.clone() }));
+            ducking.set(ducked_instead.then_some(Condition::OriginalDucked));
             let unheard = player.tend(speakers.as_deref()).err();
-            output_fault.set(unheard.map(|why| Condition::NoOutput { cause: why.to_string() }));
+            output_fault.set(unheard.map(|why| Condition::NoOutput { cause: why.0.clone() }));
             wait = TEND_EVERY;
         }
         drop(capturer);

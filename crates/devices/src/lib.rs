@@ -106,7 +106,8 @@ impl SystemSound {
         thread::spawn(move || {
             let mut devices = devices.lock().unwrap_or_else(PoisonError::into_inner);
             if catch_unwind(AssertUnwindSafe(|| keeper.run(&options, &mut devices))).is_err() {
-                let cause = "the capture has crashed, and your sound is back. Stop and start again".to_owned();
+                let Error(cause) =
+                    Error::of_system("the capture has crashed, and your sound is back. Stop and start again");
                 let _ = tell.send(SoundEvent::Notice(Condition::CaptureFailed { cause }.into()));
             }
             drop(running);

@@ -1,5 +1,6 @@
 //! The outputs that there are, and which of them the voice should use.
 
+use booth_protocol::Why;
 use rodio::cpal::traits::{DeviceTrait, HostTrait};
 use rodio::cpal::{self, Host};
 
@@ -39,7 +40,7 @@ impl Devices {
         }
         self.host = None;
         let listed = outputs(self.host.insert(host(options)?));
-        listed.map_err(|error| Error(format!("the system does not list its outputs ({error})")))
+        listed.map_err(|error| Error::of_system(format!("the system does not list its outputs ({error})")))
     }
 
     /// The one that the user has named, or else the `speakers` behind the capture, or else the default.
@@ -49,15 +50,23 @@ impl Devices {
             Some(wanted) => {
                 devices.sort_by_key(|device| (device.id != *wanted, device.name != *wanted));
                 let missing = format!("no output is called {wanted:?}. Plug it in, or see `booth devices`");
-                (devices.into_iter().find(|device| device.answers_to(wanted)), missing)
+                (
+                    devices.into_iter().find(|device| device.answers_to(wanted)),
+                    Error::new(Why::OutputUnusable { device: wanted.clone() }, missing),
+                )
             }
-            None if devices.is_empty() => (None, "this computer has no sound output. Plug one in".into()),
+            None if devices.is_empty() => {
+                (None, Error::new(Why::NoOutputDevice, "this computer has no sound output. Plug one in"))
+            }
             None => (
                 devices.into_iter().find(|device| speakers.map_or(device.is_default, |id| device.id == id)),
-                "the default output cannot be used. Choose another with --output-device".into(),
+                Error::new(
+                    Why::NoOutputDevice,
+                    "the default output cannot be used. Choose another with --output-device",
+                ),
             ),
         };
-        chosen.ok_or(Error(missing))
+        chosen.ok_or(missing)
     }
 }
 
@@ -81,10 +90,11 @@ fn host(options: &Options) -> Result<Host, Error> {
     }
     cookie?;
     cpal::host_from_id(cpal::HostId::PulseAudio).map_err(|error| match error.kind() {
-        cpal::ErrorKind::PermissionDenied => {
-            Error("the sound server does not let this user in. Set PULSE_COOKIE to a copy of its cookie".into())
-        }
-        _ => Error("no sound server answers. Start PulseAudio or pipewire-pulse".into()),
+        cpal::ErrorKind::PermissionDenied => Error::new(
+            Why::SoundServerLocked,
+            "the sound server does not let this user in. Set PULSE_COOKIE to a copy of its cookie",
+        ),
+        _ => Error::new(Why::NoSoundServer, "no sound server answers. Start PulseAudio or pipewire-pulse"),
     })
 }
 

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use booth_protocol::Why;
 use rodio::cpal::{self, ErrorKind};
 use rodio::{DeviceSinkBuilder, MixerDeviceSink};
 
@@ -21,33 +22,33 @@ pub struct Player<'a> {
     options: &'a Options,
     devices: &'a mut Devices,
     playlist: SharedPlaylist,
-    output: Result<Output, String>,
+    output: Result<Output, Error>,
     speakers: Option<String>,
     next_look: Instant,
 }
 
 impl<'a> Player<'a> {
     pub fn new(options: &'a Options, devices: &'a mut Devices, playlist: SharedPlaylist) -> Self {
-        Self { options, devices, playlist, output: Err(String::new()), speakers: None, next_look: Instant::now() }
+        Self { options, devices, playlist, output: Err(Error::default()), speakers: None, next_look: Instant::now() }
     }
 
     /// Gives the output's name, or why there is none. `speakers` is as in [`crate::capture::Status`].
-    pub fn tend(&mut self, speakers: Option<&str>) -> Result<&str, &str> {
+    pub fn tend(&mut self, speakers: Option<&str>) -> Result<&str, &Error> {
         let is_broken = self.output.as_ref().is_ok_and(|output| output.broken.load(Ordering::Relaxed));
         if is_broken || self.speakers.as_deref() != speakers {
-            (self.output, self.next_look) = (Err(String::new()), Instant::now());
+            (self.output, self.next_look) = (Err(Error::default()), Instant::now());
             self.speakers = speakers.map(str::to_owned);
         }
         if Instant::now() >= self.next_look {
-            self.output = self.look().map_err(|Error(why)| why);
+            self.output = self.look();
             self.playlist.lock().set_has_output(self.output.is_ok());
             self.next_look = Instant::now() + LOOK_EVERY;
         }
-        self.output.as_ref().map(|output| output.device.name.as_str()).map_err(String::as_str)
+        self.output.as_ref().map(|output| output.device.name.as_str())
     }
 
     fn look(&mut self) -> Result<Output, Error> {
-        let open = std::mem::replace(&mut self.output, Err(String::new())).ok();
+        let open = std::mem::replace(&mut self.output, Err(Error::default())).ok();
         let device = self.devices.choose(self.options, self.speakers.as_deref())?;
         let Some(mut output) = open.filter(|output| output.device.id == device.id) else {
             return Output::open(device, &self.playlist);
@@ -56,7 +57,10 @@ impl<'a> Player<'a> {
         output.idle_looks =
             if std::mem::replace(&mut output.taken, taken) == taken { output.idle_looks + 1 } else { 0 };
         if output.idle_looks >= HUNG_AFTER_LOOKS {
-            return Err(Error(format!("{} takes no sound. Choose another with --output-device", device.name)));
+            return Err(Error::new(
+                Why::OutputUnusable { device: device.name.clone() },
+                format!("{} takes no sound. Choose another with --output-device", device.name),
+            ));
         }
         Ok(output)
     }
@@ -84,7 +88,10 @@ impl Output {
         let opened = builder.and_then(|builder| builder.with_error_callback(on_error).open_sink_or_fallback());
         let mut sink = opened.map_err(|error| {
             let cause = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
-            Error(format!("{} cannot be opened ({cause}). Choose another with --output-device", device.name))
+            Error::new(
+                Why::OutputUnusable { device: device.name.clone() },
+                format!("{} cannot be opened ({cause}). Choose another with --output-device", device.name),
+            )
         })?;
         sink.log_on_drop(false);
         sink.mixer().add(playlist.source());

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 
 use booth_process::{Child, Group, set_apart};
-use booth_protocol::{SAMPLE_RATE, pcm_from_bytes, pcm_to_floats};
+use booth_protocol::{SAMPLE_RATE, Why, pcm_from_bytes, pcm_to_floats};
 
 use crate::Error;
 use crate::capture::{Feed, Format, Inlet, TEND_EVERY};
@@ -23,7 +23,12 @@ pub struct Program {
 impl Program {
     pub fn start(words: &[OsString], feed: &Feed) -> Result<Self, Error> {
         let name = words.first().map(|program| program.display().to_string()).unwrap_or_default();
-        let failed = |error| Error(format!("cannot run {name}: {error}. Check --capture-cmd"));
+        let failed = |error| {
+            Error::new(
+                Why::CannotRun { program: name.clone(), said: format!("{error}") },
+                format!("cannot run {name}: {error}. Check --capture-cmd"),
+            )
+        };
         let (group, mut command) = (Group::new().map_err(failed)?, apart(words));
         group.admit(command.stdin(Stdio::null()));
         let (child, stdout) = Child::spawn(&mut command, LAST_WORDS_BYTES).map_err(failed)?;
@@ -41,7 +46,10 @@ impl Program {
         let said = self.child.last_words(TEND_EVERY);
         let said = said.trim().lines().last().map(|line| format!(": {}", line.replace(char::is_control, " ")));
         let said = said.unwrap_or_default();
-        Err(Error(format!("{} failed ({status}){said}. Check --capture-cmd", self.name)))
+        Err(Error::new(
+            Why::ProgramFailed { program: self.name.clone(), said: said.trim_start_matches(": ").into() },
+            format!("{} failed ({status}){said}. Check --capture-cmd", self.name),
+        ))
     }
 }
 

@@ -40,7 +40,7 @@ pub(crate) fn run<E: Engine>(
     });
     if let Err(error) = &result {
         // The output itself may be the fault, and the caller reports the error too.
-        let _ = write_line(&mut output, &Line::Error { message: error.to_string() });
+        let _ = write_line(&mut output, &Line::Error(error.cause().into()));
     }
     result
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use booth_protocol::{Cause, Why};
+
 /// A fault that ends the child. Its text names the cause and the fix.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -22,16 +24,35 @@ pub enum Error {
     },
     /// The remote server cannot be used, and waiting would not help.
     #[error("{0}")]
-    Remote(String),
+    Remote(Cause),
     /// The translator cannot be loaded or used.
     #[error("{0}")]
-    Translator(String),
+    Translator(Cause),
     /// The input breaks the protocol.
     #[error("bad input: {0}. With --framed, send frames as docs/engine-protocol.md describes; without it, plain PCM")]
     Input(String),
     /// The output is closed.
     #[error("cannot write the engine's output: {0}")]
     Output(#[from] io::Error),
+}
+
+impl Error {
+    /// For a page to word.
+    pub fn cause(&self) -> Cause {
+        use booth_whisper::Error::{File, Library, Runtime, UnknownToken};
+        let why = match self {
+            Self::Whisper(File { path, .. }) => Why::ModelDamaged { path: path.display().to_string() },
+            Self::Whisper(Library { path, .. }) | Self::Vad { path, .. } => {
+                Why::BadInstallation { path: path.display().to_string() }
+            }
+            Self::Whisper(UnknownToken(_)) => Why::OtherLanguages,
+            Self::Whisper(Runtime(said)) => Why::ModelFailed { said: said.clone() },
+            Self::Recognizer(error) => return error.cause(),
+            Self::Remote(cause) | Self::Translator(cause) => return cause.clone(),
+            Self::Input(_) | Self::Output(_) => Why::Ended { said: String::new() },
+        };
+        why.worded(self)
+    }
 }
 
 const REINSTALL: &str = "Install booth again, or in a checkout run scripts/setup";

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use booth_protocol::{Cause, Why};
 use rusqlite::ErrorCode;
 
 /// Why the history could not do something.
@@ -40,13 +41,29 @@ pub enum Error {
 }
 
 pub(crate) const MOVE_IT: &str = "Move it away, and booth starts a new history";
+const CLOSE_IT: &str = "Close the program that holds it";
+const MAKE_ROOM: &str = "Free some space";
 const CHECK_IT: &str = "Check its permissions and the free space, or give another --data-dir";
 
 impl Error {
+    /// For a page to word.
+    pub fn cause(&self) -> Cause {
+        let name = |path: &Path| path.display().to_string();
+        let why = match self {
+            Self::NotFound(_) | Self::Running(_) | Self::Invalid(_) => return Cause::quoted(self),
+            Self::Newer { path, .. } => Why::HistoryNewer { path: name(path) },
+            Self::Unusable { path, remedy: CLOSE_IT, .. } => Why::HistoryBusy { path: name(path) },
+            Self::Unusable { path, remedy: MAKE_ROOM, .. } => Why::DiskFull { path: name(path) },
+            Self::Unusable { path, remedy: MOVE_IT, .. } => Why::HistoryDamaged { path: name(path) },
+            Self::Unusable { path, cause, .. } => Why::Unwritable { path: name(path), said: cause.clone() },
+        };
+        why.worded(self)
+    }
+
     pub(crate) fn sqlite(path: &Path, error: &rusqlite::Error) -> Self {
         let remedy = match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy) => "Close the program that holds it",
-            Some(ErrorCode::DiskFull) => "Free some space",
+            Some(ErrorCode::DatabaseBusy) => CLOSE_IT,
+            Some(ErrorCode::DiskFull) => MAKE_ROOM,
             Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => MOVE_IT,
             _ => CHECK_IT,
         };

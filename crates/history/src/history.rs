@@ -87,7 +87,11 @@ impl History {
 
     /// The newest sentences that have every word of `query`, in their source or their translation.
     pub fn search(&self, query: &str, limit: usize) -> Result<Hits, Error> {
-        Query::new(query)?.run(&self.db, limit).map_err(|error| Error::sqlite(&self.path, &error))
+        let (query, failed) = (Query::new(query)?, |error| Error::sqlite(&self.path, &error));
+        let titled = query.titled(&self.db).map_err(failed)?;
+        let sessions =
+            titled.iter().take(limit).filter_map(|id| self.look_up(id).transpose()).collect::<Result<_, _>>()?;
+        Ok(Hits { sessions, ..query.run(&self.db, limit).map_err(failed)? })
     }
 
     /// Gives a session a title. An empty one takes its title away.

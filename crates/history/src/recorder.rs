@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use booth_protocol::wire::Segment;
-use booth_protocol::{Direction, Ledger, Record};
+use booth_protocol::{Cause, Direction, Ledger, Record, Why};
 use rusqlite::{Connection, TransactionBehavior, params};
 
 use crate::running::Mark;
@@ -41,7 +41,7 @@ struct Shared {
 
 impl Recorder {
     /// Touches `path` only once there is a record. `report` gets why it cannot store, and `None` once it can again.
-    pub fn new(path: PathBuf, report: impl Fn(Option<String>) + Send + 'static) -> Self {
+    pub fn new(path: PathBuf, report: impl Fn(Option<Cause>) + Send + 'static) -> Self {
         let ((queue, queued), (open, closed)) = (sync_channel(QUEUE), sync_channel(0));
         let shared = Arc::<Shared>::default();
         let writer = Writer { path, marks: BTreeMap::new(), shared: shared.clone() };
@@ -72,9 +72,9 @@ struct Writer {
 }
 
 impl Writer {
-    fn run(mut self, queued: &Receiver<Dated>, closed: &Receiver<()>, report: impl Fn(Option<String>)) {
+    fn run(mut self, queued: &Receiver<Dated>, closed: &Receiver<()>, report: impl Fn(Option<Cause>)) {
         let (mut reported, mut last_try) = (None, false);
-        let mut tell = |news: Option<String>| {
+        let mut tell = |news: Option<Cause>| {
             if reported != news {
                 reported.clone_from(&news);
                 report(news);
@@ -91,15 +91,18 @@ impl Writer {
                     return tracing::warn!("sentences missing from the history: {}. {error}", lost + count as u64);
                 }
                 tell(Some(if lost == 0 {
-                    error.to_string()
+                    error.cause()
                 } else {
-                    format!("{error}. Sentences lost so far: {lost}")
+                    error.cause().worded(format!("{error}. Sentences lost so far: {lost}"))
                 }));
                 last_try = closed.recv_timeout(RETRY) == Err(RecvTimeoutError::Disconnected);
             }
             if let lost @ 1.. = self.shared.lost.swap(0, Ordering::Relaxed) {
                 tracing::warn!("sentences missing from the history: {lost}");
-                tell(Some(format!("it could not be written for too long. Sentences lost: {lost}")));
+                tell(Some(
+                    Why::HistoryBusy { path: self.path.display().to_string() }
+                        .worded(format!("it could not be written for too long. Sentences lost: {lost}")),
+                ));
             }
             tell(None);
         }

@@ -21,6 +21,8 @@ const MAX_QUERY_CHARS: usize = 200;
 /// What a search found, newest first.
 #[derive(Debug, Default, Serialize)]
 pub struct Hits {
+    /// The sessions whose title has every word, up to the limit.
+    pub sessions: Vec<crate::Session>,
     /// Up to the limit.
     pub hits: Vec<Hit>,
     /// Whether there are older ones.
@@ -65,6 +67,13 @@ impl Query {
         let scanned = unless_damaged(self.scan(db, limit, &mut found))?;
         found.damaged |= scanned.is_none();
         Ok(found)
+    }
+
+    /// The ids of the sessions whose title has every word, newest first.
+    pub fn titled(&self, db: &Connection) -> rusqlite::Result<Vec<String>> {
+        let mut titles = db.prepare("SELECT id, title FROM sessions WHERE title IS NOT NULL ORDER BY number DESC")?;
+        let rows = titles.query_map([], |row| <(String, String)>::try_from(row))?.map_while(Result::ok);
+        Ok(rows.filter(|(_, title)| self.matches(fold(title).as_bytes())).map(|(id, _)| id).collect())
     }
 
     fn scan(&self, db: &Connection, limit: usize, found: &mut Hits) -> rusqlite::Result<()> {

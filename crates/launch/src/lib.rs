@@ -4,6 +4,7 @@
 //! runtime a way to start each child. One of booth's own is given a [`Spec`], and reads nothing else.
 
 mod auto;
+mod cause;
 mod checkup;
 mod cores;
 mod engines;

@@ -80,6 +80,7 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
         config: Config {
             engine: profile,
             defaults,
+            given: Default::default(),
             glossary: Glossary::default(),
             pace: Pace::Unhurried,
             voice: speaks,
@@ -103,7 +104,9 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
             Event::Segment(segment) => (src, tgt) = (src.clone() + &segment.src, tgt.clone() + &segment.tgt),
             Event::Stopped { .. } => work.set(warm_at.get().map(|at| at.elapsed()).unwrap_or_default()),
             Event::Speech { .. } => has_spoken = true,
-            Event::Notice(Notice { condition: Condition::VoiceDown { cause, .. }, .. }) => complaint.clone_from(cause),
+            Event::Notice(Notice { condition: Condition::VoiceDown { cause, .. }, .. }) => {
+                complaint = cause.as_ref().map(ToString::to_string)
+            }
             _ => {}
         }
         anyhow::Ok(())

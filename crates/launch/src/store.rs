@@ -103,6 +103,8 @@ impl Models {
     /// Fetches `models` before a child starts.
     pub(crate) fn preparation(&self, models: Vec<&'static Model>) -> Prepare {
         let this = self.clone();
-        Arc::new(move |report| this.fetch(&models, report).map(|()| None).map_err(|error| error.to_string()))
+        Arc::new(move |report| {
+            this.fetch(&models, report).map(|()| None).map_err(|error| crate::cause::of_download(&error))
+        })
     }
 }

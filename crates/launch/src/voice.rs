@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use booth_models::{Error, Model, Store};
-use booth_protocol::Language;
+use booth_protocol::{Cause, Language};
 use booth_runtime::{Choice, Launch, Report};
 use booth_voice::{OwnVoice, Synthesizer, Voice};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::cores::Cores;
 use crate::memo::Memo;
 use crate::spec::{Child, Location};
-use crate::{CommandLine, Request, Spec};
+use crate::{CommandLine, Request, Spec, cause};
 
 /// The voices that a request allows.
 #[derive(Clone)]
@@ -72,7 +72,7 @@ impl Voices {
         Box::new(move |language| {
             let voices = self.clone();
             let choose = move |report: Report| {
-                let spec = voices.spec(language, live, report).map_err(|error| error.to_string())?;
+                let spec = voices.spec(language, live, report).map_err(cause::of)?;
                 Ok(Some(Choice { launch: spec.launch(voices.0.places.program.clone(), None), profile: None }))
             };
             Launch { prepare: Some(Arc::new(choose)), ..Launch::default() }
@@ -93,7 +93,12 @@ impl Voices {
                 Err(error) if is_named || matches!(error, Error::Cancelled) => return Err(error.into()),
                 Err(error) => {
                     tracing::debug!("{error}");
-                    Speaker::System { missing: self.candidates(language).first().map(|voice| voice.name.to_owned()) }
+                    Speaker::System {
+                        missing: self
+                            .candidates(language)
+                            .first()
+                            .map(|voice| (voice.name.to_owned(), cause::of_download(&error))),
+                    }
                 }
             },
         };
@@ -121,7 +126,7 @@ pub(crate) struct VoiceSpec {
 enum Speaker {
     Only(Own),
     Best { voice: Own, budget: Option<f64> },
-    System { missing: Option<String> },
+    System { missing: Option<(String, Cause)> },
     Command { program: String, args: Vec<String> },
 }
 
@@ -150,9 +155,7 @@ impl VoiceSpec {
         let synthesizer = match self.speaker {
             Speaker::Only(voice) => Synthesizer::Only(voice.find()?),
             Speaker::Best { voice, budget } => Synthesizer::Best { voice: voice.find()?, budget },
-            Speaker::System { missing } => {
-                Synthesizer::System { missing: missing.as_deref().map(Voice::find).transpose()? }
-            }
+            Speaker::System { missing } => Synthesizer::System { missing },
             Speaker::Command { program, args } => Synthesizer::Command { program, args },
         };
         Ok(booth_voice::run(synthesizer, self.language)?)

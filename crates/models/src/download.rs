@@ -10,7 +10,7 @@ use ureq::{Agent, Proxy};
 use crate::hosts::{self, Host};
 use crate::transfer::{self, Outcome, Watcher};
 use crate::verify::{self, State};
-use crate::{Error, Model, ModelFile};
+use crate::{Error, Failure, Model, ModelFile};
 
 /// Requests in a row that may bring nothing new, once a transfer has begun.
 const MAX_BARREN_TRIES: u32 = 4;
@@ -55,7 +55,7 @@ pub(crate) struct Download<'a> {
     /// Those that have not failed yet, so that a dead host is waited for once and not for every file.
     hosts: &'a [Host],
     /// Each URL that failed, and why.
-    pub failures: Vec<String>,
+    pub failures: Vec<Failure>,
 }
 
 impl<'a> Download<'a> {
@@ -70,24 +70,29 @@ impl<'a> Download<'a> {
         while let [host, later @ ..] = self.hosts {
             let mut urls = host.urls(self.model, file).into_iter().peekable();
             while let Some(url) = urls.next() {
-                let (why, is_final) = match self.checked(&url, file, &part, progress)? {
+                let (why, said, is_final) = match self.checked(&url, file, &part, progress)? {
                     Outcome::Complete => {
                         fs::rename(&part, path).map_err(Error::at(path))?;
                         verify::remember(path, &file.sha256);
                         return Ok(true);
                     }
                     Outcome::Refused(StatusCode::NOT_FOUND) if urls.peek().is_some() => continue,
-                    Outcome::Refused(status) => (format!("the answer was {status}"), FORBIDDING.contains(&status)),
-                    Outcome::Wrong(difference) => (format!("it sent the wrong file: {difference}"), false),
-                    Outcome::Unreachable(cause) => (format!("cannot connect ({cause})"), false),
-                    Outcome::Cut(cause) => (format!("the transfer kept breaking ({cause})"), false),
+                    Outcome::Refused(status) => {
+                        (format!("the answer was {status}"), status.to_string(), FORBIDDING.contains(&status))
+                    }
+                    Outcome::Wrong(difference) => {
+                        (format!("it sent the wrong file: {difference}"), String::new(), false)
+                    }
+                    Outcome::Unreachable(cause) => (format!("cannot connect ({cause})"), cause, false),
+                    Outcome::Cut(cause) => (format!("the transfer kept breaking ({cause})"), cause, false),
                 };
-                let failure = format!("{}: {why}", hosts::without_password(&url));
-                self.failures.push(failure.clone());
+                let failure = Failure { url: hosts::without_password(&url), why, said };
                 if is_final || later.is_empty() {
+                    self.failures.push(failure);
                     return Ok(false);
                 }
                 tracing::warn!("{failure}; trying the next host");
+                self.failures.push(failure);
                 break;
             }
             self.hosts = later;

@@ -23,9 +23,9 @@ pub enum Error {
     #[error(
         "could not download {model}:\n  {}\nTry again (the download resumes), set HTTPS_PROXY, or set HF_ENDPOINT to a \
          mirror that you can reach. Or download these files by hand and put them in {}:\n  {}",
-        failures.join("\n  "), folder.display(), urls.join("\n  ")
+        Vec::from_iter(failures.iter().map(Failure::to_string)).join("\n  "), folder.display(), urls.join("\n  ")
     )]
-    Download { model: String, failures: Vec<String>, folder: PathBuf, urls: Vec<String> },
+    Download { model: String, failures: Vec<Failure>, folder: PathBuf, urls: Vec<String> },
 
     /// Whoever was told of the progress wanted no more.
     #[error("the download was cancelled. It goes on from where it was when you start again")]
@@ -61,6 +61,23 @@ pub enum Error {
     /// A model cannot be removed during its download.
     #[error("another booth is downloading {model}; stop it, or wait until it has finished")]
     Busy { model: String },
+}
+
+/// A request that did not give the file.
+#[derive(Debug, thiserror::Error)]
+#[error("{url}: {why}")]
+pub struct Failure {
+    pub(crate) url: String,
+    pub(crate) why: String,
+    /// The host's status or the system's error, if that is the reason.
+    pub(crate) said: String,
+}
+
+impl Failure {
+    /// With no words of booth's.
+    pub fn as_said(&self) -> String {
+        format!("{} {}", self.url, self.said)
+    }
 }
 
 impl Error {

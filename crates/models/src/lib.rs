@@ -15,6 +15,6 @@ mod transfer;
 mod verify;
 
 pub use catalog::{Family, Lookalike, Model, ModelFile, Role};
-pub use error::Error;
+pub use error::{Error, Failure};
 pub use store::{Progress, Store};
 pub use transfer::system_tls;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::glossary::Glossary;
 use crate::wire::Word;
-use crate::{Cadence, Direction, Latency, Notice};
+use crate::{Cadence, Cause, Direction, Latency, Notice, Why};
 
 /// The variable that gives a child its first direction.
 pub const DIRECTION_VARIABLE: &str = "BOOTH_DIRECTION";
@@ -104,23 +104,39 @@ pub enum Line {
     /// A condition that the user should know of began or ended. A reset ends them all.
     Notice(Notice),
     /// It is alive, but cannot answer until something else is. This holds the watchdog off until the next turn.
-    Waiting {
-        /// What it waits for.
-        message: String,
-    },
+    Waiting(Complaint),
     /// The oldest unanswered [`Control`] has been carried out.
     Ack,
     /// Something failed. If the child then exits, this is the reason shown.
-    Error {
-        /// The cause, and the fix.
-        message: String,
-    },
+    Error(Complaint),
     /// The input has ended and everything is answered.
     Done {
         /// How many turns there were.
         #[serde(default)]
         turns: u64,
     },
+}
+
+/// A [`Cause`] as a child prints it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Complaint {
+    /// The cause, and the fix.
+    pub message: String,
+    /// Only booth's own children give this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<Box<Why>>,
+}
+
+impl From<Cause> for Complaint {
+    fn from(Cause { text, why }: Cause) -> Self {
+        Self { message: text, why }
+    }
+}
+
+impl From<Complaint> for Cause {
+    fn from(Complaint { message, why }: Complaint) -> Self {
+        Self { text: message, why }
+    }
 }
 
 /// The end of a sentence, which also settles the audio up to `end_ms`.

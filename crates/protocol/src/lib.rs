@@ -1,6 +1,7 @@
 //! Units, languages, and what booth's parts say to each other: clients, the server and its children. There is no I/O.
 
 mod cadence;
+mod cause;
 pub mod child;
 mod direction;
 pub mod glossary;
@@ -15,6 +16,7 @@ pub mod voice;
 pub mod wire;
 
 pub use cadence::Cadence;
+pub use cause::{Cause, Why, WhyKind};
 pub use direction::{Direction, DirectionError, Latency};
 pub use language::Language;
 pub use loudness::{PauseDetector, rms};

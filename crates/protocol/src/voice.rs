@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Condition;
+use crate::child::Complaint;
 
 /// How many jobs a voice child has at once, at most. It works on them side by side, and answers in any order.
 pub const WORKERS: usize = 2;
@@ -53,14 +54,12 @@ pub enum Line {
     Failed {
         /// The job's id.
         id: u64,
-        /// The cause, and the fix.
-        message: String,
+        /// Why.
+        #[serde(flatten)]
+        complaint: Complaint,
     },
     /// The child is about to exit, for this reason.
-    Error {
-        /// The cause, and the fix.
-        message: String,
-    },
+    Error(Complaint),
 }
 
 mod as_base64 {

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use booth_protocol::{Cause, Why};
+
 /// Its text names the cause and the fix.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -47,6 +49,19 @@ pub enum Error {
 }
 
 impl Error {
+    /// For a page to word.
+    pub fn cause(&self) -> Cause {
+        let why = match self {
+            Self::NoModel => Why::ModelMissing { model: "xasr".into() },
+            Self::Missing { folder: path, .. } | Self::Several { folder: path, .. } | Self::Unusable { path, .. } => {
+                Why::ModelDamaged { path: path.display().to_string() }
+            }
+            Self::Language { .. } => Why::OtherLanguages,
+            Self::Temporary(error) => Why::of_file(&std::env::temp_dir(), error),
+        };
+        why.worded(self)
+    }
+
     pub(crate) fn unusable(path: &Path, cause: impl Display) -> Self {
         Self::Unusable { path: path.to_owned(), cause: cause.to_string() }
     }

@@ -242,7 +242,7 @@ impl Recognizer {
         let sense_voice = self.sense_voice.as_mut()?;
         if let Err(error) = sense_voice.prepare(self.source) {
             self.sense_voice = None;
-            self.notify(Condition::NoRescoring { cause: error.to_string() });
+            self.notify(Condition::NoRescoring { cause: error.cause() });
             return None;
         }
         sense_voice.transcribe(audio).map(|raw| self.written(&raw))

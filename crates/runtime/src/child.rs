@@ -10,6 +10,7 @@ use std::time::Duration;
 use booth_core::{ChildEvent, EngineProfile};
 use booth_process::{Group, Tail};
 use booth_protocol::wire::Progress;
+use booth_protocol::{Cause, Why};
 use serde::de::{self, DeserializeOwned};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, Command};
@@ -28,7 +29,7 @@ const CANCELLED: &str = "the download was cancelled. It goes on from where it wa
 pub type Report<'a> = &'a mut dyn FnMut(Progress, Vec<String>) -> ControlFlow<()>;
 
 /// Makes a child's model ready. It may block for minutes.
-pub type Prepare = Arc<dyn Fn(Report) -> Result<Option<Choice>, String> + Send + Sync>;
+pub type Prepare = Arc<dyn Fn(Report) -> Result<Option<Choice>, Cause> + Send + Sync>;
 
 /// The child that a preparation has settled on.
 pub struct Choice {
@@ -83,12 +84,15 @@ impl Child {
             let prepared = tokio::select! {
                 biased;
                 prepared = prepare(launch, &events) => prepared,
-                _ = &mut killed => Err(CANCELLED.to_owned()),
+                _ = &mut killed => Err(Why::DownloadCancelled.worded(CANCELLED)),
             };
             let last = match prepared {
                 Ok(launch) => run(&launch, env, queued, killed, &events).await.unwrap_or_else(|error| {
                     let program = launch.program.display();
-                    ChildEvent::Unavailable(format!("cannot run {program}: {error}. Check its path and permissions"))
+                    let why = Why::CannotRun { program: program.to_string(), said: error.to_string() };
+                    ChildEvent::Unavailable(
+                        why.worded(format!("cannot run {program}: {error}. Check its path and permissions")),
+                    )
                 }),
                 Err(reason) => ChildEvent::Unavailable(reason),
             };
@@ -115,7 +119,7 @@ impl Child {
 
 /// On a thread of its own, because the runtime would wait for a download before it let the program end. Dropped, it
 /// cancels the download, which then reports nothing more.
-async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L>>) -> Result<Launch, String> {
+async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L>>) -> Result<Launch, Cause> {
     let Some(job) = launch.prepare.clone() else { return Ok(launch) };
     let (finished, outcome) = oneshot::channel();
     let (reports, mut reported) = mpsc::channel(1);
@@ -129,7 +133,7 @@ async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L
     while let Some(event) = reported.recv().await {
         let _ = events.send(event).await;
     }
-    let choice = outcome.await.map_err(|_| "the download ended unexpectedly")??;
+    let choice = outcome.await.map_err(|_| Why::DownloadCancelled.worded("the download ended unexpectedly"))??;
     let Some(Choice { launch, profile }) = choice else { return Ok(launch) };
     if let Some(profile) = profile {
         let _ = events.send(ChildEvent::Chosen(profile.into())).await;

@@ -7,7 +7,7 @@ use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter
 use booth_devices::SystemSound;
 use booth_history::{Recorder, new_session_id};
 use booth_protocol::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
-use booth_protocol::{Language, SoundEvent, Time, pcm_to_bytes, voice};
+use booth_protocol::{Cause, Language, SoundEvent, Time, pcm_to_bytes, voice};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -49,7 +49,7 @@ pub struct Driver {
     sound: SystemSound,
     sound_events: mpsc::Receiver<SoundEvent>,
     history: Option<Recorder>,
-    history_faults: watch::Receiver<Option<String>>,
+    history_faults: watch::Receiver<Option<Cause>>,
     dumps: Option<Dumps>,
     dump_faults: mpsc::Receiver<Fault>,
 }

@@ -8,7 +8,7 @@ use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
 use std::thread::JoinHandle;
 
 use booth_history::{DATABASE, Recordings, Room};
-use booth_protocol::{Condition, DumpTrouble, SAMPLE_RATE};
+use booth_protocol::{Cause, Condition, DumpTrouble, SAMPLE_RATE, Why};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use tokio::sync::mpsc;
 
@@ -89,7 +89,10 @@ fn write(
     blocks: impl IntoIterator<Item = Vec<i16>>,
 ) -> Result<(), Condition> {
     let recordings = Recordings::beside(&folder.with_file_name(DATABASE));
-    let unwritable = |error: &dyn Display| failed(format!("cannot write to {}: {error}", folder.display()));
+    let unwritable = |error: &dyn Display| {
+        let why = Why::Unwritable { path: folder.display().to_string(), said: error.to_string() };
+        failed(why.worded(format!("cannot write to {}: {error}", folder.display())))
+    };
     check_disk(folder, limits)?;
     let _running = recordings.mark(session).map_err(|error| unwritable(&error))?;
     let mut room_left = make_room(&recordings, limits)?;
@@ -118,7 +121,7 @@ fn check_disk(folder: &Path, limits: Limits) -> Result<(), Condition> {
 
 /// Gives the bytes that may be written before it is asked again.
 fn make_room(recordings: &Recordings, limits: Limits) -> Result<u64, Condition> {
-    match recordings.shrink_to(limits.cap - limits.step).map_err(|error| failed(error.to_string()))? {
+    match recordings.shrink_to(limits.cap - limits.step).map_err(|error| failed(error.cause()))? {
         Room::Enough => Ok(limits.step),
         Room::TakenByTitled => Err(ended(DumpTrouble::Titled)),
         Room::TakenByRunning => Err(ended(DumpTrouble::Long)),
@@ -135,7 +138,7 @@ fn ended(trouble: DumpTrouble) -> Condition {
     Condition::DumpFailed { trouble, cause: None }
 }
 
-fn failed(cause: String) -> Condition {
+fn failed(cause: Cause) -> Condition {
     Condition::DumpFailed { trouble: DumpTrouble::Failed, cause: Some(cause) }
 }
 

@@ -7,6 +7,7 @@ mod draft;
 mod driver;
 mod dub;
 mod dump;
+pub mod glossary_file;
 mod inputs;
 mod log;
 mod recording;

@@ -173,11 +173,12 @@ struct Failure {
     status: StatusCode,
     code: &'static str,
     message: String,
+    why: Option<Box<booth_protocol::Why>>,
 }
 
 impl Failure {
     fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
-        Self { status, code, message: message.into() }
+        Self { status, code, message: message.into(), why: None }
     }
 
     fn no_such_address() -> Self {
@@ -187,7 +188,11 @@ impl Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Reply {
-        json(self.status, &serde_json::json!({"code": self.code, "message": self.message}))
+        let mut body = serde_json::json!({"code": self.code, "message": self.message});
+        if let Some(why) = self.why {
+            body["why"] = serde_json::json!(why);
+        }
+        json(self.status, &body)
     }
 }
 
@@ -200,7 +205,7 @@ impl From<Error> for Failure {
             Error::Newer { .. } => (StatusCode::CONFLICT, "history_newer"),
             Error::Unusable { .. } => (StatusCode::SERVICE_UNAVAILABLE, "history_failed"),
         };
-        Self::new(status, code, error.to_string())
+        Self { why: error.cause().why, ..Self::new(status, code, error.to_string()) }
     }
 }
 

@@ -14,7 +14,9 @@ use tokio::time::{Instant, sleep_until};
 use crate::seat::{Mail, Role};
 
 pub enum Input {
-    Connected(ClientId, Role, mpsc::Sender<Arc<Mail>>),
+    /// A listener may name the last talk whose end it has seen.
+    Connected(ClientId, Role, Option<String>, mpsc::Sender<Arc<Mail>>),
+    StaleOverlay,
     Audio(ClientId, Bytes),
     Request(ClientId, Result<Request, Refusal>),
     Intent(ClientId, Direction),
@@ -60,13 +62,14 @@ impl Clients {
     fn handle(&mut self, driver: &mut Driver, input: Input) {
         let now = driver.now();
         match input {
-            Input::Connected(client, role, outbox) => {
+            Input::Connected(client, role, after, outbox) => {
                 self.outboxes.insert(client, (role, outbox));
                 match role {
                     Role::Speaker => driver.core.handle_connect(client),
-                    Role::Listener(place) => driver.core.handle_listener(now, client, place),
+                    Role::Listener(place) => driver.core.handle_listener(now, client, place, after.as_deref()),
                 }
             }
+            Input::StaleOverlay => driver.core.handle_stale_overlay(now),
             Input::Audio(client, bytes) => driver.core.handle_audio(now, client, &bytes),
             Input::Request(client, Ok(request)) => driver.core.handle_request(now, client, request),
             Input::Request(client, Err(refusal)) => self.send(&[client], Event::Error(refusal), None),

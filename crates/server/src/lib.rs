@@ -3,6 +3,7 @@
 //! A [`Server`] interprets for its clients, on one thread.
 
 mod account;
+mod glossary;
 mod guard;
 mod history;
 mod hub;
@@ -75,7 +76,8 @@ impl Server {
         let sockets = Sockets::new(hub);
         let (invitation, database) = (share.as_ref().map(Share::invitation), setup.config.history.clone());
         let mut ports = JoinSet::new();
-        let routes = routes::routes(self.address.port(), sockets.clone(), invitation, database);
+        let routes =
+            routes::routes(self.address.port(), sockets.clone(), invitation, database, setup.config.glossary.clone());
         ports.spawn(accept(routes, self.listener, self.accounts));
         if let Some(share) = share {
             ports.spawn(accept(share.routes(sockets.clone()), share.listener, Accounts::All));

@@ -1,7 +1,7 @@
 //! Tests that the pages know every notice and refusal. `wording.test.js` sees that each language has their words.
 
-use booth_protocol::NoticeCode;
 use booth_protocol::wire::RefusalCode;
+use booth_protocol::{Language, NoticeCode, WhyKind};
 use strum::IntoEnumIterator;
 
 const KINDS: &str = include_str!("../../../static/live/notice-kinds.js");
@@ -25,4 +25,11 @@ fn the_speakers_page_knows_every_notice_and_refusal() {
 fn the_listeners_page_has_words_for_every_notice_that_it_gets() {
     let codes = NoticeCode::iter().filter(|code| code.listeners_message().is_some()).map(Into::into);
     assert_eq!(missing(codes, ENGLISH, "listenerNotices"), [""; 0], "add them to each file in static/strings");
+}
+
+#[test]
+fn the_pages_have_words_for_every_cause_and_every_language() {
+    assert_eq!(missing(WhyKind::iter().map(Into::into), ENGLISH, "causes"), [""; 0], "add them to static/strings");
+    let unnamed = Language::all().find(|language| !ENGLISH.contains(&format!(" {}: \"", language.code())));
+    assert_eq!(unnamed, None, "add it to `languages` in static/strings");
 }

@@ -8,6 +8,7 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use booth_core::Place;
+use booth_protocol::glossary::Glossary;
 use tokio::sync::oneshot;
 
 use crate::hub::Input;
@@ -15,10 +16,16 @@ use crate::reply::{HISTORY_PAGE, LISTEN_PAGE, LIVE_PAGE, Reply, json, only_get, 
 use crate::seat::Role;
 use crate::share::Invitation;
 use crate::socket::Sockets;
-use crate::{guard, history, openai};
+use crate::{glossary, guard, history, openai};
 
 /// `database` is `None` when the history is off.
-pub fn routes(port: u16, sockets: Sockets, invitation: Option<Invitation>, database: Option<PathBuf>) -> Router {
+pub fn routes(
+    port: u16,
+    sockets: Sockets,
+    invitation: Option<Invitation>,
+    database: Option<PathBuf>,
+    terms: Glossary,
+) -> Router {
     let has_history = database.is_some();
     let socket = |role| get(async move |sockets: State<Sockets>, request: Request| sockets.admit(request, role));
     Router::new()
@@ -33,6 +40,7 @@ pub fn routes(port: u16, sockets: Sockets, invitation: Option<Invitation>, datab
         .route("/ws/listen", socket(Role::Listener(Place::Here)))
         .method_not_allowed_fallback(async || only_get())
         .with_state(sockets.clone())
+        .route("/api/glossary", glossary::route(terms))
         .merge(database.map(history::routes).unwrap_or_default())
         .nest_service("/v1", openai::routes(sockets))
         .fallback(async move |method: Method, uri: Uri| nowhere(&method, uri.path(), has_history))

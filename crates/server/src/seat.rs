@@ -44,11 +44,11 @@ pub struct Seat {
 }
 
 impl Seat {
-    pub async fn take(hub: mpsc::Sender<Input>, role: Role) -> (Self, Mailbox) {
+    pub async fn take(hub: mpsc::Sender<Input>, role: Role, after: Option<String>) -> (Self, Mailbox) {
         static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
         let seat = Self { client: ClientId(CONNECTIONS.fetch_add(1, Ordering::Relaxed)), hub };
         let (outbox, mailbox) = mpsc::channel(OUTBOX);
-        seat.tell(Input::Connected(seat.client, role, outbox)).await;
+        seat.tell(Input::Connected(seat.client, role, after, outbox)).await;
         (seat, mailbox)
     }
 

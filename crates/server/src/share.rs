@@ -15,9 +15,11 @@ use serde::Serialize;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
+use crate::hub::Input;
 use crate::reply::{LISTEN_PAGE, Reply, only_get, page, refuse};
 use crate::seat::Role;
 use crate::socket::Sockets;
+use axum::response::IntoResponse;
 
 /// Strangers cannot take the last sockets, which the speaker needs to come back after a cut.
 const SOCKETS_KEPT_BACK: usize = 4;
@@ -71,18 +73,25 @@ impl Share {
         Router::new()
             .route("/{key}/listen", get(async || page(LISTEN_PAGE)))
             .route("/{key}/overlay", get(async || page(LISTEN_PAGE)))
-            .route("/{key}/ws/listen", get(admit).with_state(sockets))
+            .route("/{key}/ws/listen", get(admit).with_state(sockets.clone()))
             .fallback(async || wrong_link())
-            .layer(from_fn_with_state(self.token.clone(), only_invited))
+            .layer(from_fn_with_state((self.token.clone(), sockets), only_invited))
     }
 }
 
-async fn only_invited(State(token): State<String>, request: Request, next: Next) -> Reply {
+async fn only_invited(State((token, sockets)): State<(String, Sockets)>, request: Request, next: Next) -> Reply {
     if !matches!(*request.method(), Method::GET | Method::HEAD) {
         return only_get();
     }
     let key = request.uri().path().split('/').nth(1).unwrap_or_default();
-    if key.as_bytes().ct_eq(token.as_bytes()).into() { next.run(request).await } else { wrong_link() }
+    if key.as_bytes().ct_eq(token.as_bytes()).into() {
+        return next.run(request).await;
+    }
+    if request.uri().query().is_some_and(|query| query.split('&').any(|pair| pair == "overlay=1")) {
+        // It may be anyone, so it never waits for the hub.
+        let _ = sockets.hub.try_send(Input::StaleOverlay);
+    }
+    wrong_link()
 }
 
 async fn admit(sockets: State<Sockets>, Extension(place): Extension<Place>, request: Request) -> Reply {
@@ -93,10 +102,9 @@ async fn admit(sockets: State<Sockets>, Extension(place): Extension<Place>, requ
     sockets.admit(request, Role::Listener(place))
 }
 
+/// The page finds its socket refused too. It then says so in its reader's language, or as an overlay stays blank.
 fn wrong_link() -> Reply {
-    let message =
-        "This link is wrong or out of date: ask the speaker for today's.\n链接有误或已失效，请向讲者索取新的链接。";
-    refuse(StatusCode::NOT_FOUND, message)
+    (StatusCode::NOT_FOUND, page(LISTEN_PAGE)).into_response()
 }
 
 fn local_address() -> io::Result<Ipv4Addr> {

@@ -80,13 +80,15 @@ impl Sockets {
     /// Answers a request for a socket of booth's own protocol.
     pub fn admit(&self, request: extract::Request, role: Role) -> Reply {
         let limit = if role == Role::Speaker { MAX_FRAME_BYTES } else { MAX_LISTENER_FRAME_BYTES };
-        self.upgrade(request, limit, move |socket, hub| serve(socket, hub, role))
+        let mut query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+        let after = query.find(|(name, _)| name == "after").map(|(_, id)| id.into_owned());
+        self.upgrade(request, limit, move |socket, hub| serve(socket, hub, role, after))
     }
 }
 
-async fn serve(socket: Socket, hub: mpsc::Sender<Input>, role: Role) {
+async fn serve(socket: Socket, hub: mpsc::Sender<Input>, role: Role, after: Option<String>) {
     let (mut sink, mut frames) = socket.split();
-    let (seat, mailbox) = Seat::take(hub, role).await;
+    let (seat, mailbox) = Seat::take(hub, role, after).await;
     let too_large = tokio::select! {
         ending = read(&mut frames, &seat, role) => matches!(ending, Some(Error::Capacity(_))),
         _ = deliver(&mut sink, mailbox) => false,

@@ -75,7 +75,7 @@ impl Chat {
         let response = self.post(request, begun)?;
         let choice = &response["choices"][0];
         if !choice["message"].is_object() {
-            return Err(self.server.passing("its answer is not a chat completion"));
+            return Err(self.server.senseless("its answer is not a chat completion"));
         }
         // The API leaves it open, and other servers would start afresh. Only llama-server gives these timings.
         self.continues.get_or_insert(response["timings"]["predicted_n"].is_number());
@@ -83,7 +83,7 @@ impl Chat {
         let only_thought = content.is_empty() || (content.contains("<think>") && !content.contains("</think>"));
         if only_thought && choice["finish_reason"] == "length" {
             let cause = "its model thinks for too long. Turn thinking off on the server, or choose another model";
-            return Err(Failure { retry: None, ..self.server.passing(cause) });
+            return Err(Failure { retry: None, ..self.server.senseless(cause) });
         }
         // Some versions repeat what was begun.
         let rest = content.strip_prefix(&prompt::inert(begun)).unwrap_or(content);

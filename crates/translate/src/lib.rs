@@ -19,7 +19,7 @@ mod url;
 mod words;
 
 pub use chat::Chat;
-pub use gguf::{Gguf, LoadError};
+pub use gguf::Gguf;
 pub use governor::Governor;
 pub use model::{Kind, Model, Pair, Request, translate};
 pub use policy::Policy;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use booth_protocol::{Cause, Why};
 use serde_json::Value;
 use ureq::http::{Response, StatusCode, header};
 use ureq::{Agent, Body, Proxy, RequestBuilder};
@@ -13,10 +14,10 @@ const MAX_RESPONSE_BYTES: u64 = 256 << 10;
 
 /// Why a request has no answer.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
+#[error("{cause}")]
 pub struct Failure {
     /// The cause, and the fix if there is one.
-    pub message: String,
+    pub cause: Cause,
     /// `None` if trying again cannot help. Otherwise the pause that the server asks for.
     pub retry: Option<Duration>,
     /// The HTTP status, if the server has answered with one.
@@ -85,11 +86,22 @@ impl Server {
 
     /// A failure that may pass.
     pub fn passing(&self, cause: impl fmt::Display) -> Failure {
-        self.failure(cause, Some(Duration::ZERO))
+        let why = Why::ServerUnreachable { url: self.options.url.to_string(), said: cause.to_string() };
+        self.failure(why, cause, Some(Duration::ZERO))
     }
 
-    fn failure(&self, cause: impl fmt::Display, retry: Option<Duration>) -> Failure {
-        Failure { message: format!("cannot use the server at {}: {cause}", self.options.url), retry, status: None }
+    /// Likewise, for an answer that makes no sense.
+    pub fn senseless(&self, cause: impl fmt::Display) -> Failure {
+        let why = Why::ServerRefuses { url: self.options.url.to_string(), said: String::new() };
+        self.failure(why, cause, Some(Duration::ZERO))
+    }
+
+    fn failure(&self, why: Why, cause: impl fmt::Display, retry: Option<Duration>) -> Failure {
+        Failure {
+            cause: why.worded(format!("cannot use the server at {}: {cause}", self.options.url)),
+            retry,
+            status: None,
+        }
     }
 
     fn post(&self, base: String, request: &mut impl FnMut(&str) -> Value) -> Result<Posted, Failure> {
@@ -126,19 +138,22 @@ impl Server {
         let body = serde_json::from_slice::<Value>(&body.map_err(|cause| self.passing(cause))?);
         let status = response.status();
         if status.is_success() {
-            return body.map_err(|_| self.passing("its answer is not JSON"));
+            return body.map_err(|_| self.senseless("its answer is not JSON"));
         }
-        let refusal = |cause, retry| Failure { status: Some(status.as_u16()), ..self.failure(cause, retry) };
+        let url = self.options.url.to_string();
+        let refusal = |why, cause, retry| Failure { status: Some(status.as_u16()), ..self.failure(why, cause, retry) };
         if status.is_server_error() || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT) {
             let asked = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-            return Err(refusal(format!("it answers {status}"), Some(Duration::from_secs(asked.unwrap_or(0)))));
+            let why = Why::ServerUnreachable { url, said: status.to_string() };
+            return Err(refusal(why, format!("it answers {status}"), Some(Duration::from_secs(asked.unwrap_or(0)))));
         }
         let ServerOptions { key_variable, flags, .. } = self.options;
-        let advice = match status {
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => format!(". Put its key in {key_variable}"),
-            _ => format!("{}. Check {flags}", self.reason(&body.unwrap_or_default())),
-        };
-        Err(refusal(format!("it answers {status}{advice}"), None))
+        if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+            let why = Why::ServerWantsKey { url, variable: key_variable.to_owned() };
+            return Err(refusal(why, format!("it answers {status}. Put its key in {key_variable}"), None));
+        }
+        let said = format!("{status}{}", self.reason(&body.unwrap_or_default()));
+        Err(refusal(Why::ServerRefuses { url, said: said.clone() }, format!("it answers {said}. Check {flags}"), None))
     }
 
     /// The server's own words, which may quote the key.

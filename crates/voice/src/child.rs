@@ -42,7 +42,7 @@ pub(crate) fn serve(
             let _ = send(answer);
         })
     });
-    life.inspect_err(|error| drop(send(Line::Error { message: error.to_string() })))
+    life.inspect_err(|error| drop(send(Line::Error(error.cause().into()))))
 }
 
 /// Gives each job to a worker that is free, and waits for them all.
@@ -69,7 +69,7 @@ fn share_out(mut input: impl BufRead, work: impl Fn(Job) + Sync) -> Result<(), E
 }
 
 fn answer(speaker: &dyn Speaker, job: &Job) -> Line {
-    say(speaker, job).unwrap_or_else(|error| Line::Failed { id: job.id, message: error.to_string() })
+    say(speaker, job).unwrap_or_else(|error| Line::Failed { id: job.id, complaint: error.cause().into() })
 }
 
 fn say(speaker: &dyn Speaker, &Job { id, ref text, speed, live }: &Job) -> Result<Line, Error> {

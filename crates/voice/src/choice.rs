@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use booth_models::Store;
-use booth_protocol::{Language, LesserTrouble};
+use booth_protocol::{Cause, Language, LesserTrouble};
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::command::UserCommand;
@@ -29,8 +29,8 @@ pub enum Synthesizer {
     },
     /// The system's own, or espeak-ng.
     System {
-        /// The voice that would have spoken, had it been fetched.
-        missing: Option<&'static Voice>,
+        /// The voice that would have spoken, and why it could not be fetched.
+        missing: Option<(String, Cause)>,
     },
     /// Any other program, run once a phrase.
     Command {
@@ -62,7 +62,8 @@ pub(crate) fn load(synthesizer: Synthesizer, language: Language) -> Result<Loade
         Synthesizer::Best { voice, budget } => best(voice, budget, language),
         Synthesizer::System { missing } => {
             let (name, speaker) = system::load(language)?;
-            let lesser = missing.map(|better| ladder::lesser(&name, better.name, LesserTrouble::Missing, None));
+            let lesser =
+                missing.map(|(better, cause)| ladder::lesser(&name, &better, LesserTrouble::Missing, Some(cause)));
             Ok((lesser.unwrap_or((name, None)), speaker))
         }
         Synthesizer::Command { program, args } => {
@@ -79,7 +80,7 @@ fn best(own: OwnVoice, budget: Option<f64>, language: Language) -> Result<Loaded
         (Ok(best), Ok(spare)) => (best, spare),
         (best, Err(_)) => return Ok(((voice.name.to_owned(), None), best?)),
         (Err(fault), Ok((name, spare))) => {
-            return Ok((ladder::lesser(&name, voice.name, LesserTrouble::Failed, Some(fault.to_string())), spare));
+            return Ok((ladder::lesser(&name, voice.name, LesserTrouble::Failed, Some(fault.cause())), spare));
         }
     };
     let fits = budget.filter(|_| voice.is_heavy()).is_none_or(|budget| cores_needed(&*best) <= budget);

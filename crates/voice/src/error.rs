@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use booth_protocol::Language;
+use booth_protocol::{Cause, Language, Why};
 
 /// Why there is no speech.
 #[derive(Debug, thiserror::Error)]
@@ -69,6 +69,25 @@ fn ending(stderr: &str) -> String {
 }
 
 impl Error {
+    /// For a page to word.
+    pub(crate) fn cause(&self) -> Cause {
+        let why = match self {
+            Self::Language { language, .. } | Self::NoVoice { language } => Why::NoVoice { language: *language },
+            Self::Unknown { name, .. } => Why::ModelMissing { model: name.clone() },
+            Self::Missing { model, .. } => Why::ModelMissing { model: model.to_string() },
+            Self::Model { model, .. } => Why::ModelDamaged { path: model.to_string() },
+            Self::Disk { path, cause } => Why::of_file(path, cause),
+            Self::NoHelper { program } => Why::ProgramMissing { program: program.to_string() },
+            Self::NoProgram { program } => Why::ProgramMissing { program: program.clone() },
+            Self::Program { program, stderr, .. } => {
+                Why::ProgramFailed { program: program.clone(), said: stderr.clone() }
+            }
+            Self::Synthesis | Self::TooLong { .. } => Why::PhraseFailed,
+            Self::Job(_) | Self::Pipe(_) => Why::Ended { said: String::new() },
+        };
+        why.worded(self)
+    }
+
     /// For `map_err` on any file operation at `path`.
     pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Disk { path: path.to_owned(), cause }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use booth_protocol::{Condition, LesserTrouble};
+use booth_protocol::{Cause, Condition, LesserTrouble};
 
 use crate::{Error, Named, Sound, Speaker};
 
@@ -115,7 +115,7 @@ impl Speaker for Ladder {
     }
 }
 
-pub(crate) fn lesser(voice: &str, better: &str, trouble: LesserTrouble, cause: Option<String>) -> Standing {
+pub(crate) fn lesser(voice: &str, better: &str, trouble: LesserTrouble, cause: Option<Cause>) -> Standing {
     let (voice, better) = (voice.to_owned(), better.to_owned());
     (voice.clone(), Some(Condition::LesserVoice { voice, better, trouble, cause }))
 }

@@ -34,11 +34,11 @@ export async function serveScripted(t, { script = {}, voice = ["--no-voice"], ar
   return { ...(await serve(t, ["--engine-cmd", engine.join(" "), ...voice, ...args], { port, data })), direct };
 }
 
-export async function serve(t, args, { port = 0, data = scratch() } = {}) {
+export async function serve(t, args, { port = 0, data = scratch(), env } = {}) {
   // An empty file, so that the developer's own settings play no part.
   writeFileSync(join(data, "config.toml"), "");
   const options = ["--port", String(port), "--data-dir", data, "--config", join(data, "config.toml"), ...args];
-  const child = spawn(PROGRAM, ["serve", ...options], { stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(PROGRAM, ["serve", ...options], { stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, ...env } });
   let log = "";
   child.stderr.on("data", (text) => (log += text));
   const exited = once(child, "close");

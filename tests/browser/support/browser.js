@@ -81,7 +81,7 @@ export async function open(t, browser, address, { settings, prepare, ...options 
   const { origin } = new URL(address);
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith("data:") || new URL(request.url()).origin === origin || faults.push(request.url()));
+  page.on("request", (request) => /^(data|file):/.test(request.url()) || new URL(request.url()).origin === origin || faults.push(request.url()));
   t.after(async () => {
     await context.close();
     assert.deepEqual(faults, [], "the page threw, or asked for something outside booth");

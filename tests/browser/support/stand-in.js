@@ -7,6 +7,7 @@ const STATUS = {
   state: "ready",
   engine: "whisper",
   choices: [],
+  reasons: [],
   glossary: false,
   directions: ["auto-en", "de-de", "de-en", "en-en", "ar-en", "jw-en", "zh-TW-en", "zh-TW-zh-TW", "zh-en", "zh-zh"],
   direction: "zh-en",
@@ -48,7 +49,7 @@ export class StandIn {
 
   /** For `visit`. */
   prepare = (page) =>
-    page.routeWebSocket(/\/ws(\/listen)?$/, (socket) => {
+    page.routeWebSocket(/\/ws(\/listen)?(\?.*)?$/, (socket) => {
       this.#socket = socket;
       socket.onMessage((data) => (typeof data === "string" ? this.#answer(JSON.parse(data)) : (this.#bytes += data.length)));
       this.send(this.status);

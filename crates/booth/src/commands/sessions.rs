@@ -35,11 +35,14 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
         }
         SessionsAction::Search { words, limit } => {
             let found = history.search(&words.join(" "), *limit)?;
-            show(*json, &found, found.hits.iter().map(|hit| format!("{}\n{}\n", hit.session, timed(&hit.segment))))?;
+            let hits = found.hits.iter().map(|hit| format!("{}\n{}\n", hit.session, timed(&hit.segment)));
+            show(*json, &found, found.sessions.iter().map(summary).chain(hits))?;
             match found {
                 Hits { damaged: true, .. } => bail!("the history is damaged, so some sentences could not be searched"),
                 Hits { more: true, .. } if !json => note("There are older ones: raise --limit to see them."),
-                Hits { hits, .. } if hits.is_empty() && !json => note("No sentence has all of those words."),
+                Hits { hits, sessions, .. } if hits.is_empty() && sessions.is_empty() && !json => {
+                    note("No sentence has all of those words.")
+                }
                 _ => {}
             }
             Ok(())

@@ -10,7 +10,9 @@ use std::time::Duration;
 use booth_protocol::child::{Control, Line, Turn};
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::{Counts, Event};
-use booth_protocol::{BehindTrouble, Cadence, Condition, Direction, EngineTrouble, Latency, Notice, Samples, Time};
+use booth_protocol::{
+    BehindTrouble, Cadence, Cause, Condition, Direction, EngineTrouble, Latency, Notice, Samples, Time,
+};
 
 use self::child::{Child, Lack};
 use self::gate::Gate;
@@ -115,8 +117,8 @@ impl EngineLink {
     }
 
     /// Why the engine has been given up on, if it has.
-    pub fn failure(&self) -> Option<&str> {
-        (self.process.phase() == Phase::Failed).then(|| self.process.fault().unwrap_or("unknown"))
+    pub fn failure(&self) -> Option<Cause> {
+        (self.process.phase() == Phase::Failed).then(|| self.process.fault().cloned().unwrap_or_default())
     }
 
     /// Whether a session with these settings could begin now.
@@ -137,7 +139,7 @@ impl EngineLink {
             Phase::Failed => EngineTrouble::Failed,
             _ => EngineTrouble::Restarting,
         };
-        let cause = self.process.fault().map(str::to_owned);
+        let cause = self.process.fault().cloned();
         let lighter = self.profile.lighter.as_ref().filter(|_| behind == BehindTrouble::Slow);
         let conditions = [
             (!self.process.is_working()).then_some(Condition::EngineDown { trouble, cause }),
@@ -264,7 +266,7 @@ impl EngineLink {
                 self.child.lacks_glossary = !self.glossary.terms().is_empty();
                 self.process.handle_ready();
             }
-            (Line::Error { message }, _) => self.process.handle_complaint(message),
+            (Line::Error(complaint), _) => self.process.handle_complaint(complaint.into()),
             _ if !self.process.is_up() => {}
             (Line::Segment(segment), _) => self.write(|scribe, feed| scribe.handle_segment(feed, segment)),
             (Line::Gap { start_ms, end_ms }, _) => self.write(|scribe, feed| scribe.handle_gap(feed, start_ms, end_ms)),
@@ -272,10 +274,10 @@ impl EngineLink {
             (Line::Partial { src, tgt }, _) => self.job.scribe.handle_partial(src, tgt),
             (Line::Policy { policy }, _) => self.child.cadence = policy,
             (Line::Notice(notice), _) => self.job.raised.set(notice),
-            (Line::Waiting { message }, phase) => {
+            (Line::Waiting(complaint), phase) => {
                 // A stop or a restart cannot wait out an outage of any length.
                 let patient = self.job.unfinished && !self.job.is_out_of_patience(now) && phase != Phase::Closing;
-                self.process.handle_waiting(message, patient);
+                self.process.handle_waiting(complaint.into(), patient);
             }
             (Line::Ack, _) if self.child.owes_ack => self.child.owes_ack = false,
             (Line::Ack, Phase::Settling) => {

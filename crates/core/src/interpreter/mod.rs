@@ -9,7 +9,7 @@ mod requests;
 mod routing;
 
 use booth_protocol::wire::{Counts, Event, Refusal};
-use booth_protocol::{Condition, Ledger, SoundEvent, Time, child};
+use booth_protocol::{Cause, Condition, Ledger, SoundEvent, Time, child};
 
 use self::reporting::Announced;
 use crate::actions::Outbox;
@@ -35,7 +35,7 @@ pub struct Interpreter {
     voice: VoiceLink,
     skipped_phrases: u64,
     /// Why the history cannot be stored, until it can.
-    history_fault: Option<String>,
+    history_fault: Option<Cause>,
     announced: Announced,
     outbox: Outbox,
 }
@@ -69,7 +69,11 @@ impl Interpreter {
     pub fn deadline(&self) -> Option<Time> {
         let session = self.floor.session().map(Session::deadline);
         let links = self.engine.deadlines().into_iter().chain(self.voice.deadlines()).chain(self.sound.deadlines());
-        links.chain([session]).flatten().filter(|&deadline| deadline > self.now).min()
+        links
+            .chain([session, Some(self.audience.stale_overlay_until)])
+            .flatten()
+            .filter(|&deadline| deadline > self.now)
+            .min()
     }
 
     /// Only time has passed. Every other input ends here too.
@@ -112,7 +116,7 @@ impl Interpreter {
     }
 
     /// The history cannot be stored for this reason, or with `None`, can be again.
-    pub fn handle_history_fault(&mut self, now: Time, reason: Option<String>) {
+    pub fn handle_history_fault(&mut self, now: Time, reason: Option<Cause>) {
         self.history_fault = reason;
         self.handle_timeout(now);
     }
@@ -178,7 +182,7 @@ impl Interpreter {
             _ if self.floor.next_settings().is_some_and(|next| self.engine.is_ready_for(next)) => self.admit(),
             _ => {
                 let Some(cause) = self.engine.failure().filter(|_| self.floor.has_applicant()) else { return false };
-                self.turn_away(Refusal::EngineFailed { cause: cause.to_owned() });
+                self.turn_away(Refusal::EngineFailed { cause });
             }
         }
         true
@@ -219,7 +223,12 @@ impl Interpreter {
         // What went wrong in the last step has not been told yet.
         self.tell_notices(self.notices());
         self.tell_notices(Vec::new());
-        self.publish(self.engine.direction(), Event::Stopped { ledger: self.ledger(), counts: self.counts() });
+        let stopped = Event::Stopped { ledger: self.ledger(), counts: self.counts() };
+        self.publish(self.engine.direction(), stopped.clone());
+        if let Some(session) = self.floor.session() {
+            let events = self.started(self.engine.direction()).into_iter().chain(session.all_sentences().cloned());
+            self.audience.keep_talk(session.id.clone(), events.chain([stopped]).collect());
+        }
         self.outbox.push(Action::EndDump);
         self.floor.end_session();
         self.engine.forget_session();

@@ -1,7 +1,7 @@
 //! What clients are told of the whole: the status, and every reason that a session can have for going quiet.
 
 use booth_protocol::wire::{Event, Models, Progress, Source, State, Status, VoiceStatus};
-use booth_protocol::{BehindTrouble, Cadence, Condition, Direction, Notice, NoticeCode, VoiceTrouble};
+use booth_protocol::{BehindTrouble, Cadence, Cause, Condition, Direction, Notice, NoticeCode, VoiceTrouble};
 
 use super::Interpreter;
 use crate::session::Session;
@@ -27,38 +27,49 @@ struct Changing {
     policy: Option<Cadence>,
     download: Option<Progress>,
     missing: Vec<String>,
-    message: Option<String>,
+    cause: Option<Cause>,
     voice: Option<VoiceStatus>,
     listeners: usize,
+    stale_overlay: bool,
 }
 
 impl Interpreter {
     /// The `status` event as of now.
     pub fn status(&self) -> Status {
-        let Changing { state, policy, download, missing, message, voice, listeners } = self.changing();
+        let Changing { state, policy, download, missing, cause, voice, listeners, stale_overlay } = self.changing();
         let engine = self.engine.profile();
         Status {
             state,
             engine: engine.name.clone(),
             choices: engine.choices.clone(),
+            reasons: engine.reasons.clone(),
+            translator: engine.translator.clone(),
             glossary: engine.uses_glossary,
             directions: engine.directions.clone(),
             direction: self.config.defaults.direction,
             latency: self.config.defaults.latency,
+            given: self.config.given.clone(),
             policy,
             models: Models { ready: missing.is_empty(), missing },
             download,
-            message,
+            message: cause.as_ref().map(ToString::to_string),
+            why: cause.and_then(|cause| cause.why),
             voice,
             dump: self.config.dump.clone(),
             history: self.config.history.is_some(),
             listeners,
+            stale_overlay,
         }
     }
 
-    pub(super) fn brief_status(&self) -> Event {
+    pub(super) fn brief_status(&self, missed: bool) -> Event {
         let direction = self.floor.session().map_or(self.config.defaults.direction, |_| self.engine.direction());
-        Event::BriefStatus { state: self.state(), direction }
+        Event::BriefStatus {
+            state: self.state(),
+            direction,
+            last: self.audience.last_talk().map(str::to_owned),
+            missed,
+        }
     }
 
     pub(super) fn started(&self, direction: Direction) -> Option<Event> {
@@ -84,7 +95,7 @@ impl Interpreter {
             self.outbox.push(Action::Deliver(Delivery::Broadcast(Event::Status(self.status().into()))));
         }
         if self.announced.to_audience.replace(self.state()) != Some(self.state()) {
-            self.tell_audience([self.brief_status()]);
+            self.tell_audience([self.brief_status(false)]);
         }
         self.tell_notices(self.notices());
     }
@@ -161,9 +172,10 @@ impl Interpreter {
             policy: self.engine.cadence(),
             download: engine.download,
             missing: engine.missing.clone(),
-            message: engine.fault().map(str::to_owned),
+            cause: engine.fault().cloned(),
             voice: self.voice.status(),
             listeners: self.audience.len(),
+            stale_overlay: self.now < self.audience.stale_overlay_until,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::{Counts, Event, Refusal, Request, Source, Start};
-use booth_protocol::{Direction, Time};
+use booth_protocol::{Direction, Samples, Time};
 
 use super::Interpreter;
 use crate::audio::Adjustment;
@@ -12,6 +12,8 @@ use crate::{Action, ClientId, Delivery, Pace, Place, Settings};
 /// Each queued change holds a padded block, so their number needs a bound.
 const MOST_QUEUED_CHANGES: usize = 32;
 const LONGEST_DEVICE_LABEL: usize = 80;
+/// Twice the time for which a session waits to be resumed.
+const MOST_MISSED_MS: u64 = 60_000;
 /// A listener who joins late gets this many sentences.
 const RECENT_SENTENCES: usize = 20;
 
@@ -21,14 +23,24 @@ impl Interpreter {
         self.outbox.send(client, Event::Status(self.status().into()));
     }
 
-    /// A client has connected that may only listen.
-    pub fn handle_listener(&mut self, now: Time, client: ClientId, place: Place) {
-        let mut events = vec![self.brief_status()];
+    /// A client has connected that may only listen. One that comes back names the last talk whose end it has seen.
+    pub fn handle_listener(&mut self, now: Time, client: ClientId, place: Place, after: Option<&str>) {
+        let (ended, missed) = after.map(|after| self.audience.talk_after(after)).unwrap_or_default();
+        let mut events = [&[self.brief_status(missed)], ended].concat();
         events.extend(self.started(self.engine.direction()));
-        events
-            .extend(self.floor.session().iter().flat_map(|session| session.last_sentences(RECENT_SENTENCES)).cloned());
+        match self.floor.session() {
+            Some(session) if after.is_some() => events.extend(session.all_sentences().cloned()),
+            Some(session) => events.extend(session.last_sentences(RECENT_SENTENCES).cloned()),
+            None => {}
+        }
         events.extend(self.audience.add(client, place));
         events.into_iter().for_each(|event| self.outbox.send(client, event));
+        self.handle_timeout(now);
+    }
+
+    /// An overlay has asked to listen with a link that is out of date.
+    pub fn handle_stale_overlay(&mut self, now: Time) {
+        self.audience.note_stale_overlay(now);
         self.handle_timeout(now);
     }
 
@@ -117,7 +129,7 @@ impl Interpreter {
                 self.change(client, |settings| settings.direction = direction)?;
             }
             Request::Latency { latency } => self.change(client, |settings| settings.latency = latency)?,
-            Request::Glossary { terms } => self.set_glossary(client, terms)?,
+            Request::Glossary { terms, extend } => self.set_glossary(client, terms, extend)?,
             Request::Tts { on } => self.set_tts(client, on)?,
             Request::Interrupt => self.interrupt(client),
             Request::Source { source } => self.set_source(client, source)?,
@@ -135,6 +147,7 @@ impl Interpreter {
                 self.voice.revive(self.now);
                 self.engine.rebuild(self.now);
             }
+            Request::Prepare { direction } => self.prepare(client, direction)?,
             Request::Cancel => {
                 self.floor.check_no_other_speaker(client)?;
                 self.voice.cancel_download(self.now);
@@ -151,7 +164,10 @@ impl Interpreter {
             latency: start.latency.unwrap_or(self.config.defaults.latency),
         };
         self.check_direction(settings.direction)?;
-        let glossary = start.glossary.unwrap_or_else(|| self.config.glossary.clone());
+        let glossary = self.with_own_terms(
+            start.glossary.clone().unwrap_or_default(),
+            start.extend.or(Some(start.glossary.is_none())),
+        )?;
         let source = start.source.unwrap_or_default();
         let pace = if start.recording == Some(true) { Pace::Held } else { self.config.pace };
         check_source(source, pace)?;
@@ -172,6 +188,12 @@ impl Interpreter {
         let session = self.floor.claim(client, id)?;
         let half_open = session.client().filter(|&old| old != client);
         let direction = session.settings.direction;
+        if !session.stopping
+            && session.source != Source::System
+            && let Some(ms @ 1..) = start.missed_ms
+        {
+            self.engine.feed.lose(Samples::from_ms(ms.min(MOST_MISSED_MS)));
+        }
         let missed = session.resume(self.now, client, start, self.engine.next_numbers());
         self.engine.allow_catching_up(self.now);
         if let Some(old) = half_open {
@@ -193,12 +215,28 @@ impl Interpreter {
         Ok(())
     }
 
-    /// Speech outlasts its session on the client, so this is never refused.
+    /// With a session, the direction is the session's to change, and this only tries its downloads again.
+    fn prepare(&mut self, client: ClientId, direction: Direction) -> Result<(), Refusal> {
+        self.floor.check_no_other_speaker(client).and(self.check_direction(direction))?;
+        self.floor.expect(client, Settings { direction, ..self.config.defaults });
+        let is_untranslated = !direction.is_captions() && !self.engine.profile().translates(direction);
+        if self.engine.failure().is_some() || (is_untranslated && direction == self.engine.direction()) {
+            self.engine.rebuild(self.now);
+        }
+        self.voice.retry(self.now);
+        Ok(())
+    }
+
+    /// Speech outlasts its session on the client, so this is never refused. It is for the speaker's own ears.
     fn interrupt(&mut self, client: ClientId) {
-        if self.floor.session_of(client).is_ok() {
-            self.voice.silence();
+        if let Ok(session) = self.floor.session_of(client) {
+            session.interrupted_turn = session.last_voiced_turn;
             self.sound.silence();
-            self.tell_audience([Event::Interrupted]);
+            if self.audience.wants_voice() {
+                self.voice.end_phrase(self.now);
+            } else {
+                self.voice.silence();
+            }
         }
         self.outbox.send(client, Event::Interrupted);
     }
@@ -227,17 +265,25 @@ impl Interpreter {
     }
 
     /// With no session this only checks the terms, which lets an editor show their faults.
-    fn set_glossary(&mut self, client: ClientId, glossary: Glossary) -> Result<(), Refusal> {
+    fn set_glossary(&mut self, client: ClientId, glossary: Glossary, extend: Option<bool>) -> Result<(), Refusal> {
         let (terms, room) = (glossary.terms().len(), self.check_room_for_change());
+        let glossary = self.with_own_terms(glossary, extend)?;
         if let Some(applicant) = self.floor.applicant_of(client) {
             applicant.glossary = glossary;
         } else if let Ok(session) = self.floor.running_session_of(client) {
             room?;
-            session.has_glossary = terms > 0;
+            session.has_glossary = !glossary.terms().is_empty();
             self.engine.feed.push_adjustment(Adjustment::Glossary(glossary));
         }
         self.outbox.send(client, Event::Glossary { terms });
         Ok(())
+    }
+
+    fn with_own_terms(&self, glossary: Glossary, extend: Option<bool>) -> Result<Glossary, Refusal> {
+        match extend {
+            Some(true) => self.config.glossary.extended(glossary).map_err(|cause| Refusal::BadGlossary { cause }),
+            _ => Ok(glossary),
+        }
     }
 
     fn set_tts(&mut self, client: ClientId, on: bool) -> Result<(), Refusal> {

@@ -33,9 +33,12 @@ impl Interpreter {
     }
 
     fn poll_voice(&mut self) -> bool {
+        let expected = self.floor.expected().filter(|&next| self.engine.is_ready_for(next));
         let demand = Demand {
             pace: self.pace(),
-            asked: self.spoken_language(self.engine.direction()).filter(|_| self.voice_is_wanted()),
+            asked: self
+                .spoken_language(self.engine.direction())
+                .filter(|_| self.voice_is_wanted() || expected.is_some()),
             default: self.spoken_language(self.config.defaults.direction),
             heard: self.has_hearers(),
         };
@@ -130,7 +133,9 @@ impl Interpreter {
 
     fn speak(&mut self, phrase: Phrase, ms: u64, wav: Vec<u8>) {
         // It may have been made for the listeners alone.
-        let asked = self.floor.session().filter(|session| phrase.turns.first().copied() <= session.last_voiced_turn);
+        let (first, last) = (phrase.turns.first().copied(), phrase.turns.last().copied());
+        let is_wanted = |session: &&Session| first <= session.last_voiced_turn && last > session.interrupted_turn;
+        let asked = self.floor.session().filter(is_wanted);
         let mut speaker = asked.and_then(Session::client);
         if asked.is_some() && self.captures_system() {
             speaker = None;

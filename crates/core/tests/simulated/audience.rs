@@ -100,7 +100,8 @@ fn a_listener_on_this_computer_cannot_play_the_voice_into_its_capture() {
 fn listeners_learn_why_it_is_quiet_but_nothing_of_the_speakers_machine() {
     let mut sim = Sim::framed();
     let listener = sim.join(Place::Away);
-    let (trouble, cause) = (booth_protocol::DumpTrouble::Failed, Some("cannot write to /home/secret".into()));
+    let (trouble, cause) =
+        (booth_protocol::DumpTrouble::Failed, Some(booth_protocol::Cause::quoted("cannot write to /home/secret")));
     sim.core.handle_dump_fault(sim.now, "session1", booth_protocol::Condition::DumpFailed { trouble, cause });
     sim.request(r#"{"type":"device","label":"secret microphone"}"#);
     sim.wait(4_000);
@@ -108,4 +109,47 @@ fn listeners_learn_why_it_is_quiet_but_nothing_of_the_speakers_machine() {
     sim.request(r#"{"type":"start","resume":"session1"}"#);
     assert_eq!(notices(&sim, listener), ["+capture_stalled", "-capture_stalled", "+speaker_away", "-speaker_away"]);
     assert!(!format!("{:?}", sim.listeners[&listener]).contains("secret"));
+}
+
+#[test]
+fn a_listener_who_was_away_gets_the_end_of_the_talk_and_a_newcomer_does_not() {
+    let mut sim = Sim::framed();
+    let summary = |sim: &Sim, listener| {
+        let word = |event: &Event| match event {
+            Event::BriefStatus { missed: true, .. } => Some("missed ".to_owned()),
+            Event::Started { session, .. } => Some(session.clone()),
+            Event::Segment(segment) => Some(segment.tgt.clone()),
+            Event::Stopped { .. } => Some(" stopped ".to_owned()),
+            _ => None,
+        };
+        told(sim, listener, word).concat()
+    };
+    for talk in [1, 2] {
+        sim.speak(talk..=talk);
+        sim.stop();
+        sim.request(r#"{"type":"start"}"#);
+    }
+    let listeners = [None, Some("session2"), Some("session1"), Some("")].map(|after| sim.rejoin(Place::Away, after));
+    let whole = "session2 t2. stopped session3";
+    assert_eq!(
+        listeners.map(|listener| summary(&sim, listener)),
+        ["session3", "session3", whole, &format!("missed {whole}")]
+    );
+}
+
+#[test]
+fn the_speakers_interrupt_is_for_their_own_ears() {
+    let mut sim = Sim::framed();
+    let hearer = sim.join(Place::Away);
+    sim.request_as(hearer, VOICE_ON);
+    sim.request(VOICE_ON);
+    sim.voice.work_ms = 1_500;
+    sim.speak(1..=2);
+    sim.request(r#"{"type":"interrupt"}"#);
+    sim.events.clear();
+    sim.speak(3..=3);
+    sim.stop();
+    assert_eq!(told(&sim, hearer, speech).join(" "), translation(1..=3).trim());
+    assert!(!sim.listeners[&hearer].contains(&Event::Interrupted));
+    assert_eq!(sim.pick(speech), ["t3."]);
 }

@@ -1,6 +1,7 @@
 //! An engine that crashes, hangs, goes mute or fills its context.
 
 use booth_core::{ChildEvent, Pace};
+use booth_protocol::Cause;
 use booth_protocol::child::{Control, Line, Turn};
 use booth_protocol::wire::State;
 
@@ -221,7 +222,7 @@ fn a_child_that_says_what_it_waits_for_is_left_to_wait_but_not_long_past_a_stop(
     let outage = |sim: &mut Sim, names: std::ops::RangeInclusive<i16>| {
         sim.engine.hung = true;
         for name in names {
-            sim.engine.say(Line::Waiting { message: "the server answers 503".into() });
+            sim.engine.say(Line::Waiting(Cause::quoted("the server answers 503").into()));
             sim.speak(name..=name);
         }
     };

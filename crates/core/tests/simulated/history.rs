@@ -1,6 +1,6 @@
 //! What is stored of a session.
 
-use booth_protocol::{BLOCK_LEN, Record};
+use booth_protocol::{BLOCK_LEN, Cause, Record};
 
 use crate::sim::Sim;
 
@@ -26,7 +26,7 @@ fn each_sentence_is_recorded_with_its_place_in_a_dump_that_lacks_what_was_droppe
 #[test]
 fn a_history_that_cannot_be_stored_is_a_notice_until_it_can() {
     let mut sim = Sim::framed();
-    sim.core.handle_history_fault(sim.now, Some("the disk is full".into()));
+    sim.core.handle_history_fault(sim.now, Some(Cause::quoted("the disk is full")));
     sim.speak(1..=1);
     assert!(sim.notice("history_failed").unwrap().contains("the disk is full"));
     sim.core.handle_history_fault(sim.now, None);

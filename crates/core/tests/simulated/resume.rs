@@ -99,3 +99,14 @@ fn a_recording_is_still_held_back_after_a_resume_and_cannot_turn_to_the_computer
     sim.request(r#"{"type":"source","source":"system"}"#);
     assert_eq!((sim.stop().dropped_ms, sim.tgt(), sim.errors()), (0, translation(1..=40), vec!["bad_request"]));
 }
+
+#[test]
+fn what_a_client_could_not_capture_while_it_was_away_is_a_gap() {
+    let mut sim = Sim::framed();
+    sim.speak(1..=2);
+    sim.disconnect();
+    sim.request(r#"{"type":"start","resume":"session1","missed_ms":2400}"#);
+    sim.speak(3..=3);
+    assert_eq!((sim.stop().dropped_ms, sim.tgt()), (2_400, translation(1..=3)));
+    assert_eq!(Vec::from_iter(sim.gaps().iter().map(|gap| (gap.start_ms, gap.end_ms))), [(1_600, 4_000)]);
+}

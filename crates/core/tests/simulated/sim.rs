@@ -61,6 +61,7 @@ impl Sim {
             },
             glossary: Default::default(),
             defaults: Settings { direction: Direction::ZH_EN, latency: Latency::Balanced },
+            given: Default::default(),
             pace,
             voice: true,
             dump: Some("dumps".into()),
@@ -188,9 +189,13 @@ impl Sim {
     }
 
     pub fn join(&mut self, place: Place) -> ClientId {
+        self.rejoin(place, None)
+    }
+
+    pub fn rejoin(&mut self, place: Place, after: Option<&str>) -> ClientId {
         let listener = ClientId(1_000_000 + self.listeners.len() as u64);
         self.listeners.insert(listener, Vec::new());
-        self.core.handle_listener(self.now, listener, place);
+        self.core.handle_listener(self.now, listener, place, after);
         self.settle();
         listener
     }

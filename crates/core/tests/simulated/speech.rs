@@ -2,7 +2,7 @@
 
 use booth_core::{ChildEvent, Pace};
 use booth_protocol::wire::{Event, SkipReason};
-use booth_protocol::{Language, voice};
+use booth_protocol::{Cause, Language, voice};
 
 use crate::sim::{LIVE, Sim, block};
 
@@ -220,7 +220,7 @@ fn the_reason_is_given_when_the_last_phrase_fails() {
     say(&mut sim, &["The end."]);
     sim.request(r#"{"type":"stop"}"#);
     sim.wait(1_000);
-    let failure = voice::Line::Failed { id: sim.voice.jobs[0].id, message: "no such sound".into() };
+    let failure = voice::Line::Failed { id: sim.voice.jobs[0].id, complaint: Cause::quoted("no such sound").into() };
     sim.core.handle_voice(sim.now, ChildEvent::Line(failure));
     sim.settle();
     assert!(sim.core.is_idle() && sim.ever_noticed("voice_down") && sim.notice("voice_down").is_none());

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use booth_core::{ChildEvent, VoiceAction};
 use booth_protocol::voice::{Job, Line, WORKERS};
-use booth_protocol::{Language, Time};
+use booth_protocol::{Cause, Language, Time};
 
 pub struct Voice {
     pub work_ms: u64,
@@ -47,7 +47,7 @@ impl Voice {
     pub fn act(&mut self, now: Time, action: VoiceAction) {
         match action {
             VoiceAction::Spawn(_) if self.unavailable => {
-                self.outbox.push_back(ChildEvent::Unavailable("no model".into()))
+                self.outbox.push_back(ChildEvent::Unavailable(Cause::quoted("no model")))
             }
             VoiceAction::Spawn(language) => {
                 assert!(!std::mem::replace(&mut self.alive, true), "two children at once");

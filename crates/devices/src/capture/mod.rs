@@ -13,8 +13,11 @@ mod macos;
 #[cfg(any(windows, test))]
 mod windows;
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use booth_protocol::{Cause, Why};
 
 pub use feed::{Drain, Feed, Format, Inlet, Piece, feed};
 #[cfg(target_os = "linux")]
@@ -63,14 +66,25 @@ pub struct Status {
     pub speakers: Option<String>,
     /// Play the captured sound through our own output at this amplitude, as the system can mute but not duck.
     pub replay: Option<f32>,
-    /// Why the original is ducked although it was to be muted, in words for the user.
-    pub ducked_instead: Option<&'static str>,
+    /// Whether the original is ducked although it was to be muted.
+    pub ducked_instead: bool,
 }
 
-/// Why there is no capture, in words that name the cause and the fix. The caller shows it and tries again later.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub String);
+/// Why there is no capture. The caller shows it and tries again later.
+#[derive(Debug, Clone, Default, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(pub Cause);
+
+impl Error {
+    pub(crate) fn new(why: Why, text: impl Display) -> Self {
+        Self(why.worded(text))
+    }
+
+    /// A fault that only a restart of the system's sound would mend.
+    pub(crate) fn of_system(text: impl Display) -> Self {
+        Self::new(Why::SoundSystemFailed { said: String::new() }, text)
+    }
+}
 
 /// One system's capture. Dropping it stops the capture and gives the user's sound back.
 pub trait Capture: Sized {

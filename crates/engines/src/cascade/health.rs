@@ -1,7 +1,7 @@
 //! Tells the speaker of every sentence that has no translation, and why.
 
 use booth_protocol::child::Line;
-use booth_protocol::{Condition, Notice};
+use booth_protocol::{Cause, Condition, Notice, Why};
 
 const NO_TRANSLATION: &str =
     "What the translator wrote was no translation. If this goes on, choose another --translator";
@@ -11,7 +11,7 @@ const LATE: &str = "it may still be loading its model, and the sentences wait fo
 #[derive(Default)]
 pub(super) struct Health {
     /// Why the last request had no answer.
-    outage: Option<String>,
+    outage: Option<Cause>,
     /// An answer is overdue, and may yet come.
     is_late: bool,
     /// The sentences that the present outage has cost.
@@ -26,7 +26,7 @@ impl Health {
         self.outage.is_some()
     }
 
-    pub fn failed(&mut self, cause: &str) -> Option<Line> {
+    pub fn failed(&mut self, cause: &Cause) -> Option<Line> {
         let before = self.outage.replace(cause.to_owned());
         if before == self.outage { None } else { self.outage_notice() }
     }
@@ -52,7 +52,8 @@ impl Health {
     pub fn judged(&mut self, translated: bool) -> Option<Line> {
         let was_refusing = std::mem::replace(&mut self.refusing, !translated);
         self.refused += usize::from(!translated);
-        let condition = Condition::Untranslated { cause: NO_TRANSLATION.to_owned(), sentences: self.refused };
+        let condition =
+            Condition::Untranslated { cause: Why::NoTranslation.worded(NO_TRANSLATION), sentences: self.refused };
         (was_refusing || !translated).then(|| notice(condition, !translated))
     }
 
@@ -61,7 +62,7 @@ impl Health {
     }
 
     fn outage_condition(&self) -> Option<Condition> {
-        let cause = self.outage.clone().or(self.is_late.then(|| LATE.to_owned()))?;
+        let cause = self.outage.clone().or(self.is_late.then(|| Why::ServerSlow.worded(LATE)))?;
         Some(Condition::TranslatorDown { cause, sentences: self.lost })
     }
 }

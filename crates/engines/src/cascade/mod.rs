@@ -95,7 +95,7 @@ fn run<R: Engine>(load_recognizer: impl FnOnce() -> Result<R, Error>, options: &
 fn load_translator(translator: &Translator, options: &CascadeOptions) -> Result<Box<dyn Model>, Error> {
     Ok(match translator {
         Translator::Gguf { file, lib_dir, threads } => {
-            Box::new(Gguf::load(file, lib_dir, *threads).map_err(|error| Error::Translator(error.to_string()))?)
+            Box::new(Gguf::load(file, lib_dir, *threads).map_err(Error::Translator)?)
         }
         Translator::Url { url, model, key } => {
             Box::new(Chat::new(url.clone(), model.clone(), key.clone(), options.live))

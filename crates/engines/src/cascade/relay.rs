@@ -9,7 +9,7 @@ use std::{io, mem};
 
 use booth_protocol::child::{Line, Segment};
 use booth_protocol::glossary::Glossary;
-use booth_protocol::{BLOCK, Cadence, Direction, Latency, Samples};
+use booth_protocol::{BLOCK, Cadence, Direction, Latency, Samples, Why};
 use booth_translate::{Governor, Kind, Model, Policy};
 
 use super::health::Health;
@@ -171,13 +171,14 @@ impl<R: Engine> Relay<R> {
                 }
                 None if !must_wait => break,
                 None if self.live && is_out_of_patience => {
-                    step.events.extend(self.health.failed("it takes too long").map(Event::Line));
+                    step.events
+                        .extend(self.health.failed(&Why::TranslatorSlow.worded("it takes too long")).map(Event::Line));
                 }
                 None => {}
             }
             if self.live && last_sign_of_life.elapsed() >= WAITING_INTERVAL {
-                let message = "the translator is too slow: choose a faster --translator".to_owned();
-                write_line(&mut io::stdout(), &Line::Waiting { message })?;
+                let cause = Why::TranslatorSlow.worded("the translator is too slow: choose a faster --translator");
+                write_line(&mut io::stdout(), &Line::Waiting(cause.into()))?;
                 last_sign_of_life = Instant::now();
             }
         }
@@ -240,9 +241,9 @@ impl<R: Engine> Relay<R> {
         let notice = match &translation {
             // Nobody watches a recording's notices, and this setting would fail for all of it.
             Err(failure) if failure.retry.is_none() && !self.live && !self.proven => {
-                return Err(Error::Translator(failure.to_string()));
+                return Err(Error::Translator(failure.cause.clone()));
             }
-            Err(failure) => self.health.failed(&failure.message),
+            Err(failure) => self.health.failed(&failure.cause),
             Ok(_) => self.health.answered(),
         };
         step.events.extend(notice.map(Event::Line));

@@ -4,6 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use booth_protocol::Why;
 use booth_translate::{Failure, Kind, Model, Request, translate};
 
 use crate::Error;
@@ -81,7 +82,9 @@ impl Worker {
                 Ok(Some(Answer { request: answer.request.filter(|_| self.wanted), ..answer }))
             }
             Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => Err(Error::Translator("the translator has crashed".to_owned())),
+            Err(RecvTimeoutError::Disconnected) => {
+                Err(Error::Translator(Why::ModelFailed { said: String::new() }.worded("the translator has crashed")))
+            }
         }
     }
 }

@@ -1,3 +1,4 @@
+use booth_protocol::child::Complaint;
 use std::io::{self, Cursor};
 use std::time::Duration;
 
@@ -39,7 +40,7 @@ fn lines(framed: bool, catch_up: bool, input: Vec<u8>) -> Vec<String> {
     let brief = |line| match serde_json::from_str(line).unwrap() {
         Line::Turn(turn) => format!("{} {}", turn.ms, turn.src),
         Line::Partial { src, .. } => format!("partial {src}"),
-        Line::Error { message } => message,
+        Line::Error(Complaint { message, .. }) => message,
         other => serde_json::to_value(other).unwrap()["type"].as_str().unwrap().to_owned(),
     };
     lines.lines().map(brief).collect()

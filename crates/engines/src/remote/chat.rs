@@ -35,7 +35,12 @@ impl Chat {
         let target = match (direction.source.map(Language::code), direction.target.code()) {
             (Some("zh"), "en") => "英文",
             (Some("en"), "zh") => "中文",
-            _ => return Err(Error::Remote(format!("Hy-SimulMT cannot do {direction}: choose zh-en or en-zh"))),
+            _ => {
+                return Err(Error::Remote(
+                    booth_protocol::Why::OtherLanguages
+                        .worded(format!("Hy-SimulMT cannot do {direction}: choose zh-en or en-zh")),
+                ));
+            }
         };
         Ok(Self { target, messages: Vec::new() })
     }

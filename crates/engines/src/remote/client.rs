@@ -5,6 +5,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use booth_protocol::child::Line;
+use booth_protocol::{Cause, Why};
 use booth_translate::{Failure, Server, ServerOptions};
 use serde_json::Value;
 
@@ -53,7 +54,7 @@ impl Client {
             request["request_id"] = format!("booth-{:032x}", fastrand::u128(..)).into();
             request
         })?;
-        Answer::parse(&response).ok_or_else(|| self.server.passing("its answer is not a chat completion"))
+        Answer::parse(&response).ok_or_else(|| self.server.senseless("its answer is not a chat completion"))
     }
 
     /// [`Self::attempt`], with a sign of life for the supervisor while the answer is late.
@@ -63,7 +64,7 @@ impl Client {
         thread::scope(|scope| {
             scope.spawn(move || {
                 while live && waiting.recv_timeout(LATE) == Err(RecvTimeoutError::Timeout) {
-                    let _ = say_waiting("the server is slow to answer".to_owned());
+                    let _ = say_waiting(Why::ServerSlow.worded("the server is slow to answer"));
                 }
             });
             let outcome = self.attempt(request);
@@ -77,16 +78,16 @@ impl Model for Client {
     fn complete(&mut self, request: &Value, insist: bool) -> Result<Option<Answer>, Error> {
         let (mut pause, mut tries) = (FIRST_PAUSE, 0u32);
         loop {
-            let Failure { message, retry, .. } = match self.attempt_aloud(request) {
+            let Failure { cause, retry, .. } = match self.attempt_aloud(request) {
                 Ok(answer) => return Ok(Some(answer)),
                 Err(failure) => failure,
             };
             tries = tries.saturating_add(1);
             let Some(asked) = retry.filter(|_| self.live || tries < RECORDING_TRIES) else {
-                return Err(Error::Remote(message));
+                return Err(Error::Remote(cause));
             };
             // This fails once booth has gone, which ends the loop.
-            say_waiting(message)?;
+            say_waiting(cause)?;
             if self.live && !insist && tries == DOUBTFUL_TRIES {
                 return Ok(None);
             }
@@ -96,6 +97,6 @@ impl Model for Client {
     }
 }
 
-fn say_waiting(message: String) -> Result<(), Error> {
-    write_line(&mut io::stdout().lock(), &Line::Waiting { message })
+fn say_waiting(cause: Cause) -> Result<(), Error> {
+    write_line(&mut io::stdout().lock(), &Line::Waiting(cause.into()))
 }

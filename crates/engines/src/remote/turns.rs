@@ -1,7 +1,7 @@
 //! When to ask the model, when to fall back on a whole-utterance translation, and when to start a new context.
 
 use booth_protocol::child::Line;
-use booth_protocol::{BLOCK_LEN, Condition, Direction, Joint, Latency, Notice, PauseDetector, Samples, rms};
+use booth_protocol::{BLOCK_LEN, Condition, Direction, Joint, Latency, Notice, PauseDetector, Samples, Why, rms};
 use serde_json::Value;
 
 use super::chat::{Answer, Chat};
@@ -111,7 +111,8 @@ impl<M: Model> Turns<M> {
         }
         let seconds = Samples::of(&self.pending).ms() / 1000;
         self.untranslated += usize::from(answer.is_none());
-        let cause = format!("The server could not translate the last {seconds} s of speech. See its log");
+        let cause = Why::NoTranslation
+            .worded(format!("The server could not translate the last {seconds} s of speech. See its log"));
         let notice = Notice::from(Condition::Untranslated { cause, sentences: self.untranslated });
         step.events.push(Event::Line(Line::Notice(notice.active(answer.is_none()))));
         if answer.is_none() && self.pending_src.is_empty() {

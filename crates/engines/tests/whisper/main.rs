@@ -7,6 +7,7 @@ mod sounds;
 
 use booth_engines::{WhisperOptions, run_whisper_on};
 use booth_protocol::Latency::{Balanced, Low, Sentence};
+use booth_protocol::child::Complaint;
 use booth_protocol::child::Line;
 
 use self::child::{interpret, options, parse};
@@ -127,7 +128,7 @@ fn a_damaged_model_is_named_with_the_fix() {
     std::fs::write(dir.path().join("model.safetensors"), "<html>Sign in to this network</html>").unwrap();
     let mut output = Vec::new();
     let result = run_whisper_on(WhisperOptions { model_dir: dir.path().into(), ..options() }, &[][..], &mut output);
-    let [Line::Error { message }] = &parse(&output)[..] else { panic!("no error line") };
+    let [Line::Error(Complaint { message, .. })] = &parse(&output)[..] else { panic!("no error line") };
     assert!(
         result.is_err() && message.contains("model.safetensors") && message.contains("booth models fetch"),
         "{message}"

@@ -179,14 +179,16 @@ impl Exporter {
     fn object(&mut self, Sentence { segment, direction }: &Sentence) -> String {
         let mut object =
             json!({"id": segment.id, "start_ms": segment.start_ms, "end_ms": segment.end_ms, "direction": direction});
-        if self.text != Text::Translation {
+        let lacks_translation = segment.tgt.trim().is_empty();
+        if self.text != Text::Translation || (segment.untranslated && !lacks_translation) {
             object["src"] = segment.src.trim().into();
             if !segment.words.is_empty() {
                 object["words"] = json!(segment.words);
             }
         }
         if self.text != Text::Source {
-            object["tgt"] = segment.tgt.trim().into();
+            let falls_back = self.text == Text::Translation && lacks_translation;
+            object["tgt"] = if falls_back { &segment.src } else { &segment.tgt }.trim().into();
         }
         if segment.untranslated {
             object["untranslated"] = true.into();

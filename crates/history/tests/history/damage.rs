@@ -17,7 +17,8 @@ fn whichever_page_is_damaged_and_however_what_is_missing_is_counted() {
     folder.store("a", &Vec::from_iter(texts.iter().map(|(src, tgt)| (src.as_str(), tgt.as_str()))));
     let whole = fs::read(folder.database()).unwrap();
     let mut random = fastrand::Rng::with_seed(1);
-    let mut harms: [Box<dyn FnMut(&mut [u8])>; 5] = [
+    type Harm<'a> = Box<dyn FnMut(&mut [u8]) + 'a>;
+    let mut harms: [Harm; 5] = [
         Box::new(|page| page.fill(0)),
         Box::new(|page| random.fill(page)),
         // A sector, and then the count of the page's rows.

@@ -45,7 +45,7 @@ impl Folder {
     /// A recorder, and what it reports.
     fn recorder(&self) -> (Recorder, Receiver<Option<String>>) {
         let (report, reports) = channel();
-        (Recorder::new(self.database(), move |news| drop(report.send(news))), reports)
+        (Recorder::new(self.database(), move |news| drop(report.send(news.map(|cause| cause.text)))), reports)
     }
 
     /// Stores a finished session.

@@ -5,9 +5,10 @@ pub mod plan;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use booth_core::{EngineProfile, Pace, Settings};
 use booth_protocol::Direction;
+use booth_protocol::wire::{Fetchable, Reason};
 use booth_runtime::{Choice, Launch};
 
 pub use self::parts::Effort;
@@ -17,7 +18,7 @@ use crate::engines::cascade::Cascade;
 use crate::engines::hy_simulmt::Installation;
 use crate::engines::whisper;
 use crate::memo::Memo;
-use crate::{Engine, EngineName, Request, translation};
+use crate::{Engine, EngineName, Request, cause, translation};
 use booth_runtime::Report;
 
 pub struct Auto {
@@ -51,7 +52,11 @@ impl Auto {
         let mut engine = self.engine(plan, self.pace)?;
         let why_not = passed_over.iter().map(|(part, reason)| format!("Not {}, because {reason}", self.name(*part)));
         engine.profile.choices = [format!("Using {}", self.describe(plan))].into_iter().chain(why_not).collect();
+        let used = self.parts(plan).into_iter().map(|part| Reason { part, cause: None });
+        let unused = passed_over.into_iter().map(|(part, cause)| Reason { part: self.id(part), cause: Some(cause) });
+        engine.profile.reasons = used.chain(unused).collect();
         if plan != Plan::HySimulmt {
+            engine.profile.translator = self.fetchable(direction);
             self.offer(plan, direction, &mut engine.profile);
         }
         Ok(engine)
@@ -60,10 +65,10 @@ impl Auto {
     /// A start that makes its choice on the way.
     pub fn launch(self: Arc<Self>, settings: Settings) -> Launch {
         let prepare = Arc::new(move |report: Report| {
-            let chosen = self.choose(settings.direction, Effort::Full(report)).map_err(|error| error.to_string())?;
+            let chosen = self.choose(settings.direction, Effort::Full(report)).map_err(cause::of)?;
             chosen.profile.choices.iter().for_each(|choice| tracing::info!("{choice}"));
             if self.request.must_translate {
-                translation::check_engine(&self.request, &chosen, settings.direction).map_err(|why| why.to_string())?;
+                translation::check_engine(&self.request, &chosen, settings.direction).map_err(cause::of)?;
             }
             let (launch, profile) = (chosen.launch(settings), chosen.profile);
             launch.prepare.as_ref().map(|prepare| prepare(report)).transpose()?;
@@ -88,14 +93,32 @@ impl Auto {
             profile.directions.extend(serves.then_some(candidate));
             // Whisper does captions too, and they are not worth a reload for a part that may not even download.
             let installed = || self.decide(candidate, Effort::Installed).is_ok_and(|decision| decision.plan == plan);
-            kept.extend((plan.covers(best) || (candidate.is_captions() && installed())).then_some(candidate));
+            // A download that has failed is worth another try for a direction that has no other translator.
+            kept.extend(
+                ((plan.covers(best) && (serves || profile.translator.is_none()))
+                    || (candidate.is_captions() && installed()))
+                .then_some(candidate),
+            );
         }
         profile.chosen_for = Some(kept);
     }
 
+    /// The directions that wait for the translator's download.
+    fn fetchable(&self, also: Direction) -> Option<Fetchable> {
+        let is_missing = |model: &&booth_models::Model| !self.request.models.store.missing(model).is_empty();
+        let translator =
+            self.cascade.translator.model().filter(is_missing).filter(|_| !self.request.has_no_translator())?;
+        let recognizer = self.cascade.stream.model().filter(is_missing).filter(|_| self.wishes.recognizer.is_none());
+        let mut directions = self.cascade.directions(also);
+        directions.retain(|&direction| !direction.is_captions() && !whisper::serves(direction));
+        Some(Fetchable { directions, bytes: translator.bytes() + recognizer.map_or(0, |model| model.bytes()) })
+    }
+
     fn decide(&self, direction: Direction, effort: Effort) -> Result<Decision> {
         let decision = plan::decide(self.wishes, direction, &mut Parts { auto: self, memo: &mut self.memo(), effort });
-        decision.map_err(|(part, reason)| anyhow!("cannot use {}, because {reason}", self.name(part)))
+        decision.map_err(|(part, reason)| {
+            reason.clone().worded(format!("cannot use {}, because {reason}", self.name(part))).into()
+        })
     }
 
     fn memo(&self) -> MutexGuard<'_, Memo> {
@@ -112,23 +135,31 @@ impl Auto {
         }
     }
 
-    fn name(&self, part: Part) -> String {
+    fn id(&self, part: Part) -> String {
         match part {
             Part::HySimulmt => "hy-simulmt".to_owned(),
             Part::Zipformer => self.cascade.stream.to_string(),
             Part::SenseVoice => self.cascade.rescorer.to_string(),
-            Part::Translator => format!("the translator {}", self.cascade.translator),
+            Part::Translator => self.cascade.translator.to_string(),
+        }
+    }
+
+    fn name(&self, part: Part) -> String {
+        if part == Part::Translator { format!("the translator {}", self.id(part)) } else { self.id(part) }
+    }
+
+    fn parts(&self, plan: Plan) -> Vec<String> {
+        match plan {
+            Plan::HySimulmt => vec![self.id(Part::HySimulmt)],
+            Plan::Cascade { recognition, translated } => {
+                self.cascade.places(recognition, translated).iter().map(ToString::to_string).collect()
+            }
+            Plan::Whisper => vec![self.request.whisper_model.id.clone()],
         }
     }
 
     fn describe(&self, plan: Plan) -> String {
-        match plan {
-            Plan::HySimulmt => "hy-simulmt".to_owned(),
-            Plan::Cascade { recognition, translated } => {
-                let parts = self.cascade.places(recognition, translated);
-                format!("the cascade of {}", Vec::from_iter(parts.iter().map(ToString::to_string)).join(" and "))
-            }
-            Plan::Whisper => self.request.whisper_model.id.clone(),
-        }
+        let kind = if matches!(plan, Plan::Cascade { .. }) { "the cascade of " } else { "" };
+        kind.to_owned() + &self.parts(plan).join(" and ")
     }
 }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use booth_core::Pace;
-use booth_protocol::{Direction, Language};
+use booth_protocol::{Cause, Direction, Language, Why};
 
 use super::Auto;
 use super::plan::{Flaw, Part, Plan, Probe, Recognition};
+use crate::cause;
 use crate::cores::Cores;
 use crate::engines::cascade::Place;
 use crate::engines::hy_simulmt::DIRECTIONS;
@@ -35,11 +36,12 @@ pub struct Parts<'a, 'r> {
 }
 
 impl Parts<'_, '_> {
-    fn obtain(&mut self, place: &Place, named: bool, direction: Direction) -> Result<(), String> {
+    fn obtain(&mut self, place: &Place, named: bool, direction: Direction) -> Result<(), Cause> {
         let model = match place {
             Place::Catalogue(model) => *model,
             Place::Path(path) if !path.exists() => {
-                return Err(format!("there is no {} (check --translator)", path.display()));
+                let why = Why::NoSuchFile { path: path.display().to_string(), flag: "--translator".into() };
+                return Err(why.worded(format!("there is no {} (check --translator)", path.display())));
             }
             Place::Path(_) | Place::Url(_) => return Ok(()),
         };
@@ -51,20 +53,24 @@ impl Parts<'_, '_> {
         let whisper_will_do = store.missing(self.auto.request.whisper_model).is_empty()
             && (direction.target == Language::EN || direction.is_captions());
         let hint = format!("(try {})", models.remedy(&[model]).unwrap_or_default());
+        let unfetched = format!("it could not be downloaded {hint}");
         match &mut self.effort {
             Effort::Full(report) if !(unreachable && whisper_will_do) => match models.fetch(&[model], report) {
                 Ok(()) => Ok(()),
                 Err(error @ booth_models::Error::Download { .. }) if !named => {
                     tracing::debug!("{error}");
                     self.memo.set_unreachable(&model.id);
-                    Err(format!("it could not be downloaded {hint}"))
+                    Err(cause::of_download(&error).worded(unfetched))
                 }
-                Err(error) => Err(error.to_string()),
+                Err(error) => Err(cause::of_download(&error)),
             },
             _ if installed => Ok(()),
-            _ if unreachable => Err(format!("it could not be downloaded {hint}")),
+            _ if unreachable => {
+                let path = store.folder(model).display().to_string();
+                Err(Why::DownloadFailed { model: model.id.clone(), path, said: String::new() }.worded(unfetched))
+            }
             Effort::Hopeful => Ok(()),
-            _ => Err(format!("it is not installed {hint}")),
+            _ => Err(Why::ModelMissing { model: model.id.clone() }.worded(format!("it is not installed {hint}"))),
         }
     }
 
@@ -91,25 +97,26 @@ impl Parts<'_, '_> {
 }
 
 impl Probe for Parts<'_, '_> {
-    fn get(&mut self, part: Part, direction: Direction) -> Result<(), String> {
+    fn get(&mut self, part: Part, direction: Direction) -> Result<(), Cause> {
         let Auto { cascade, hy_simulmt, wishes, request, .. } = self.auto;
         let store = &request.models.store;
         let source = direction.source.map_or("auto", Language::code);
         let hint = if wishes.recognizer.is_some() { " (try `--recognizer whisper`)" } else { "" };
         let language = direction.source.map_or("an unknown language", Language::name);
-        let deaf = || Err(format!("it cannot recognise {language}{hint}"));
+        let deaf = || Err(Why::OtherLanguages.worded(format!("it cannot recognise {language}{hint}")));
         let is_deaf = |place: &Place| matches!(place, Place::Catalogue(model) if !model.knows(source));
         match part {
             Part::HySimulmt => {
-                let unsuited = (!DIRECTIONS.contains(&direction)).then_some("it does only zh-en and en-zh");
-                hy_simulmt.lack().or(unsuited).map_or(Ok(()), |reason| Err(reason.to_owned()))
+                let unsuited = (!DIRECTIONS.contains(&direction))
+                    .then(|| Why::OtherLanguages.worded("it does only zh-en and en-zh"));
+                hy_simulmt.lack().or(unsuited).map_or(Ok(()), Err)
             }
             Part::Zipformer if is_deaf(&cascade.stream) => deaf(),
             Part::Zipformer => {
                 self.obtain(&cascade.stream, wishes.recognizer.is_some(), direction)?;
                 let absent = matches!(cascade.stream, Place::Catalogue(model) if !store.missing(model).is_empty());
                 let Some(folder) = cascade.stream.path(store).filter(|_| !absent) else { return Ok(()) };
-                let known = booth_engines::stream_languages(&folder).map_err(|error| error.to_string())?;
+                let known = booth_engines::stream_languages(&folder).map_err(|error| error.cause())?;
                 if known.iter().any(|language| language.code() == source) { Ok(()) } else { deaf() }
             }
             Part::SenseVoice if is_deaf(&cascade.rescorer) => deaf(),
@@ -125,9 +132,13 @@ impl Probe for Parts<'_, '_> {
             return Ok(());
         }
         let direction = Self::check_direction(plan, direction);
-        let engine = self.auto.engine(plan, Pace::Held).map_err(|error| Flaw::Broken(error.to_string()))?;
+        let engine = self.auto.engine(plan, Pace::Held).map_err(|error| Flaw::Broken(cause::of(error)))?;
         if let Effort::Full(report) = &mut self.effort {
-            self.auto.request.models.fetch(&engine.models, report).map_err(|error| Flaw::Broken(error.to_string()))?;
+            self.auto
+                .request
+                .models
+                .fetch(&engine.models, report)
+                .map_err(|error| Flaw::Broken(cause::of_download(&error)))?;
         }
         let installed = self.auto.request.models.missing(&engine.models).is_empty();
         let key = fingerprint((self_check::settings(&engine, direction), Cores::here().0), &self.files(plan));
@@ -142,11 +153,13 @@ impl Probe for Parts<'_, '_> {
             (None, _) => return Ok(()),
         };
         match pace {
-            Ok(pace) if pace > SLOWEST && self.auto.pace != Pace::Unhurried => {
-                Err(Flaw::Slow(format!("it takes {pace:.1} s for each second of speech here {AGAIN}")))
-            }
+            Ok(pace) if pace > SLOWEST && self.auto.pace != Pace::Unhurried => Err(Flaw::Slow(
+                Why::TooSlow.worded(format!("it takes {pace:.1} s for each second of speech here {AGAIN}")),
+            )),
             Ok(_) => Ok(()),
-            Err(fault) => Err(Flaw::Broken(format!("it failed its self-check {AGAIN}: {fault}"))),
+            Err(fault) => {
+                Err(Flaw::Broken(Why::FailedCheck.worded(format!("it failed its self-check {AGAIN}: {fault}"))))
+            }
         }
     }
 }

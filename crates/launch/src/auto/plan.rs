@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use booth_protocol::{Direction, Language};
+use booth_protocol::{Cause, Direction, Language};
 
 /// What turns speech into source text in a cascade.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,14 +49,14 @@ pub struct Wishes {
 /// How a plan fails its self-check.
 #[derive(Debug)]
 pub enum Flaw {
-    Slow(String),
-    Broken(String),
+    Slow(Cause),
+    Broken(Cause),
 }
 
 /// Each answer that is an `Err` says why not, in words that follow "because".
 pub trait Probe {
     /// Whether `part` knows the languages of `direction`, and can be had.
-    fn get(&mut self, part: Part, direction: Direction) -> Result<(), String>;
+    fn get(&mut self, part: Part, direction: Direction) -> Result<(), Cause>;
 
     /// Whether `plan`, whose parts can be had, passes its self-check.
     fn check(&mut self, plan: Plan, direction: Direction) -> Result<(), Flaw>;
@@ -66,23 +66,23 @@ pub trait Probe {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Decision {
     pub plan: Plan,
-    pub passed_over: Vec<(Part, String)>,
+    pub passed_over: Vec<(Part, Cause)>,
 }
 
 struct Chooser<'a, P> {
     probe: &'a mut P,
     direction: Direction,
-    passed_over: Vec<(Part, String)>,
+    passed_over: Vec<(Part, Cause)>,
 }
 
-pub fn decide(wishes: Wishes, direction: Direction, probe: &mut impl Probe) -> Result<Decision, (Part, String)> {
+pub fn decide(wishes: Wishes, direction: Direction, probe: &mut impl Probe) -> Result<Decision, (Part, Cause)> {
     let mut chooser = Chooser { probe, direction, passed_over: Vec::new() };
     let plan = chooser.plan(wishes)?;
     Ok(Decision { plan, passed_over: chooser.passed_over })
 }
 
 impl<P: Probe> Chooser<'_, P> {
-    fn plan(&mut self, wishes: Wishes) -> Result<Plan, (Part, String)> {
+    fn plan(&mut self, wishes: Wishes) -> Result<Plan, (Part, Cause)> {
         if wishes.cascade || !self.can_get(Part::HySimulmt) {
             return self.lighter_plan(wishes);
         }
@@ -101,7 +101,7 @@ impl<P: Probe> Chooser<'_, P> {
         Ok(plan)
     }
 
-    fn lighter_plan(&mut self, wishes: Wishes) -> Result<Plan, (Part, String)> {
+    fn lighter_plan(&mut self, wishes: Wishes) -> Result<Plan, (Part, Cause)> {
         let wants_translation = !self.direction.is_captions() && wishes.translator != Some(false);
         let whisper_would_translate = wants_translation
             && self.direction.target == Language::EN
@@ -139,7 +139,7 @@ impl<P: Probe> Chooser<'_, P> {
         false
     }
 
-    fn recognition(&mut self, named: Option<Recognition>) -> Result<Recognition, (Part, String)> {
+    fn recognition(&mut self, named: Option<Recognition>) -> Result<Recognition, (Part, Cause)> {
         let alone = |recognition| Plan::Cascade { recognition, translated: false };
         let streams = match named {
             Some(Recognition::Whisper) => return Ok(Recognition::Whisper),
@@ -162,7 +162,7 @@ impl<P: Probe> Chooser<'_, P> {
         })
     }
 
-    fn require(&mut self, part: Part) -> Result<(), (Part, String)> {
+    fn require(&mut self, part: Part) -> Result<(), (Part, Cause)> {
         self.probe.get(part, self.direction).map_err(|reason| (part, reason))
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use booth_core::EngineProfile;
 use booth_models::{Model, Role};
-use booth_protocol::{Direction, Language};
+use booth_protocol::{Cause, Direction, Language, Why};
 use booth_runtime::Launch;
 
 use super::{Engine, Start};
@@ -48,10 +48,10 @@ impl Installation {
     }
 
     /// Why it cannot run without a download or a build, if so.
-    pub fn lack(&self) -> Option<&'static str> {
+    pub fn lack(&self) -> Option<Cause> {
         match (self.weights.exists(), self.binary.exists()) {
-            (false, _) => Some("it is not installed"),
-            (true, false) => Some("its program is not built (see docs/hy-simulmt.md)"),
+            (false, _) => Some(Why::ModelMissing { model: NAME.into() }.worded("it is not installed")),
+            (true, false) => Some(Why::NotBuilt.worded("its program is not built (see docs/hy-simulmt.md)")),
             (true, true) => None,
         }
     }
@@ -75,8 +75,7 @@ impl Installation {
                 .map(OsString::from),
         );
         let (program, models) = (self.binary.clone().into(), Vec::from_iter(self.managed));
-        let prepare =
-            Arc::new(move |report: Report| self.prepare(report).map(|()| None).map_err(|error| error.to_string()));
+        let prepare = Arc::new(move |report: Report| self.prepare(report).map(|()| None).map_err(crate::cause::of));
         Engine {
             profile: profile(NAME),
             models,
@@ -88,17 +87,22 @@ impl Installation {
         // Before the weights, so that nobody waits for 20 GB to learn of this.
         ensure!(
             self.binary.exists() || self.binary.parent() == Some(Path::new("")),
-            "{} is missing. In a checkout of booth, `scripts/run serve --engine hy-simulmt` builds it",
-            self.binary.display()
+            Why::NotBuilt.worded(format!(
+                "{} is missing. In a checkout of booth, `scripts/run serve --engine hy-simulmt` builds it",
+                self.binary.display()
+            ))
         );
         if let Some(model) = self.managed {
             return Ok(self.models.fetch(&[model], report)?);
         }
+        let path = self.weights.display().to_string();
         if let Some(wrong) = self.model.files[0].lookalike.as_ref().filter(|wrong| self.weights.ends_with(&wrong.name))
         {
-            bail!("{} is {}. Use {}", self.weights.display(), wrong.about, self.model.files[0].name());
+            let text = format!("{path} is {}. Use {}", wrong.about, self.model.files[0].name());
+            bail!(Why::WrongFile { path }.worded(text));
         }
-        ensure!(self.weights.is_file(), "there is no file {}: check --hy-model", self.weights.display());
+        let text = format!("there is no file {path}: check --hy-model");
+        ensure!(self.weights.is_file(), Why::NoSuchFile { path, flag: "--hy-model".into() }.worded(text));
         Ok(())
     }
 }

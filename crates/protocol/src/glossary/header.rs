@@ -10,6 +10,8 @@ const TARGET: &str = "target|target term|target text|tgt|目标语言";
 /// These head either column, as a glossary serves both directions.
 const ENGLISH: &str = "english|en|英文|英语|英語";
 const CHINESE: &str = "chinese|zh|中文|汉语|漢語";
+/// What may follow a language in a heading, as in 英文名称 and "Chinese term".
+const KINDS: &str = "|name|names|term|terms|word|words|text|translation|名称|名稱|名|术语|術語|译名|譯名|译文|譯文|原文|翻译|翻譯|词汇|词语|全称";
 /// The most rows of title above a header.
 const LONGEST_TITLE: usize = 9;
 
@@ -31,7 +33,13 @@ pub(super) fn find(rows: &[Row]) -> Option<(usize, Columns)> {
 }
 
 fn columns(row: &Row) -> Option<Columns> {
-    let mut languages = Vec::from_iter([ENGLISH, CHINESE].into_iter().filter_map(|names| column(row, names)));
+    let headings = |names: &str| {
+        let joint = |name: &str| if name.is_ascii() { " " } else { "" };
+        let with_kinds = |name| KINDS.split('|').map(move |kind| [name, joint(name), kind].concat().trim().to_owned());
+        Vec::from_iter(names.split('|').flat_map(with_kinds)).join("|")
+    };
+    let mut languages =
+        Vec::from_iter([ENGLISH, CHINESE].into_iter().filter_map(|names| column(row, &headings(names))));
     languages.sort_unstable();
     let mut languages = languages.into_iter();
     let term = column(row, TERM).or_else(|| languages.next())?;

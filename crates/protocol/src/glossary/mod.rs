@@ -5,7 +5,8 @@ mod table;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::table::TableError;
+pub use self::table::MAX_CELLS;
+use crate::Why;
 
 /// The most terms in a glossary.
 pub const MAX_TERMS: usize = 5_000;
@@ -86,6 +87,18 @@ pub enum GlossaryError {
     Conflict(usize, String, String, String),
 }
 
+impl GlossaryError {
+    /// As values, for terms whose lines `line_of` knows.
+    fn why(self, line_of: impl Fn(usize) -> u64) -> Why {
+        match self {
+            Self::TooMany => Why::TooManyTerms,
+            Self::NoTerm(at, translation) => Why::NoTerm { line: line_of(at), translation },
+            Self::TooLong(at, term) => Why::TermTooLong { line: line_of(at), term },
+            Self::Conflict(at, term, first, second) => Why::TermConflict { line: line_of(at), term, first, second },
+        }
+    }
+}
+
 impl TryFrom<Vec<Term>> for Glossary {
     type Error = GlossaryError;
 
@@ -123,6 +136,14 @@ impl Glossary {
     /// In the order given.
     pub fn terms(&self) -> &[Term] {
         &self.0
+    }
+
+    /// These terms and `more`, which win where both have a term.
+    pub fn extended(&self, more: Self) -> Result<Self, crate::Cause> {
+        let replaced = std::collections::HashSet::<_>::from_iter(more.0.iter().map(|entry| entry.term.clone()));
+        let kept = self.0.iter().filter(|entry| !replaced.contains(&entry.term)).cloned();
+        Self::try_from(Vec::from_iter(more.0.into_iter().chain(kept)))
+            .map_err(|error| error.clone().why(|_| 0).worded(error))
     }
 
     /// The pairs that `sentence` holds, each as what was said and what it must become. A pair whose translation is what

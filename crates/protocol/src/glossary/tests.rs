@@ -15,6 +15,13 @@ fn a_table_is_read_however_it_was_saved() {
         "sep=;\nENGLISH;中文\nC#;C井\nENGLISH;中文\nSmith Ltd; \"史密斯\"\n:)\nC#;C井",
         "Terms, v2\nterm,translation\nC#,C井\nSmith Ltd,史密斯\n:)",
         "```csv\nC#,,C井\nSmith Ltd,,史密斯\n:),,\n```\n",
+        "C#,C井,\"a note, and\nmore\"\nSmith Ltd,史密斯,\n:),,",
+        "序号,英文名称,中文名称\n1,C#,C井\n2,Smith Ltd,史密斯\n3,:),",
+        "1,C#,C井\n2,Smith Ltd,史密斯\n3,:)",
+        "英文术语,中文译名\nC#,C井\nSmith Ltd,史密斯\n:)",
+        "English term\tChinese name\nC#\tC井\nSmith Ltd\t史密斯\n:)",
+        "C#，C井\nSmith Ltd；史密斯\n:)",
+        "C#,C井\nSmith Ltd，史密斯\n:)",
         ",,\r,C#,C井,\r,Smith Ltd,史密斯,\r,:),,",
     ] {
         assert_eq!(read(text).unwrap(), ["C#=C井", "Smith Ltd=史密斯", ":)"], "{text}");
@@ -37,7 +44,8 @@ fn what_is_ambiguous_is_refused_with_its_line() {
     for (text, words) in [
         ("a,b\n\nSmith, John,约翰", "line 3: it has too many columns"),
         ("a,b\nc,d\ne;f", "line 3: is this one term or a pair?"),
-        ("苹果，apple", "line 1: is this one term or a pair?"),
+        ("学而时习之，不亦说乎", "line 1: is this one term or a pair?"),
+        ("a,b\ntariff,??", "line 2: the Chinese was lost"),
         ("a,b\n\n\na,c", r#"line 4: "a" is translated both as "b" and as "c""#),
         ("a,b\n,c", "line 2: the translation"),
         ("a,b\nc,\"d\ne,f\n", "line 2: a quote is not closed"),
@@ -67,6 +75,13 @@ fn no_text_panics() {
         Glossary::from_table(&text).is_ok_and(|glossary| glossary.terms().iter().all(|entry| !entry.term.is_empty()))
     });
     assert!(accepted.count() > 300);
+}
+
+#[test]
+fn added_terms_win_and_the_rest_are_kept() {
+    let [file, typed, both] =
+        ["a,甲\nb,乙", "b,丙\nc", "b,丙\nc\na,甲"].map(|text| Glossary::from_table(text).unwrap());
+    assert_eq!(file.extended(typed), Ok(both));
 }
 
 #[test]

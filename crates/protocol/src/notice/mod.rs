@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumDiscriminants, EnumIter, EnumString, IntoStaticStr};
 
 use crate::wire::Source;
-use crate::{Direction, Language};
+use crate::{Cause, Direction, Language};
 
 /// Something that holds for a while, and that the user should know of. Its `Display` is the English message.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, EnumDiscriminants)]
@@ -20,15 +20,25 @@ pub enum Condition {
     /// No audio arrives.
     CaptureStalled { source: Source, device: Option<String> },
     /// The computer's sound cannot be captured.
-    CaptureFailed { cause: String },
+    CaptureFailed {
+        #[serde(flatten)]
+        cause: Cause,
+    },
     /// Some of the computer's sound was lost a moment ago.
     CaptureOverrun,
     /// The computer's sound was to be muted, and can only be turned down.
-    OriginalDucked { cause: String },
+    OriginalDucked,
     /// There is no device to play the voice on.
-    NoOutput { cause: String },
+    NoOutput {
+        #[serde(flatten)]
+        cause: Cause,
+    },
     /// The engine is not working.
-    EngineDown { trouble: EngineTrouble, cause: Option<String> },
+    EngineDown {
+        trouble: EngineTrouble,
+        #[serde(flatten)]
+        cause: Option<Cause>,
+    },
     /// Sound goes in, and only empty turns come out.
     EngineMute,
     /// Audio was dropped a moment ago.
@@ -38,25 +48,53 @@ pub enum Condition {
     /// The engine cannot translate into the target.
     NoTranslator { engine: String, target: Language },
     /// The cascade's translator does not answer.
-    TranslatorDown { cause: String, sentences: usize },
+    TranslatorDown {
+        #[serde(flatten)]
+        cause: Cause,
+        sentences: usize,
+    },
     /// The last sentence got no translation.
-    Untranslated { cause: String, sentences: usize },
+    Untranslated {
+        #[serde(flatten)]
+        cause: Cause,
+        sentences: usize,
+    },
     /// Text comes only after each pause.
     NoPartials,
     /// Sentences get no second pass.
-    NoRescoring { cause: String },
+    NoRescoring {
+        #[serde(flatten)]
+        cause: Cause,
+    },
     /// There is a glossary, and the engine cannot use one.
     GlossaryUnused { engine: String },
     /// The voice is wanted, and is not speaking.
-    VoiceDown { trouble: VoiceTrouble, cause: Option<String> },
+    VoiceDown {
+        trouble: VoiceTrouble,
+        #[serde(flatten)]
+        cause: Option<Cause>,
+    },
     /// A phrase was skipped a moment ago.
     VoiceBehind,
     /// A plainer voice speaks in place of a better one.
-    LesserVoice { voice: String, better: String, trouble: LesserTrouble, cause: Option<String> },
+    LesserVoice {
+        voice: String,
+        better: String,
+        trouble: LesserTrouble,
+        #[serde(flatten)]
+        cause: Option<Cause>,
+    },
     /// The dump has ended early.
-    DumpFailed { trouble: DumpTrouble, cause: Option<String> },
+    DumpFailed {
+        trouble: DumpTrouble,
+        #[serde(flatten)]
+        cause: Option<Cause>,
+    },
     /// The history cannot be stored.
-    HistoryFailed { cause: String },
+    HistoryFailed {
+        #[serde(flatten)]
+        cause: Cause,
+    },
     /// The session runs without these fields of its `start`.
     UnknownFields { fields: Vec<String> },
     /// The speaker's connection is lost.
@@ -212,10 +250,12 @@ mod tests {
 
     #[test]
     fn the_values_stand_beside_the_code_and_come_back_from_a_child() {
-        let notice = Notice::from(Condition::TranslatorDown { cause: "HTTP 503".into(), sentences: 2 });
+        let notice =
+            Notice::from(Condition::TranslatorDown { cause: crate::Why::ServerSlow.worded("HTTP 503"), sentences: 2 });
         let line = serde_json::to_value(Line::Notice(notice.clone())).unwrap();
         let expected = json!({
             "type": "notice", "code": "translator_down", "cause": "HTTP 503", "sentences": 2,
+            "why": {"kind": "server_slow"},
             "message": notice.message, "active": true,
         });
         assert_eq!(line, expected);
@@ -234,7 +274,7 @@ mod tests {
 
     #[test]
     fn a_listener_gets_the_code_and_none_of_the_values() {
-        let cause = Some("cannot read /home/li/model.bin".to_owned());
+        let cause = Some(Cause::quoted("cannot read /home/li/model.bin"));
         let told = Notice::from(Condition::EngineDown { trouble: EngineTrouble::Failed, cause }).for_listeners();
         let told = crate::json(&told);
         assert!(told.contains("engine_down") && !told.contains("/home"), "{told}");

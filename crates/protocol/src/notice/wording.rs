@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{BehindTrouble, Condition, DumpTrouble, EngineTrouble, LesserTrouble, NoticeCode, VoiceTrouble};
+use crate::Cause;
 use crate::wire::Source;
 
 /// A refused permission on macOS looks exactly like silence.
@@ -39,9 +40,12 @@ impl fmt::Display for Condition {
             Self::CaptureOverrun => f.write_str(
                 "Some of the computer's sound was lost before booth could read it. Close other busy programs.",
             ),
-            Self::OriginalDucked { cause } => write!(f, "{cause}."),
+            Self::OriginalDucked => f.write_str(
+                "Windows cannot capture a muted program, so the original is turned down instead. To silence it, send \
+                 the player to an output that you do not listen to, in Windows' volume mixer.",
+            ),
             Self::NoOutput { cause } => write!(f, "The captions go on without the voice: {cause}."),
-            Self::EngineDown { trouble, cause } => engine_down(f, *trouble, cause.as_deref()),
+            Self::EngineDown { trouble, cause } => engine_down(f, *trouble, text(cause)),
             Self::EngineMute => f.write_str(
                 "Sound goes in but no words come out, so the engine has been reset. If this is speech, check that the \
                  direction names its language.",
@@ -83,7 +87,7 @@ impl fmt::Display for Condition {
                 "The {engine} engine cannot use a glossary, so yours has no effect. The whisper and cascade engines \
                  can."
             ),
-            Self::VoiceDown { trouble, cause } => voice_down(f, *trouble, cause.as_deref().unwrap_or_default()),
+            Self::VoiceDown { trouble, cause } => voice_down(f, *trouble, text(cause).unwrap_or_default()),
             Self::VoiceBehind => {
                 f.write_str("The voice cannot keep up, so it has skipped a phrase. The captions have all of it.")
             }
@@ -96,10 +100,10 @@ impl fmt::Display for Condition {
                          with --voice {better}."
                     ),
                     LesserTrouble::Missing => write!(f, "could not be downloaded. Run `booth models fetch {better}`."),
-                    LesserTrouble::Failed => write!(f, "has failed: {}", cause.as_deref().unwrap_or_default()),
+                    LesserTrouble::Failed => write!(f, "has failed: {}", text(cause).unwrap_or_default()),
                 }
             }
-            Self::DumpFailed { trouble, cause } => dump_failed(f, *trouble, cause.as_deref().unwrap_or_default()),
+            Self::DumpFailed { trouble, cause } => dump_failed(f, *trouble, text(cause).unwrap_or_default()),
             Self::HistoryFailed { cause } => write!(
                 f,
                 "This session is not being saved: {cause}. Interpreting goes on; --no-history turns saving off."
@@ -133,6 +137,10 @@ impl NoticeCode {
             | DumpFailed | HistoryFailed | UnknownFields | Bare => return None,
         })
     }
+}
+
+fn text(cause: &Option<Cause>) -> Option<&str> {
+    cause.as_ref().map(|cause| cause.text.as_str())
 }
 
 fn input_name(source: Source, device: Option<&str>) -> String {

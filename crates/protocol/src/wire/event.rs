@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Source};
-use crate::{Cadence, Direction, Latency, Ledger, Notice};
+use crate::{Cadence, Direction, Latency, Ledger, Notice, Why};
 
 /// Something that a client is told.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -16,7 +16,13 @@ pub enum Event {
     Status(Box<Status>),
     /// What a listener gets of the status.
     #[serde(rename = "status")]
-    BriefStatus { state: State, direction: Direction },
+    BriefStatus {
+        state: State,
+        direction: Direction,
+        last: Option<String>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        missed: bool,
+    },
     /// The session takes audio from now on.
     Started { session: String, direction: Direction, engine: String, received_bytes: u64 },
     /// Committed text.
@@ -63,6 +69,11 @@ pub struct Status {
     pub engine: String,
     /// What was chosen, and why not the rest.
     pub choices: Vec<String>,
+    /// The same as values.
+    pub reasons: Vec<Reason>,
+    /// What a download would add to the directions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub translator: Option<Fetchable>,
     /// Whether the engine can use a glossary.
     pub glossary: bool,
     /// The directions on offer.
@@ -71,6 +82,8 @@ pub struct Status {
     pub direction: Direction,
     /// The default latency.
     pub latency: Latency,
+    /// Which of those two the user has given.
+    pub given: Given,
     /// How often the cascade translates just now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<Cadence>,
@@ -82,6 +95,9 @@ pub struct Status {
     /// Why the engine is restarting or has failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// The same as values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Box<Why>>,
     /// The voice, once one has been wanted.
     pub voice: Option<VoiceStatus>,
     /// The folder of the dumps, unless they are off.
@@ -90,6 +106,39 @@ pub struct Status {
     pub history: bool,
     /// How many are following.
     pub listeners: usize,
+    /// An overlay keeps asking with a link that is out of date.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stale_overlay: bool,
+}
+
+/// A model or an engine that is used, or is passed over.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Reason {
+    /// Its name.
+    pub part: String,
+    /// Why it is passed over. `None` if it is used.
+    #[serde(flatten)]
+    pub cause: Option<crate::Cause>,
+}
+
+/// Directions that need a download first.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Fetchable {
+    /// Which.
+    pub directions: Vec<Direction>,
+    /// Its size.
+    pub bytes: u64,
+}
+
+/// The defaults that the user has given, which win over what a page remembers from an earlier run.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Given {
+    /// Differs from one start of the server to the next.
+    pub run: String,
+    /// Whether the direction is one of them.
+    pub direction: bool,
+    /// Whether the latency is.
+    pub latency: bool,
 }
 
 /// What the voice is doing.
@@ -104,9 +153,12 @@ pub struct VoiceStatus {
     pub download: Option<Progress>,
     /// The files still to fetch.
     pub missing: Vec<String>,
-    /// Why it is restarting or has failed.
+    /// Why it is restarting or has failed, or stands in for one that could not be downloaded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// The same as values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Box<Why>>,
 }
 
 /// Why a phrase is not heard.

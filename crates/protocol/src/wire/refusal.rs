@@ -3,6 +3,8 @@
 use serde::{Serialize, Serializer};
 use strum::{EnumDiscriminants, EnumIter, IntoStaticStr};
 
+use crate::Cause;
+
 /// Why a request was refused. Its `Display` is the English message: the cause, and the fix.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error, EnumDiscriminants)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -27,7 +29,10 @@ pub enum Refusal {
     ReadOnly,
     /// The terms are ambiguous, or too many.
     #[error("{cause}")]
-    BadGlossary { cause: String },
+    BadGlossary {
+        #[serde(flatten)]
+        cause: Cause,
+    },
     /// There is a session already: the client's own, or another's.
     #[error("{}", if *own { OWN_SESSION } else { ANOTHERS_SESSION })]
     Busy { own: bool },
@@ -39,7 +44,10 @@ pub enum Refusal {
     UnknownSession,
     /// The engine has been given up on.
     #[error("The engine has failed. Mend the cause, then start again: {cause}")]
-    EngineFailed { cause: String },
+    EngineFailed {
+        #[serde(flatten)]
+        cause: Cause,
+    },
     /// The program is ending.
     #[error("booth is shutting down: start it again, then try again")]
     ShuttingDown,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Refusal;
 use crate::glossary::Glossary;
-use crate::{Direction, Latency};
+use crate::{Cause, Direction, Latency};
 
 /// The longest text frame.
 pub const MAX_CONTROL_BYTES: usize = 64 << 10;
@@ -37,6 +37,7 @@ pub enum Request {
     Glossary {
         #[serde(deserialize_with = "list_or_table")]
         terms: Glossary,
+        extend: Option<bool>,
     },
     /// Turns the voice on or off.
     Tts { on: bool },
@@ -50,6 +51,8 @@ pub enum Request {
     Device { label: Option<String>, rate: Option<f64> },
     /// Restarts the engine.
     Rebuild,
+    /// Gets the engine and the voice ready for a direction, with whatever download that takes.
+    Prepare { direction: Direction },
     /// Ends the download of a model. What has come is kept.
     Cancel,
     /// Any other type. [`Request::parse`] refuses it.
@@ -67,6 +70,8 @@ pub struct Start {
     /// Terms in place of the server's.
     #[serde(default, deserialize_with = "optional_terms")]
     pub glossary: Option<Glossary>,
+    /// Whether those terms add to the server's instead.
+    pub extend: Option<bool>,
     /// Whether to speak the translation.
     pub tts: Option<bool>,
     /// Where the audio comes from.
@@ -81,6 +86,8 @@ pub struct Start {
     pub next_segment: Option<u64>,
     /// With `resume`: the first gap that the client lacks.
     pub next_gap: Option<u64>,
+    /// With `resume`: how much speech the client could not capture meanwhile.
+    pub missed_ms: Option<u64>,
     /// The names of the other fields: misspelt, or from a later release.
     #[serde(flatten, deserialize_with = "names")]
     pub unknown: Vec<String>,
@@ -136,7 +143,9 @@ impl Request {
             Ok(Self::Unknown) => Err(Refusal::UnknownType { control: abridge(kind.escape_debug()) }),
             Ok(request) => Ok(request),
             Err(error) if kind == "glossary" || optional_terms(&value["glossary"]).is_err() => {
-                Err(Refusal::BadGlossary { cause: abridge(error) })
+                let table = value[if kind == "glossary" { "terms" } else { "glossary" }].as_str();
+                let fault = table.and_then(|table| Glossary::from_table(table).err());
+                Err(Refusal::BadGlossary { cause: fault.unwrap_or_else(|| Cause::quoted(abridge(error))) })
             }
             Err(error) => Err(Refusal::BadRequest { cause: abridge(format!("bad {kind} control: {error}")) }),
         }

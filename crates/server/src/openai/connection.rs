@@ -24,7 +24,7 @@ pub const MAX_EVENT_BYTES: usize = 16 << 20;
 
 pub async fn serve(socket: Socket, hub: mpsc::Sender<Input>, model: String) {
     let (mut sink, mut frames) = socket.split();
-    let (seat, mailbox) = Seat::take(hub, Role::Speaker).await;
+    let (seat, mailbox) = Seat::take(hub, Role::Speaker, None).await;
     let code = converse(&mut sink, &mut frames, &seat, mailbox, &model).await.unwrap_or(CloseCode::Away);
     // Many clients just hang up. The protocol cannot resume, so their session is not left waiting for that.
     seat.request(Ok(Request::Stop)).await;

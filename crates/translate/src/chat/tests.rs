@@ -63,7 +63,7 @@ fn the_request_has_the_key_the_model_and_the_prompt_that_suits_it() {
 #[test]
 fn a_sentence_is_asked_for_again_and_a_step_is_not() {
     let (root, log) = serve("/v1", &[(503, ""), (200, "<html>"), (200, "{}")]);
-    assert!(write(&root, None, false).unwrap_err().message.contains("503"));
+    assert!(write(&root, None, false).unwrap_err().cause.text.contains("503"));
     assert_eq!(write(&root, None, true).unwrap(), "你好。");
     assert_eq!(log.lock().unwrap().len(), 4);
 }
@@ -76,7 +76,8 @@ fn a_refusal_is_not_retried_and_names_the_fix_without_the_key() {
         ((404, r#"{"error":{"message":"no model for secret"}}"#), "(no model for [key]). Check --translator"),
         ((200, thinking), "Turn thinking off"),
     ] {
-        let Failure { message, retry, .. } = write(&serve("/v1", &[reply]).0, None, true).unwrap_err();
+        let Failure { cause: booth_protocol::Cause { text: message, .. }, retry, .. } =
+            write(&serve("/v1", &[reply]).0, None, true).unwrap_err();
         assert!(retry.is_none() && message.contains(fix), "{message}");
     }
 }

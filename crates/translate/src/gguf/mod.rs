@@ -4,9 +4,10 @@ mod frame;
 
 use std::fs::File;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
+use booth_protocol::{Cause, Why};
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_backend::LlamaBackend;
@@ -22,14 +23,6 @@ use crate::{Failure, Model, Request, guard};
 const CONTEXT_TOKENS: usize = 2048;
 /// llama.cpp sets memory aside for the logits of a whole batch.
 const BATCH_TOKENS: usize = 128;
-
-/// Why a model cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot load the translator {}: {cause}", path.display())]
-pub struct LoadError {
-    path: PathBuf,
-    cause: String,
-}
 
 self_cell::self_cell!(
     struct Llama {
@@ -52,8 +45,9 @@ pub struct Gguf {
 
 impl Gguf {
     /// Loads the model, onto the GPU on macOS. `lib_dir` is the folder of native libraries.
-    pub fn load(path: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Self, LoadError> {
-        let llama = load(path, lib_dir, threads).map_err(|cause| LoadError { path: path.to_owned(), cause })?;
+    pub fn load(path: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Self, Cause> {
+        let llama = load(path, lib_dir, threads)
+            .map_err(|cause| cause.clone().worded(format!("cannot load the translator {}: {cause}", path.display())))?;
         let frame = Frame::of(llama.borrow_owner(), path);
         tracing::info!("the translator {} is prompted {frame}", path.display());
         Ok(Self {
@@ -146,7 +140,7 @@ impl Gguf {
 impl Model for Gguf {
     fn write(&mut self, request: &Request) -> Result<String, Failure> {
         self.generate(request).map_err(|cause| Failure {
-            message: format!("its model failed: {cause}"),
+            cause: Why::ModelFailed { said: cause.clone() }.worded(format!("its model failed: {cause}")),
             retry: None,
             status: None,
         })
@@ -162,11 +156,15 @@ impl Model for Gguf {
     }
 }
 
-fn load(path: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Llama, String> {
-    File::open(path).map_err(|error| format!("{error}. Check --translator"))?;
-    let backend = backend(lib_dir)?;
+fn load(path: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Llama, Cause> {
+    let name = || path.display().to_string();
+    File::open(path).map_err(|error| {
+        Why::NoSuchFile { path: name(), flag: "--translator".into() }.worded(format!("{error}. Check --translator"))
+    })?;
+    let backend =
+        backend(lib_dir).map_err(|text| Why::BadInstallation { path: lib_dir.display().to_string() }.worded(text))?;
     let model = LlamaModel::load_from_file(backend, path, &LlamaModelParams::default()).map_err(|_| {
-        "it is damaged, or not a GGUF model that this version of llama.cpp knows. Download it again, or choose another"
+        Why::ModelDamaged { path: name() }.worded("it is damaged, or not a GGUF model that this version of llama.cpp knows. Download it again, or choose another")
     })?;
     let threads = threads.get().try_into().unwrap_or(i32::MAX);
     let parameters = LlamaContextParams::default()
@@ -176,7 +174,8 @@ fn load(path: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Llama, Str
         .with_n_threads(threads)
         .with_n_threads_batch(threads);
     Llama::try_new(model, |model| model.new_context(backend, parameters)).map_err(|_| {
-        "llama.cpp cannot run it. Check that memory is free, and that it is a model that writes text".into()
+        Why::ModelFailed { said: String::new() }
+            .worded("llama.cpp cannot run it. Check that memory is free, and that it is a model that writes text")
     })
 }
 

@@ -121,7 +121,7 @@ fn a_loop_or_a_cancellation_ends_the_writing_early() {
 fn a_sentence_that_does_not_fit_fails_alone() {
     let (mut model, _folder) = model(&[], None, &SCRIPT);
     let long = "x".repeat(CONTEXT_TOKENS);
-    assert!(model.write(&Request::of("en-zh", &long)).unwrap_err().message.contains("too long"));
+    assert!(model.write(&Request::of("en-zh", &long)).unwrap_err().cause.text.contains("too long"));
     let request = Request { context: vec![(long, "长".to_owned())], ..Request::of("en-zh", "Hello.") };
     assert_eq!(model.write(&request).unwrap(), "一好。");
 }

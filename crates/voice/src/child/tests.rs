@@ -1,6 +1,8 @@
 use std::io::Cursor;
 use std::sync::Barrier;
 
+use booth_protocol::child::Complaint;
+
 use super::*;
 use crate::Sound;
 
@@ -25,7 +27,7 @@ fn lines_for(input: &str, load: impl FnOnce() -> Result<Loaded, Error>) -> Vec<L
     let mut output = Vec::new();
     let result = serve(input.as_bytes(), &mut output, load);
     let lines: Vec<Line> = output.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
-    assert_eq!(result.is_err(), matches!(lines.last(), Some(Line::Error { .. })));
+    assert_eq!(result.is_err(), matches!(lines.last(), Some(Line::Error(_))));
     lines
 }
 
@@ -71,7 +73,12 @@ fn silence_is_trimmed_and_the_closing_mark_sets_the_pause() {
 #[test]
 fn a_fatal_fault_is_the_last_line_and_names_the_fix() {
     let lines = lines_for(&jobs(&["hello"]), || Err(Error::NoHelper { program: "espeak-ng" }));
-    assert!(matches!(&lines[..], [Line::Error { message }] if message.contains("install espeak-ng")), "{lines:?}");
+    assert!(
+        matches!(&lines[..], [Line::Error(Complaint { message, .. })] if message.contains("install espeak-ng")),
+        "{lines:?}"
+    );
     let lines = lines_for(&(jobs(&["hello"]) + "hello\n"), scripted);
-    assert!(matches!(&lines[1..], [Line::Speech { .. }, Line::Error { message }] if message.contains("\"text\"")));
+    assert!(
+        matches!(&lines[1..], [Line::Speech { .. }, Line::Error(Complaint { message, .. })] if message.contains("\"text\""))
+    );
 }

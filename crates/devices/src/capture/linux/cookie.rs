@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
+use booth_protocol::Why;
 use tempfile::NamedTempFile;
 
 use crate::capture::Error;
@@ -23,11 +24,14 @@ pub fn provide() -> Result<(), Error> {
     let Some(home) = std::env::home_dir().filter(|_| is_needed) else { return Ok(()) };
     let folder = home.join(".config/pulse");
     create_in(&folder).map_err(|error| {
-        Error(format!(
-            "the sound server wants a cookie, and none can be made in {} ({error}). Set PULSE_COOKIE to a file of \
+        Error::new(
+            Why::SoundServerLocked,
+            format!(
+                "the sound server wants a cookie, and none can be made in {} ({error}). Set PULSE_COOKIE to a file of \
              {BYTES} bytes",
-            folder.display()
-        ))
+                folder.display()
+            ),
+        )
     })
 }
 

@@ -16,6 +16,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use booth_protocol::Why;
 use pulseaudio::protocol::{ClientInfo, ClientInfoList, Command, ProtocolError};
 
 use self::connection::{Connection, is_ours, property};
@@ -56,7 +57,10 @@ impl Capture for System {
     fn open(settings: &Settings, feed: Feed) -> Result<Self, Error> {
         let (_claim, mut server) = (connect(OWNER)?, connect(VISITOR)?);
         if !other_owners(&mut server)?.is_empty() {
-            return Err(Error("another booth is capturing this computer's sound. Stop that one first".into()));
+            return Err(Error::new(
+                Why::OtherBooth,
+                "another booth is capturing this computer's sound. Stop that one first",
+            ));
         }
         let (original, streams, volume_keys) = (settings.original, Streams::default(), VolumeKeys::default());
         let mut system = Self {
@@ -88,7 +92,7 @@ impl Capture for System {
             self.pass_on(&sinks)?;
         }
         let Some(ours) = sinks.ours().filter(|_| !self.recorder.as_ref().is_none_or(Recorder::has_ended)) else {
-            return Err(Error("the sound server ended booth's recording".into()));
+            return Err(Error::of_system("the sound server ended booth's recording"));
         };
         self.volume_keys.tend(&mut self.server, &sinks, ours)?;
         if let Some(speakers) = sinks.speakers() {
@@ -159,7 +163,7 @@ impl Drop for System {
 
 fn connect(name: &'static CStr) -> Result<Connection, Error> {
     let missing = "no sound server is running. Start PulseAudio or pipewire-pulse, or use --capture-cmd";
-    Connection::open(name)?.ok_or_else(|| Error(missing.into()))
+    Connection::open(name)?.ok_or_else(|| Error::new(Why::NoSoundServer, missing))
 }
 
 fn other_owners(server: &mut Connection) -> Result<ClientInfoList, Error> {
@@ -175,18 +179,22 @@ fn is_suspended(client: &ClientInfo) -> bool {
 
 impl From<ProtocolError> for Error {
     fn from(error: ProtocolError) -> Self {
-        let what = match error {
+        let what = match &error {
             ProtocolError::ServerError(why) => {
-                return Self(format!(
-                    "the sound server refused booth ({why:?}). It must let this user load module-null-sink and \
-                     module-loopback. Otherwise use --capture-cmd"
-                ));
+                return Error::new(
+                    Why::SoundServerLocked,
+                    format!(
+                        "the sound server refused booth ({why:?}). It must let this user load module-null-sink and \
+                 module-loopback. Otherwise use --capture-cmd"
+                    ),
+                );
             }
             ProtocolError::Io(error) if error.kind() == ErrorKind::WouldBlock => "does not answer".into(),
             ProtocolError::Timeout => "does not do what it is asked".into(),
             ProtocolError::Io(error) if error.kind() != ErrorKind::PermissionDenied => "has gone".into(),
             error => format!("cannot be used ({error})"),
         };
-        Self(format!("the sound server {what}. If that lasts, restart PulseAudio or PipeWire"))
+        let why = Why::SoundSystemFailed { said: error.to_string() };
+        Self::new(why, format!("the sound server {what}. If that lasts, restart PulseAudio or PipeWire"))
     }
 }

@@ -5,6 +5,7 @@
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 
+use booth_protocol::Why;
 use objc2_core_audio::{
     AudioObjectGetPropertyData, AudioObjectID, AudioObjectPropertyAddress, AudioObjectPropertySelector,
     AudioObjectSetPropertyData, kAudioDevicePropertyNominalSampleRate, kAudioHardwarePropertyDefaultOutputDevice,
@@ -35,16 +36,19 @@ impl Surroundings {
     pub fn read() -> Result<Self, Error> {
         let output = property(SYSTEM, kAudioHardwarePropertyDefaultOutputDevice, None, "find the output")?;
         if output == kAudioObjectUnknown {
-            return Err(Error("this Mac has no sound output. Choose one in System Settings > Sound".into()));
+            return Err(Error::new(
+                Why::NoOutputDevice,
+                "this Mac has no sound output. Choose one in System Settings > Sound",
+            ));
         }
         let pid = Some(std::process::id());
         let us = property(SYSTEM, kAudioHardwarePropertyTranslatePIDToProcessObject, pid, "find booth's own sound")?;
         // That counts as success, and the tap would then fail with no more than `!obj`.
         if us == kAudioObjectUnknown {
-            return Err(Error(
+            return Err(Error::new(
+                Why::NoOutputDevice,
                 "macOS can leave booth's voice out of the capture only once booth has an output open. \
-                 Check --output-device, and System Settings > Sound"
-                    .into(),
+                 Check --output-device, and System Settings > Sound",
             ));
         }
         let output_rate = property(output, kAudioDevicePropertyNominalSampleRate, None, "read the output's rate").ok();
@@ -127,7 +131,7 @@ pub fn check(status: i32, purpose: &str) -> Result<(), Error> {
         _ if letters.iter().all(|letter| (b' '..=b'~').contains(letter)) => format!("'{}'", letters.escape_ascii()),
         _ => status.to_string(),
     };
-    Err(Error(format!(
+    Err(Error::of_system(format!(
         "Core Audio could not {purpose} (error {name}). If that lasts, restart it with: sudo killall coreaudiod"
     )))
 }

@@ -58,8 +58,8 @@ impl Reader {
     /// Whether a sample that is not zero has come since the last call.
     pub fn take_sound(&self) -> Result<bool, Error> {
         if self.signs.misshapen.load(Ordering::Relaxed) {
-            return Err(Error(
-                "the tap gives other channels than it said. If that lasts, choose another output".into(),
+            return Err(Error::of_system(
+                "the tap gives other channels than it said. If that lasts, choose another output",
             ));
         }
         Ok(self.signs.sound.swap(false, Ordering::Relaxed))

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
+use booth_protocol::Why;
 use objc2::rc::autoreleasepool;
 
 use super::hardware::{self, Surroundings};
@@ -27,8 +28,9 @@ impl Capture for System {
 
     fn open(settings: &Settings, feed: Feed) -> Result<Self, Error> {
         if !objc2::available!(macos = 14.4) {
-            return Err(Error(
-                "capturing the computer's sound needs macOS 14.4 or later. Use a browser tab, or --capture-cmd".into(),
+            return Err(Error::new(
+                Why::OldSystem,
+                "capturing the computer's sound needs macOS 14.4 or later. Use a browser tab, or --capture-cmd",
             ));
         }
         hardware::follow_changes();

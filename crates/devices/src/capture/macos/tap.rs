@@ -61,7 +61,9 @@ impl Tap {
             && stream.mBitsPerChannel == 32;
         match (stream.mSampleRate.round() as u32, stream.mChannelsPerFrame) {
             (rate @ 8000..=768_000, channels @ 1..=2) if is_f32 => Ok(Format { rate, channels: channels as u16 }),
-            _ => Err(Error(format!("booth cannot read this output's sound, so choose another. It is {stream:?}"))),
+            _ => Err(Error::of_system(format!(
+                "booth cannot read this output's sound, so choose another. It is {stream:?}"
+            ))),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::notebook::{Note, Notebook};
 use crate::capture::Error;
+use booth_protocol::Why;
 
 /// How many players that have ended are held on to.
 const MAX_ENDED: usize = 64;
@@ -32,7 +33,8 @@ pub struct Ducking<P> {
 impl<P: Player> Ducking<P> {
     /// Lowers players to `level` times their volume.
     pub fn new(state_folder: &Path, level: f32) -> Result<Self, Error> {
-        let taken = || Error("another booth has turned the computer's sound down. Stop that one first".into());
+        let taken =
+            || Error::new(Why::OtherBooth, "another booth has turned the computer's sound down. Stop that one first");
         Ok(Self { notebook: Notebook::take(state_folder)?.ok_or_else(taken)?, level, met: Vec::new() })
     }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 
+use booth_protocol::Why;
 use wasapi::{AudioCaptureClient, AudioClient, Direction, Handle, SampleType, StreamMode, WasapiError, WaveFormat};
 
 use super::gaps::Gaps;
@@ -39,7 +40,7 @@ impl Loopback {
         let (started, has_started) = sync_channel(1);
         let theirs = controls.clone();
         let thread = thread::Builder::new().name("loopback".into()).spawn(move || run(&feed, &theirs, &started));
-        let thread = thread.map_err(|error| Error(format!("cannot start the capture's thread: {error}")))?;
+        let thread = thread.map_err(|error| Error::of_system(format!("cannot start the capture's thread: {error}")))?;
         let mut loopback = Self { controls, thread: Some(thread) };
         match has_started.recv() {
             Ok(()) => Ok(loopback),
@@ -75,7 +76,7 @@ fn run(feed: &Feed, controls: &Controls, started: &SyncSender<()>) -> Result<(),
     open_com();
     // Microsoft promises this from build 20348, but it is reported to work earlier: so it is tried, whatever the build.
     let stream = Stream::open().map_err(|error| {
-        Error(format!(
+        Error::new(Why::OldSystem, format!(
             "Windows will not capture the other programs' sound: {error}. That needs Windows 11, or Windows 10 from \
              version 2004. Otherwise use a browser tab, or --capture-cmd"
         ))
@@ -87,7 +88,7 @@ fn run(feed: &Feed, controls: &Controls, started: &SyncSender<()>) -> Result<(),
 }
 
 fn broke_off(why: impl std::fmt::Display) -> Error {
-    Error(format!("the capture broke off: {why}. Check that the Windows Audio service runs"))
+    Error::of_system(format!("the capture broke off: {why}. Check that the Windows Audio service runs"))
 }
 
 /// The event is last, so that it is closed after those that signal it.

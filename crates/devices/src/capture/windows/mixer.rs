@@ -29,7 +29,9 @@ pub struct Session {
 
 /// Every other program's sessions on every output, as the capture hears them all. What goes meanwhile is passed over.
 pub fn sessions() -> Result<Vec<Session>, Error> {
-    let failed = |error| Error(format!("cannot list the outputs: {error}. Check that the Windows Audio service runs"));
+    let failed = |error| {
+        Error::of_system(format!("cannot list the outputs: {error}. Check that the Windows Audio service runs"))
+    };
     let outputs = DeviceEnumerator::new().and_then(|all| all.get_device_collection(&Direction::Render));
     let outputs = outputs.map_err(failed)?;
     let outputs = (0..outputs.get_nbr_devices().map_err(failed)?).filter_map(|i| outputs.get_device_at_index(i).ok());

@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use booth_protocol::Why;
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
 
@@ -48,7 +49,10 @@ impl Notebook {
         }
         let notes = read(&path).map_err(|error| {
             let path = path.display();
-            Error(format!("cannot read {path}: {error}. Delete it, and check the levels in Windows' volume mixer"))
+            Error::new(
+                Why::WrongFile { path: path.to_string() },
+                format!("cannot read {path}: {error}. Delete it, and check the levels in Windows' volume mixer"),
+            )
         })?;
         Ok(Some(Self { path, notes, _lock: lock }))
     }
@@ -99,5 +103,8 @@ fn write(path: &Path, stored: &Stored) -> io::Result<()> {
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {
     let path = path.display();
-    Error(format!("cannot note the other programs' volumes in {path}: {error}. Mend that, or use --original keep"))
+    Error::new(
+        Why::Unwritable { path: path.to_string(), said: error.to_string() },
+        format!("cannot note the other programs' volumes in {path}: {error}. Mend that, or use --original keep"),
+    )
 }

@@ -9,8 +9,6 @@ use crate::capture::{Capture, DUCKED, Error, Feed, Original, Settings, Status};
 
 /// What stands in for muting: 20 dB down.
 const NEARLY_MUTED: f32 = 0.1;
-const CANNOT_MUTE: &str = "Windows cannot capture a muted program, so the original is turned down instead. To silence \
-                           it, send the player to an output that you do not listen to, in Windows' volume mixer";
 
 /// The capture on Windows.
 pub struct System {
@@ -39,7 +37,7 @@ impl Capture for System {
         if let Some(ducking) = &mut self.ducking {
             self.loopback.set_gain(ducking.lower(sessions()?)?);
         }
-        Ok(Status { ducked_instead: (self.original == Original::Mute).then_some(CANNOT_MUTE), ..Status::default() })
+        Ok(Status { ducked_instead: self.original == Original::Mute, ..Status::default() })
     }
 
     fn clear_leftovers(state_folder: &Path) -> Result<(), Error> {

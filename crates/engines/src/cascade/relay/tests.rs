@@ -41,8 +41,14 @@ impl Model for Translator {
         self.asked.send(request.clone()).unwrap();
         let _ = self.gate.recv();
         match request.source.as_str() {
-            "down" => Err(Failure { message: "refused".to_owned(), retry: Some(Duration::ZERO), status: None }),
-            "forbidden" => Err(Failure { message: "wrong key".to_owned(), retry: None, status: Some(401) }),
+            "down" => Err(Failure {
+                cause: booth_protocol::Cause::quoted("refused"),
+                retry: Some(Duration::ZERO),
+                status: None,
+            }),
+            "forbidden" => {
+                Err(Failure { cause: booth_protocol::Cause::quoted("wrong key"), retry: None, status: Some(401) })
+            }
             "this clause is beyond it," | "foreign" => Ok("外语".to_owned()),
             source => Ok(source.to_uppercase()),
         }

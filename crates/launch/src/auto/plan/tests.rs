@@ -11,15 +11,15 @@ struct World {
 }
 
 impl Probe for World {
-    fn get(&mut self, part: Part, _: Direction) -> Result<(), String> {
+    fn get(&mut self, part: Part, _: Direction) -> Result<(), Cause> {
         self.asked.push(part);
-        if self.absent.contains(&part) { Err("absent".into()) } else { Ok(()) }
+        if self.absent.contains(&part) { Err(Cause::quoted("absent")) } else { Ok(()) }
     }
 
     fn check(&mut self, plan: Plan, _: Direction) -> Result<(), Flaw> {
         let tested = match plan {
             Plan::Cascade { recognition: Recognition::Whisper, .. } if self.whisper_is_slow => {
-                return Err(Flaw::Slow("slow".into()));
+                return Err(Flaw::Slow(Cause::quoted("slow")));
             }
             Plan::Cascade { translated: true, .. } => Translator,
             Plan::Cascade { recognition: Recognition::Whisper, .. } => return Ok(()),
@@ -28,8 +28,8 @@ impl Probe for World {
             _ => HySimulmt,
         };
         match tested {
-            _ if self.broken.contains(&tested) => Err(Flaw::Broken("broken".into())),
-            _ if self.slow.contains(&tested) => Err(Flaw::Slow("slow".into())),
+            _ if self.broken.contains(&tested) => Err(Flaw::Broken(Cause::quoted("broken"))),
+            _ if self.slow.contains(&tested) => Err(Flaw::Slow(Cause::quoted("slow"))),
             _ => Ok(()),
         }
     }
@@ -80,8 +80,8 @@ fn a_named_part_is_not_checked_and_not_replaced() {
         decide(wishes, Direction::ZH_EN, &mut World { absent, broken: &[Zipformer, Translator], ..World::default() })
     };
     assert_eq!(choose(&[]).unwrap().plan, cascade(RESCORED, true));
-    assert_eq!(choose(&[Translator]), Err((Translator, "absent".into())));
-    assert_eq!(choose(&[Zipformer]), Err((Zipformer, "absent".into())));
+    assert_eq!(choose(&[Translator]), Err((Translator, Cause::quoted("absent"))));
+    assert_eq!(choose(&[Zipformer]), Err((Zipformer, Cause::quoted("absent"))));
 }
 
 #[test]

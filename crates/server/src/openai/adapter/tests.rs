@@ -13,6 +13,11 @@ const CLOSE: &str = r#"{"type":"session.close"}"#;
 fn status(state: State, directions: &str) -> Status {
     Status {
         policy: None,
+        reasons: Vec::new(),
+        translator: None,
+        given: Default::default(),
+        why: None,
+        stale_overlay: false,
         state,
         engine: "test".into(),
         choices: Vec::new(),

@@ -73,7 +73,7 @@ fn a_killed_booths_ducking_is_undone_and_a_running_ones_is_not() {
     let running = duck(&state, &[&film]);
     clear(&state, &[&film]);
     assert_eq!(film.volume.get(), 0.25);
-    assert!(Ducking::<&Slider>::new(state.path(), 0.25).err().unwrap().0.contains("another booth"));
+    assert!(Ducking::<&Slider>::new(state.path(), 0.25).err().unwrap().0.text.contains("another booth"));
     drop(running);
     clear(&state, &[&film]);
     assert_eq!((film.volume.get(), notes_left(&state)), (1.0, 0));
@@ -132,7 +132,7 @@ fn nothing_is_lowered_that_could_not_be_noted() {
     let (state, film) = (tempdir().unwrap(), slider("film1", 1.0));
     fs::create_dir(state.path().join("volumes.new")).unwrap();
     let error = Ducking::new(state.path(), 0.25).unwrap().lower(vec![&film]).unwrap_err();
-    assert!(error.0.contains("--original keep"), "{error}");
+    assert!(error.0.text.contains("--original keep"), "{error}");
     assert_eq!(film.volume.get(), 1.0);
 }
 
@@ -143,7 +143,7 @@ fn notes_that_cannot_be_read_are_named_and_left() {
     for text in ["", "{", r#"{"version":2,"notes":[]}"#] {
         fs::write(&file, text).unwrap();
         let error = Ducking::<&Slider>::new(state.path(), 0.25).err().unwrap();
-        assert!(error.0.contains("volumes.json"), "{error}");
+        assert!(error.0.text.contains("volumes.json"), "{error}");
         assert_eq!(fs::read_to_string(&file).unwrap(), text);
     }
 }
