@@ -6,12 +6,12 @@ use crate::script::weight;
 use crate::words;
 
 /// The [`weight`] from which a clause may end at a mark, before a conjunction, before any phrase, or anywhere: about 5,
-/// 6, 7 and 13 words. A shorter one says too little to be translated rightly. The listener waits for half of a clause
+/// 6, 7 and 11 words. A shorter one says too little to be translated rightly. The listener waits for half of a clause
 /// on top of the two seconds that the models take, so a longer one would put them over four seconds behind.
 const AT_MARK: usize = 24;
 const AT_CONJUNCTION: usize = 30;
 const AT_PHRASE: usize = 38;
-const ANYWHERE: usize = 72;
+const ANYWHERE: usize = 60;
 const CONJUNCTIONS: &str = "and but or so because although though while when where which if unless until before after";
 /// Not "of", whose two sides change places in Chinese.
 const PHRASE_OPENERS: &str = "that who whose how why as than to in on at by for from with into about during including";
@@ -39,10 +39,11 @@ impl Clauses {
         settled.strip_prefix(&self.done).unwrap_or_default()
     }
 
-    /// All the whole clauses that wait, so that a translator that is behind gets them in one piece.
-    pub fn next<'a>(&mut self, settled: &'a str) -> Option<&'a str> {
+    /// All the whole clauses that wait, so that a translator that is behind gets them in one piece. What is
+    /// `unsettled` may show that one has ended.
+    pub fn next<'a>(&mut self, settled: &'a str, unsettled: &str) -> Option<&'a str> {
         let fresh = settled.strip_prefix(&self.asked)?;
-        let end = self.asked.len() + last_end(fresh)?;
+        let end = self.asked.len() + last_end(fresh, unsettled)?;
         settled[..end].clone_into(&mut self.asked);
         Some(self.open(&settled[..end]))
     }
@@ -68,14 +69,15 @@ impl Clauses {
 }
 
 /// Where the last whole clause of `text` ends.
-fn last_end(text: &str) -> Option<usize> {
-    let ends = std::iter::successors(first_end(text), |&end| Some(end + first_end(&text[end..])?));
+fn last_end(text: &str, ahead: &str) -> Option<usize> {
+    let ends = std::iter::successors(first_end(text, ahead), |&end| Some(end + first_end(&text[end..], ahead)?));
     ends.last()
 }
 
-fn first_end(text: &str) -> Option<usize> {
+fn first_end(text: &str, ahead: &str) -> Option<usize> {
     let ends_here = |&at: &usize| {
         let (clause, rest) = text.split_at(at);
+        let rest = if rest.is_empty() { ahead } else { rest };
         (ends_with_mark(clause, rest) && weight(clause) >= AT_MARK)
             || (begins_with_conjunction(rest) && weight(clause) >= AT_CONJUNCTION)
             || (begins_with(PHRASE_OPENERS, rest) && weight(clause) >= AT_PHRASE)
@@ -148,7 +150,7 @@ mod tests {
         let (mut clauses, mut settled, mut all) = (Clauses::default(), String::new(), Vec::new());
         for piece in pieces {
             settled += piece.as_ref();
-            all.extend(clauses.next(&settled).map(|clause| clause.trim().to_owned()));
+            all.extend(clauses.next(&settled, "").map(|clause| clause.trim().to_owned()));
             clauses.answered();
         }
         all.push(clauses.rest(sentence));
@@ -173,11 +175,12 @@ mod tests {
     fn a_long_clause_ends_before_a_phrase() {
         let clauses = ["The harbour master's weekly report warned", "that the old wall had cracked"];
         assert_eq!(by_words(&clauses.join(" ")), clauses);
+        assert_eq!(Clauses::default().next(clauses[0], " that"), Some(clauses[0]));
     }
 
     #[test]
     fn a_number_or_an_abbreviation_is_not_cut() {
-        let sentence = "The whole of the new ward that Dr. Li of the U.S. built cost 25,000.50";
+        let sentence = "The whole new ward of Dr. Li of the U.S. cost 25,000.50";
         assert_eq!(by_words(sentence), [sentence]);
     }
 
@@ -185,7 +188,7 @@ mod tests {
     fn speech_with_no_mark_is_cut_in_the_end_and_none_of_it_is_lost() {
         let sentence = Vec::from_iter((0..55).map(|n| format!("word{n}"))).join(" ");
         let clauses = by_words(&sentence);
-        assert_eq!((clauses.len(), clauses.join(" ")), (5, sentence));
+        assert_eq!((clauses.len(), clauses.join(" ")), (6, sentence));
     }
 
     #[test]
@@ -193,8 +196,8 @@ mod tests {
         let (first, second) = ("The first train left at noon,", " the second one left at three,");
         assert_eq!(cut([[first, second, " so"].concat()], "")[0], [first, second].concat());
         let mut clauses = Clauses::default();
-        assert_eq!([clauses.next(first), clauses.next(first)], [Some(first), None]);
-        assert_eq!(clauses.next(&[first, second].concat()).unwrap(), [first, second].concat());
+        assert_eq!([clauses.next(first, ""), clauses.next(first, "")], [Some(first), None]);
+        assert_eq!(clauses.next(&[first, second].concat(), "").unwrap(), [first, second].concat());
     }
 
     #[test]

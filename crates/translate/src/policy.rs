@@ -95,9 +95,9 @@ impl Policy {
     }
 
     /// What to ask about the words of the open sentence that will not change, if they hold a new clause.
-    pub fn ask_clause(&mut self, settled: &str) -> Option<Request> {
+    pub fn ask_clause(&mut self, settled: &str, unsettled: &str) -> Option<Request> {
         let is_by_clauses = self.cadence() == Cadence::Clauses;
-        let clause = is_by_clauses.then(|| self.open.clauses.next(settled))??;
+        let clause = is_by_clauses.then(|| self.open.clauses.next(settled, unsettled))??;
         Some(self.request(clause.trim(), Kind::Clause))
     }
 

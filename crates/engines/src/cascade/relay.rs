@@ -227,7 +227,9 @@ impl<R: Engine> Relay<R> {
             (None, Cadence::Retranslate) if steps => self.policy.ask(&format!("{committed}{unsettled}")),
             (None, Cadence::Clauses) => {
                 let reads_ahead = self.live && worker.is_local;
-                self.policy.ask_clause(committed).or_else(|| reads_ahead.then(|| self.policy.ask_ahead(committed))?)
+                self.policy
+                    .ask_clause(committed, unsettled)
+                    .or_else(|| reads_ahead.then(|| self.policy.ask_ahead(committed))?)
             }
             (None, _) => None,
         };

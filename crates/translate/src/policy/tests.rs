@@ -123,10 +123,10 @@ fn each_clause_is_asked_about_once_with_those_before_it_as_context() {
     let mut policy = by_clauses("zh-en");
     let mut settled = "今天的天气非常好，".to_owned();
     assert!(policy.ask(&settled).is_none());
-    let first = policy.ask_clause(&settled).unwrap();
+    let first = policy.ask_clause(&settled, "").unwrap();
     assert_eq!(policy.clause(&first.source, "It is fine today."), "It is fine today,");
     settled += "我们去";
-    assert!(policy.ask_clause(&settled).is_none());
+    assert!(policy.ask_clause(&settled, "").is_none());
     assert_eq!(policy.ask_ahead(&settled).unwrap().source, "我们去");
     assert!(policy.ask_ahead(&settled).is_none());
 
