@@ -81,9 +81,14 @@ def talk(bench: Bench, name: str, *flags: str) -> list[Record]:
     return read_jsonl(log)
 
 
+def words_of(text: str) -> list[str]:
+    """Not by spaces, as the recogniser leaves out the one before a bracket."""
+    return re.findall(r"\w+", text)
+
+
 def lags_s(events: list[Record], script: list[Record]) -> list[float]:
     """Of each sentence that has a translation. The text means nothing, so the source shows where it belongs."""
-    said = [number for number, sentence in enumerate(script) for _ in sentence["text"].split()]
+    said = [number for number, sentence in enumerate(script) for _ in words_of(sentence["text"])]
     turns: list[list[Record]] = [[] for _ in script]
     open_turns, words = [], 0
     for event in events:
@@ -91,7 +96,7 @@ def lags_s(events: list[Record], script: list[Record]) -> list[float]:
             open_turns.append(event)
         elif event["type"] == "segment":
             # A segment of two sentences is shared between them, in proportion.
-            numbers = said[words : (words := words + len(event["src"].split()))] or said[-1:]
+            numbers = said[words : (words := words + len(words_of(event["src"])))] or said[-1:]
             units = timed_units(open_turns, "tgt", "zh")
             for at, (unit, time) in enumerate(units):
                 turns[numbers[at * len(numbers) // len(units)]].append({"tgt": unit, "at_ms": time})
@@ -112,7 +117,7 @@ def full_size(bench: Bench) -> Iterator[Row]:
     events = talk(bench, "auto")
     lags, segments = lags_s(events, script), [event for event in events if event["type"] == "segment"]
     third, written = len(lags) // 3, sum(len(re.findall(r"\w", segment["tgt"])) for segment in segments)
-    heard, said = (" ".join(it[key] for it in its).split() for its, key in ((segments, "src"), (script, "text")))
+    heard, said = (words_of(" ".join(it[key] for it in its)) for its, key in ((segments, "src"), (script, "text")))
     policies = dict.fromkeys(event["policy"] for event in events if event.get("policy"))
 
     subject = f"`{CLIP}` for ten minutes, dummy, took {' and '.join(policies)}"
