@@ -8,7 +8,7 @@ import { lookUp } from "../shared/words.js";
  *   sentences: number, preview: string, state: "running" | "finished" | "interrupted", has_audio: boolean,
  *   audio_expired: boolean, damage?: { stretches: [number, number][] },
  *   ledger: { dropped_ms?: number } | null }} Session
- * @typedef {Texts & { id: number, start_ms: number, direction: string, untranslated: boolean }} Sentence
+ * @typedef {Texts & { id: number, start_ms: number, direction: string, side?: "you" | "them", untranslated: boolean }} Sentence
  * @typedef {{ session: string, title: string | null, started_at: string, segment: Sentence }} Hit
  */
 

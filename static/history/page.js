@@ -1,6 +1,7 @@
+import { parseDirection } from "../shared/direction.js";
 import { $, $$, element, setText } from "../shared/dom.js";
 import { applyLook, speakersLook, watchLook } from "../shared/look.js";
-import { t } from "../shared/words.js";
+import { languageName, t } from "../shared/words.js";
 import { ask, Failure, pathOf } from "./api.js";
 import { List } from "./list.js";
 import { addressOf, place } from "./place.js";
@@ -96,6 +97,7 @@ export class HistoryPage {
       const { session } = this.#transcript;
       if (!session) return;
       Object.assign($("#renaming input"), { value: session.title ?? "", placeholder: session.preview.trim() });
+      HistoryPage.#offerLanguages(session);
       setText($("#deleting-text"), t("deleteText", nameOf(session)));
       setText($(".notice", form), "");
       form.onsubmit = (event) => {
@@ -105,6 +107,13 @@ export class HistoryPage {
       };
       dialog.showModal();
     };
+  }
+
+  /** A conversation can be exported all in one of its languages. @param {Session} session */
+  static #offerLanguages({ direction }) {
+    const { source, target, isBothWays } = parseDirection(direction);
+    for (const old of $$("#exporting [name=text] option:not([data-text])")) old.remove();
+    if (isBothWays) $("#exporting [name=text]").append(...[source, target].map((code) => new Option(t("allIn", languageName(code)), code)));
   }
 
   /** @param {Session} session @param {string} title */

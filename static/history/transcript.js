@@ -1,4 +1,4 @@
-import { languagesOf } from "../shared/direction.js";
+import { languagesOf, turnOf } from "../shared/direction.js";
 import { $, $$, element, setChildren, setText } from "../shared/dom.js";
 import { gapMark, ownWords, SIDES } from "../shared/text.js";
 import { seconds, t } from "../shared/words.js";
@@ -85,7 +85,7 @@ export class Transcript {
   }
 
   /** @param {Sentence} sentence @param {Session} session */
-  static #row(sentence, { has_audio }) {
+  static #row(sentence, { has_audio, direction }) {
     const [languages, time] = [languagesOf(sentence.direction), clock(sentence.start_ms)];
     const when = element(has_audio ? "button" : "span", { className: "when" }, time);
     if (has_audio) Object.assign(when, { ariaLabel: t("play", time), ariaPressed: "false" });
@@ -93,6 +93,9 @@ export class Transcript {
     if (sentence.untranslated) sides[1].append(ownWords("notTranslated", "missing"));
     const texts = element("div", { className: "texts" }, ...sides);
     texts.classList.toggle("captions", languages.isCaptions);
+    const turn = turnOf(direction, sentence.direction);
+    if (turn) texts.dataset.turn = sentence.side ? { you: "first", them: "second" }[sentence.side] : turn;
+    if (sentence.side) texts.append(element("small", {}, t(sentence.side)));
     const row = element("li", { className: "row" }, when, texts);
     row.dataset.id = String(sentence.id);
     return row;

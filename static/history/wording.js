@@ -28,7 +28,7 @@ export function nameOf({ title, preview, started_at }) {
 export function directionName(direction) {
   const { src, tgt, isCaptions } = languagesOf(direction);
   const source = src ? languageName(src) : t("detected");
-  return isCaptions || !tgt ? source : `${source} → ${languageName(tgt)}`;
+  return isCaptions || !tgt ? source : `${source} ${direction.includes("+") ? "⇄" : "→"} ${languageName(tgt)}`;
 }
 
 /** Its date and length, then `more`, then what is unusual about it. @param {Session} session @param {...unknown} more */

@@ -1,4 +1,4 @@
-import { languagesOf } from "../shared/direction.js";
+import { languagesOf, turnOf } from "../shared/direction.js";
 import { MISSED, restOfTail, SIDES } from "../shared/text.js";
 
 /** @import { Gap, ServerEvent, Texts } from "../shared/protocol.js" */
@@ -16,7 +16,9 @@ import { MISSED, restOfTail, SIDES } from "../shared/text.js";
 
 /** Makes sentences of the events. After a cut the server repeats what it has kept, and each is taken only once. */
 export class Feed {
-  languages = languagesOf("auto");
+  /** The session's direction. */
+  talk = "auto";
+  #way = "auto";
   /** @type {Place} */
   place = { session: "", isOver: true, after: null, nextTurn: 0, nextGap: 0, nextSegment: null };
   /** The server has named the session on this connection. */
@@ -57,7 +59,8 @@ export class Feed {
   /** @param {ServerEvent} event */
   handle(event) {
     const { place } = this;
-    if ("direction" in event) this.languages = languagesOf(event.direction);
+    if (event.type === "status" || event.type === "started" || event.type === "direction") this.talk = event.direction;
+    if (event.type === "turn" || event.type === "segment" || (event.type === "partial" && !this.#open?.turns.length)) this.#way = event.direction;
     switch (event.type) {
       case "status":
         if (place.after === null || !event.last) place.after = event.last ?? "";
@@ -124,8 +127,8 @@ export class Feed {
   /** @param {(sentence: Sentence) => unknown} edit */
   #change(edit) {
     const blank = () => ({ src: "", tgt: "" });
-    const sentence = this.#open ?? { text: blank(), tail: blank(), languages: this.languages, turns: [], isFinished: false };
-    if (!sentence.turns.length) sentence.languages = this.languages;
+    const sentence = this.#open ?? { text: blank(), tail: blank(), languages: languagesOf(this.#way), turns: [], isFinished: false };
+    if (this.#way !== "auto") Object.assign(sentence, { languages: languagesOf(this.#way), turn: turnOf(this.talk, this.#way) });
     edit(sentence);
     if (this.#break) sentence.after = this.#break;
     if (sentence.isFinished) this.#break = undefined;

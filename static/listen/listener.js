@@ -1,7 +1,8 @@
-import { $, $$, element, setChildren, setText } from "../shared/dom.js";
+import { isCaptions, parseDirection } from "../shared/direction.js";
+import { $, $$, $select, element, fillSelect, setChildren, setText } from "../shared/dom.js";
 import { applyLook, speakersLook, watchLook } from "../shared/look.js";
 import { acrossReloads, remember, remembered } from "../shared/storage.js";
-import { languageOptions, lookUp, t } from "../shared/words.js";
+import { languageName, languageOptions, lookUp, t } from "../shared/words.js";
 import { Feed } from "./feed.js";
 import { ListenerLink } from "./listener-link.js";
 import { Reader } from "./reader.js";
@@ -13,7 +14,7 @@ import { Voice } from "./voice.js";
 export class Listener {
   static KEY = "booth.listener.v1";
 
-  #settings = remembered(Listener.KEY, { show: "both", textSize: "22", ...speakersLook() });
+  #settings = remembered(Listener.KEY, { show: "both", textSize: "22", readIn: "", ...speakersLook() });
   #reader = new Reader();
   #voice = new Voice();
   #feed = new Feed((sentence) => this.#reader.show(sentence), (gap) => this.#reader.showGap(gap));
@@ -35,7 +36,7 @@ export class Listener {
     };
     $('#settings [name="language"]').append(...languageOptions());
     for (const [name, value] of Object.entries(this.#settings)) {
-      const input = /** @type {HTMLInputElement} */ ($(`#settings [name="${name}"]`));
+      const input = /** @type {HTMLInputElement} */ ($(`[name="${name}"]`));
       input.value = value;
       input.oninput = () => this.#change({ [name]: input.value });
     }
@@ -65,7 +66,7 @@ export class Listener {
   /** @param {ServerEvent} event */
   #handleEvent(event) {
     this.#feed.handle(event);
-    if (event.type === "speech") this.#voice.add(event, this.#reader.rowsOf(event.turns));
+    if (event.type === "speech" && [parseDirection(event.direction).target, ""].includes(this.#language)) this.#voice.add(event, this.#reader.rowsOf(event.turns));
     if (event.type === "skipped") this.#voice.handleSkipped(event, this.#reader.rowsOf(event.turns));
     if (event.type === "started") this.#isLive = true;
     if (event.type === "stopped") {
@@ -79,6 +80,17 @@ export class Listener {
     }
     // The status that opens a connection says that a talk is running just before `started` does.
     if (event.type !== "status" || event.state !== "running") this.#render();
+  }
+
+  /** The two languages of a talk that goes both ways. */
+  get #pair() {
+    const { source, target, isBothWays } = parseDirection(this.#feed.talk);
+    return isBothWays ? [source, target] : [];
+  }
+
+  /** Which of them this listener reads and hears, if only one. */
+  get #language() {
+    return this.#pair.find((language) => language === this.#settings.readIn) ?? "";
   }
 
   get #state() {
@@ -111,9 +123,13 @@ export class Listener {
     const reasons = new Set(codes.map((code) => lookUp("listenerNotices", code) ?? this.#notices.get(code) ?? ""));
     setChildren($("#notices"), [...reasons].map((reason) => element("p", { className: "notice" }, reason)));
 
+    $("#read-in").hidden = !this.#pair.length;
+    fillSelect($select("#read-in"), [new Option(t("both"), ""), ...this.#pair.map((code) => new Option(languageName(code), code))], this.#language);
+    this.#reader.readIn(this.#settings.readIn);
+
     $("#voice").setAttribute("aria-pressed", String(isOn));
     $("#voice use").setAttribute("href", isOn ? "#i-voice" : "#i-mute");
     const note = skipped ? t("lostPhrases", skipped) : t("voiceHint");
-    setText($("#voice-note"), this.#isLive && this.#feed.languages.isCaptions ? t("nothingToSpeak") : note);
+    setText($("#voice-note"), this.#isLive && isCaptions(parseDirection(this.#feed.talk)) ? t("nothingToSpeak") : note);
   }
 }

@@ -1,11 +1,11 @@
 import { languagesOf } from "../shared/direction.js";
 import { $, element } from "../shared/dom.js";
 import { applyLook, speakersLook } from "../shared/look.js";
-import { t } from "../shared/words.js";
+import { lookUp, t } from "../shared/words.js";
 import { Column } from "./column.js";
 import { Feed } from "./feed.js";
 import { ListenerLink } from "./listener-link.js";
-import { hasText, paragraph } from "./sentence.js";
+import { hasText, paragraph, sideIn } from "./sentence.js";
 
 /** @import { Texts } from "../shared/protocol.js" */
 /** @import { Sentence } from "./sentence.js" */
@@ -86,11 +86,12 @@ class Overlay {
       return value;
     });
     const text = query.get("text") || "translation";
-    if (!["translation", "source", "both"].includes(text)) throw new Error(t("badText"));
+    const language = lookUp("languages", text) ? text : "";
+    if (!language && !["translation", "source", "both"].includes(text)) throw new Error(t("badText"));
     this.#holdMs = hold * 1000 || Infinity;
     this.#box.style.cssText = `--size: ${size}px; --lines: ${lines}; visibility: hidden`;
     $(".src", this.#box).hidden = text !== "both";
-    const mainSide = (/** @type {Sentence} */ sentence) => (text === "source" || sentence.languages.isCaptions ? "src" : "tgt");
+    const mainSide = (/** @type {Sentence} */ sentence) => (text === "source" ? "src" : sideIn(sentence, language));
     this.#tracks = [
       new Track($(".tgt", this.#box), lines, mainSide),
       new Track($(".src", this.#box), lines, (sentence) => (text === "both" && mainSide(sentence) === "tgt" ? "src" : null)),

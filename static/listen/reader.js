@@ -1,7 +1,7 @@
 import { $, element, setChildren } from "../shared/dom.js";
 import { gapMark, SIDES } from "../shared/text.js";
 import { t } from "../shared/words.js";
-import { hasText, paragraph } from "./sentence.js";
+import { hasText, paragraph, sideIn } from "./sentence.js";
 
 /** @import { Gap } from "../shared/protocol.js" */
 /** @import { Sentence } from "./sentence.js" */
@@ -23,6 +23,8 @@ export class Reader {
   #following = true;
   #scrollTop = 0;
   #announcement = 0;
+  /** The one language in which a talk that goes both ways is read, if one is chosen. */
+  #language = "";
 
   constructor() {
     this.#box.addEventListener("scroll", () => this.#handleScroll());
@@ -64,9 +66,25 @@ export class Reader {
       block.prepend(element("p", { className: "break" }, t(sentence.after)));
       $(".break", block).dataset.text = sentence.after;
     }
-    row.classList.toggle("captions", sentence.languages.isCaptions);
-    setChildren(row, SIDES.map((side) => paragraph(sentence, side)));
-    if (sentence.isFinished) this.#announce(paragraph(sentence, sentence.languages.isCaptions ? "src" : "tgt"));
+    this.#fill(row, sentence);
+    if (sentence.isFinished) this.#announce(paragraph(sentence, sideIn(sentence, sentence.turn && this.#language)));
+  }
+
+  /** @param {string} language */
+  readIn(language) {
+    if (language === this.#language) return;
+    this.#language = language;
+    for (const { row, sentence } of this.#shown) this.#fill(row, sentence);
+  }
+
+  /** @param {HTMLElement} row @param {Sentence} sentence */
+  #fill(row, sentence) {
+    const isInOne = Boolean(sentence.turn && this.#language);
+    if (sentence.turn) row.dataset.turn = sentence.turn;
+    row.classList.toggle("captions", sentence.languages.isCaptions || isInOne);
+    const sides = (isInOne ? [sideIn(sentence, this.#language)] : SIDES).map((side) => paragraph(sentence, side));
+    // Whichever side it is, it is styled as the only one of captions.
+    setChildren(row, isInOne ? [Object.assign(sides[0], { className: "src" })] : sides);
   }
 
   /** @param {Gap} gap */

@@ -1,3 +1,4 @@
+import { isCaptions } from "../shared/direction.js";
 import { element } from "../shared/dom.js";
 import { ownWords, SIDES } from "../shared/text.js";
 
@@ -9,6 +10,7 @@ import { ownWords, SIDES } from "../shared/text.js";
  * @property {Texts} text What is committed.
  * @property {Texts} tail
  * @property {ReturnType<typeof languagesOf>} languages
+ * @property {string} [turn] Whose it is, in a talk that goes both ways.
  * @property {number[]} turns
  * @property {boolean} isFinished
  * @property {boolean} [untranslated]
@@ -18,6 +20,11 @@ import { ownWords, SIDES } from "../shared/text.js";
 /** @param {Sentence} sentence @param {readonly (keyof Texts)[]} sides */
 export function hasText({ text, tail }, sides = SIDES) {
   return sides.some((side) => (text[side] + tail[side]).trim());
+}
+
+/** The side to read for someone who wants this language, or else the translation. @param {Sentence} sentence @returns {keyof Texts} */
+export function sideIn({ languages }, language = "") {
+  return languages.isCaptions || (language && isCaptions({ source: languages.src, target: language })) ? "src" : "tgt";
 }
 
 /** One side of a sentence. @param {Sentence} sentence @param {keyof Texts} side */

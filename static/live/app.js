@@ -1,3 +1,4 @@
+import { parseDirection } from "../shared/direction.js";
 import { $, $$ } from "../shared/dom.js";
 import { applyLook, SYSTEM_IS_DARK } from "../shared/look.js";
 import { acrossReloads } from "../shared/storage.js";
@@ -11,7 +12,7 @@ import { Glossary } from "./glossary.js";
 import { Input } from "./input.js";
 import { NOTICES } from "./notice-kinds.js";
 import { Notices } from "./notices.js";
-import { directionsOnShow, isTranslated } from "./offer.js";
+import { isOnShow, isTranslated } from "./offer.js";
 import { Playback } from "./playback.js";
 import { Session } from "./session.js";
 import { loadSettings, overruled, saveSettings } from "./settings.js";
@@ -44,7 +45,7 @@ export class App {
     rebuild: () => this.link.send({ type: "rebuild" }),
     resumeVoice: () => this.change({ voice: true }),
     muteVoice: () => this.change({ voice: false }),
-    takeBetter: ({ better }) => this.change({ direction: better }),
+    takeBetter: ({ better = "" }) => this.chooseDirection(better),
     openAudience: () => $("#audience").showPopover(),
     chooseTab: () => this.#listenTo("tab"),
     chooseMicrophone: () => {
@@ -174,7 +175,7 @@ export class App {
   get wishes() {
     const { settings, status } = this;
     return {
-      direction: directionsOnShow(status).includes(settings.direction) ? settings.direction : (status?.direction ?? "zh-en"),
+      direction: isOnShow(status, settings.direction) ? settings.direction : (status?.direction ?? "zh-en"),
       latency: App.LATENCIES.includes(settings.latency) ? settings.latency : (status?.latency ?? "balanced"),
       tts: this.voiceIsOn,
     };
@@ -194,6 +195,12 @@ export class App {
   get #voiceSpeaks() {
     const isDown = this.notices.codes.some((code) => ["voice_down", "no_translator"].includes(code));
     return this.voiceIsOn && !isDown && isTranslated(this.status, this.wishes.direction);
+  }
+
+  /** @param {string} direction */
+  chooseDirection(direction) {
+    if (parseDirection(direction).isBothWays && this.status && !this.status.both_ways) this.notices.raiseBriefly("one_way_only");
+    else this.change({ direction });
   }
 
   /** @param {Partial<Settings>} changes */

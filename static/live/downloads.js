@@ -1,5 +1,5 @@
 import { explain } from "../shared/cause.js";
-import { parseDirection } from "../shared/direction.js";
+import { parseDirection, waysOf } from "../shared/direction.js";
 import { $, setAttribute, setText } from "../shared/dom.js";
 import { bytes, languageName, t } from "../shared/words.js";
 import { obstacleTo } from "./offer.js";
@@ -96,8 +96,9 @@ export class Downloads {
 
   /** @param {Status} status @param {string} direction @returns {Card | null} */
   static #need(status, direction) {
-    const obstacle = ["ready", "running"].includes(status.state) && obstacleTo(status, direction);
-    const title = t("needsTranslator", languageName(parseDirection(direction).target));
+    const way = waysOf(direction).find((way) => obstacleTo(status, way)) ?? "";
+    const obstacle = ["ready", "running"].includes(status.state) && way !== "" && obstacleTo(status, way);
+    const title = t("needsTranslator", languageName(parseDirection(way).target));
     if (obstacle === "engine") return { title, text: t("ruledOut", status.engine, `booth serve --engine auto --direction ${direction}`) };
     if (!obstacle) return null;
     const failed = status.reasons?.find(({ why }) => isDownloadFault(why));

@@ -1,5 +1,5 @@
-import { isCaptions, parseDirection } from "../shared/direction.js";
-import { $, $select, element, fillSelect } from "../shared/dom.js";
+import { isCaptions, parseDirection, spellDirection } from "../shared/direction.js";
+import { $, $select, element, fillSelect, setAttribute, setText } from "../shared/dom.js";
 import { languageName, t } from "../shared/words.js";
 
 /** @import { Direction } from "../shared/direction.js" */
@@ -13,10 +13,12 @@ export class LanguagePicker {
   #swap = /** @type {HTMLButtonElement} */ ($("#swap"));
   /** @type {Direction[]} */
   #offered = [];
+  #isBothWays = false;
 
   /** @param {(direction: string) => void} onChoose */
   constructor(onChoose) {
-    const choose = (/** @type {Direction} */ { source, target }) => onChoose(`${source}-${target}`);
+    const choose = (/** @type {Direction} */ way) => onChoose(spellDirection({ ...way, isBothWays: this.#isBothWays && LanguagePicker.#canReturn(way) }));
+    $("#both-ways").onclick = () => onChoose(spellDirection({ ...this.#pair, isBothWays: !this.#isBothWays }));
     this.#source.onchange = () => choose(this.#bestFrom(this.#source.value));
     this.#target.onchange = () => choose({ source: this.#source.value, target: this.#target.value });
     this.#swap.onclick = () => choose({ source: this.#target.value, target: this.#source.value });
@@ -25,11 +27,27 @@ export class LanguagePicker {
   /** @param {string[]} directions @param {string} chosen */
   render(directions, chosen) {
     this.#offered = directions.map(parseDirection);
-    const { source, target } = parseDirection(chosen);
+    const { source, target, isBothWays } = parseDirection(chosen);
+    this.#isBothWays = isBothWays;
+    setAttribute($("#both-ways"), "aria-pressed", isBothWays);
+    setAttribute($("#both-ways"), "title", t("bothWays"));
+    setText($("#source-name"), t(isBothWays ? "between" : "from"));
+    setText($("#target-name"), t(isBothWays ? "and" : "into"));
     const targetName = (/** @type {string} */ code) => (code === source ? t("captionsOnly") : languageName(code));
     LanguagePicker.#fill(this.#source, this.#offered.map((offer) => offer.source), source, languageName);
     LanguagePicker.#fill(this.#target, this.#targetsOf(source), target, targetName);
     this.#swap.disabled = source === target || !this.#targetsOf(target).includes(source);
+  }
+
+  /** The two languages on show, or if they are not two, Chinese and English. */
+  get #pair() {
+    const way = { source: this.#source.value, target: this.#target.value };
+    return LanguagePicker.#canReturn(way) ? way : { source: "zh", target: "en" };
+  }
+
+  /** @param {Direction} way */
+  static #canReturn(way) {
+    return way.source !== "auto" && !isCaptions(way);
   }
 
   /** @param {string} source */

@@ -26,6 +26,7 @@ export const NOTICES = {
   falling_behind: { field: "lighter" },
 
   wrong_language: { field: "heard", action: "takeBetter" },
+  own_voice: {},
   no_translator: {},
   translator_down: { detailed: true },
   untranslated: { detailed: true },
@@ -68,6 +69,7 @@ export const NOTICES = {
   float_failed: { detailed: true },
   output_failed: {},
   buffer_full: {},
+  one_way_only: {},
   stale_overlay: { action: "openAudience" },
   paused_by_reload: { action: "chooseTab" },
   feedback: { action: "resumeVoice" },

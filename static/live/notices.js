@@ -78,7 +78,7 @@ export class Notices {
       setText($(".advice", node), kind ? fill(advice, fields) : advice);
       setText($(".cause", node), words);
       setText($(".detail", node), said);
-      setText($("button", node), action ? t(action) : "");
+      setText($("button", node), action ? t(fields.better?.includes("+") ? "goBothWays" : action) : "");
       $("button", node).onclick = action ? () => this.#actions[action](fields) : null;
     }
   }

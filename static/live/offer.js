@@ -1,4 +1,4 @@
-import { isCaptions, parseDirection } from "../shared/direction.js";
+import { isCaptions, parseDirection, waysOf } from "../shared/direction.js";
 
 /** @import { Status } from "../shared/protocol.js" */
 
@@ -8,13 +8,18 @@ export function directionsOnShow(status) {
   return [...new Set([...directions, ...(translator?.directions ?? []), ...(directions.includes("en-en") ? ["en-zh"] : [])])];
 }
 
-/** What stands between `direction` and its translation, if anything. @param {Status} status @param {string} direction */
+/** @param {Status | null} status @param {string} direction */
+export function isOnShow(status, direction) {
+  return directionsOnShow(status).includes(waysOf(direction)[0]) && (Boolean(status?.both_ways) || !parseDirection(direction).isBothWays);
+}
+
+/** What stands between a one-way `direction` and its translation, if anything. @param {Status} status @param {string} direction */
 export function obstacleTo(status, direction) {
   if (status.translator?.directions.includes(direction)) return "download";
   return status.directions.includes(direction) || isCaptions(parseDirection(direction)) ? null : "engine";
 }
 
-/** @param {Status | null} status @param {string} direction */
+/** Whether any way of it is. @param {Status | null} status @param {string} direction */
 export function isTranslated(status, direction) {
-  return !isCaptions(parseDirection(direction)) && !(status && obstacleTo(status, direction));
+  return !isCaptions(parseDirection(direction)) && waysOf(direction).some((way) => !(status && obstacleTo(status, way)));
 }

@@ -1,11 +1,11 @@
-import { languagesOf, parseDirection } from "../shared/direction.js";
+import { languagesOf, parseDirection, turnOf } from "../shared/direction.js";
 import { $, $$, element, fromTemplate, setText } from "../shared/dom.js";
 import { gapMark, MISSED, ownWords, restOfTail, SIDES } from "../shared/text.js";
 import { languageName, t } from "../shared/words.js";
 
 /** @import { Gap, Texts } from "../shared/protocol.js" */
 
-/** @typedef {{ gap: Gap } | (Texts & { direction: string, untranslated: boolean, isOpen: boolean })} KeptRow */
+/** @typedef {{ gap: Gap } | (Texts & { talk: string, direction: string, untranslated: boolean, isOpen: boolean })} KeptRow */
 
 /** The text: one row for each sentence. Everything from the server goes in as text, never as markup. */
 export class Transcript {
@@ -23,7 +23,9 @@ export class Transcript {
   playing = [];
   #reader = $("#reader");
   #list = $("#rows");
-  #direction = "auto";
+  /** The session's direction, and the way that its open sentence goes. */
+  #talk = "auto";
+  #way = "auto";
   /** The direction that the columns are headed with, and the language in which that is said. */
   #headings = { direction: "", lang: "" };
   /** @type {HTMLElement | null} The sentence that is still being spoken. */
@@ -47,8 +49,14 @@ export class Transcript {
 
   /** The languages of the rows that follow. @param {string} direction */
   setDirection(direction) {
-    this.#direction = direction;
-    if (this.#open && !this.#committed(this.#open)) this.#label(this.#open);
+    this.#talk = direction;
+    if (!(this.#open && this.#committed(this.#open))) this.#turnTo(direction.replace("+", "-"));
+  }
+
+  /** @param {string} way */
+  #turnTo(way) {
+    this.#way = way;
+    if (this.#open && (this.#open.dataset.direction !== way || this.#open.dataset.talk !== this.#talk)) this.#label(this.#open);
   }
 
   /** @param {string} direction */
@@ -64,7 +72,8 @@ export class Transcript {
     return $$("#rows .row").slice(-Transcript.KEPT_ROWS).map((row) => {
       if (row.dataset.gap) return { gap: JSON.parse(row.dataset.gap) };
       const [src, tgt] = SIDES.map((side) => $(`.${side} span`, row).textContent);
-      return { src, tgt, direction: row.dataset.direction ?? "auto", untranslated: $(".missing", row) !== null, isOpen: row === this.#open };
+      const { talk = "auto", direction = "auto" } = row.dataset;
+      return { src, tgt, talk, direction, untranslated: $(".missing", row) !== null, isOpen: row === this.#open };
     });
   }
 
@@ -73,7 +82,7 @@ export class Transcript {
     for (const row of rows) {
       if ("gap" in row) this.addGap(row.gap);
       else {
-        this.setDirection(row.direction);
+        this.setDirection(row.talk);
         if (row.isOpen) this.addTurn({ ...row, i: -1 });
         else this.endSentence(row);
       }
@@ -81,8 +90,9 @@ export class Transcript {
     $("#announcer").replaceChildren();
   }
 
-  /** @param {Texts & { i: number }} turn */
+  /** @param {Texts & { i: number, direction: string }} turn */
   addTurn(turn) {
+    this.#turnTo(turn.direction);
     const row = this.#openRow();
     for (const side of SIDES.filter((side) => turn[side])) {
       $(`.${side} span`, row).append(turn[side]);
@@ -93,8 +103,9 @@ export class Transcript {
     this.setTail(this.#tail);
   }
 
-  /** @param {Texts} tail */
-  setTail({ src, tgt }) {
+  /** @param {Texts & { direction?: string }} tail */
+  setTail({ src, tgt, direction }) {
+    if (direction && !(this.#open && this.#committed(this.#open))) this.#turnTo(direction);
     this.#tail = { src, tgt };
     const row = src || tgt ? this.#openRow() : this.#open;
     if (!row) return;
@@ -107,8 +118,9 @@ export class Transcript {
     this.#follow();
   }
 
-  /** @param {Texts & { untranslated: boolean }} segment */
+  /** @param {Texts & { direction: string, untranslated: boolean }} segment */
   endSentence(segment) {
+    this.#turnTo(segment.direction);
     const [row, tail] = [this.#openRow(), this.#tail];
     // The translations differ only if a long cut lost some of the turns.
     for (const side of SIDES) setText($(`.${side} span`, row), segment[side]);
@@ -209,7 +221,8 @@ export class Transcript {
 
   /** @param {HTMLElement} row */
   #label(row) {
-    const languages = languagesOf((row.dataset.direction = this.#direction));
+    const [languages, turn] = [languagesOf(this.#way), turnOf(this.#talk, this.#way)];
+    Object.assign(row.dataset, { talk: this.#talk, direction: this.#way }, turn && { turn });
     for (const side of SIDES) $(`.${side}`, row).lang = languages[side];
     row.classList.toggle("captions", languages.isCaptions);
     this.#name(row);
@@ -220,7 +233,7 @@ export class Transcript {
     const { direction = "" } = row.dataset;
     const { source, target } = parseDirection(direction);
     for (const [side, code] of [["src", source], ["tgt", target]]) {
-      if (direction === this.#headings.direction || !code) delete $(`.${side}`, row).dataset.name;
+      if (direction === this.#headings.direction || row.dataset.turn || !code) delete $(`.${side}`, row).dataset.name;
       else $(`.${side}`, row).dataset.name = languageName(code);
     }
   }

@@ -28,7 +28,7 @@ export class View {
   /** @param {App} app */
   constructor(app) {
     this.#app = app;
-    this.#picker = new LanguagePicker((direction) => app.change({ direction }));
+    this.#picker = new LanguagePicker((direction) => app.chooseDirection(direction));
     this.#glossaryEditor = new GlossaryEditor(app.glossary);
     this.#downloads = new Downloads(app.link);
     $("#language").append(...languageOptions());

@@ -12,6 +12,7 @@ export type Status = Progress & {
   type: "status";
   engine: string;
   directions: string[];
+  both_ways?: boolean;
   direction: string;
   latency: string;
   choices?: string[];
@@ -30,10 +31,10 @@ export type Status = Progress & {
 };
 
 export type Texts = { src: string; tgt: string };
-export type Turn = Texts & { type: "turn"; i: number; start_ms: number; end_ms: number; gen_ms: number };
+export type Turn = Texts & { type: "turn"; direction: string; i: number; start_ms: number; end_ms: number; gen_ms: number };
 export type Gap = { id: number; start_ms: number; end_ms: number; reason: string };
 export type PhraseName = { turns: number[]; text: string };
-export type Speech = PhraseName & { type: "speech"; ms: number; wav: ArrayBuffer };
+export type Speech = PhraseName & { type: "speech"; direction: string; ms: number; wav: ArrayBuffer };
 export type Skipped = PhraseName & { type: "skipped"; reason: string };
 
 export type ServerEvent =
@@ -42,8 +43,8 @@ export type ServerEvent =
   | Speech
   | Skipped
   | { type: "started"; session: string; direction: string; received_bytes: number }
-  | (Texts & { type: "partial" })
-  | (Texts & { type: "segment"; id: number; untranslated: boolean })
+  | (Texts & { type: "partial"; direction: string })
+  | (Texts & { type: "segment"; direction: string; id: number; untranslated: boolean })
   | (Gap & { type: "gap" })
   | { type: "direction"; direction: string }
   | (PhraseName & { type: "playing" })

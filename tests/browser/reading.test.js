@@ -50,7 +50,7 @@ describe("reading", () => {
   test("three hours of text are all there, mostly not laid out, and followed unless the reader scrolls up", async (t) => {
     const [tab, server] = await visitStandIn(t, visit);
     await tab.withApp((app) => {
-      for (let i = 0; i < 3000; i++) app.transcript.endSentence({ src: `第 ${i} 句。`, tgt: `Sentence ${i}.` });
+      for (let i = 0; i < 3000; i++) app.transcript.endSentence({ direction: "zh-en", src: `第 ${i} 句。`, tgt: `Sentence ${i}.` });
     });
     server.sentence("新的。", "A new one.");
     await tab.until(({ rows }) => rows === 3001);

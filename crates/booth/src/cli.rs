@@ -39,6 +39,12 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Interpret an online call: your microphone into a virtual one, and the computer's sound into your headphones
+    Call {
+        /// Print both sides' events, one a line
+        #[arg(long)]
+        json: bool,
+    },
     /// List the outputs that the voice can use
     Devices {
         /// Print one JSON object
@@ -74,7 +80,7 @@ pub struct Interpret {
     /// Also write the translation to a file: .srt, .vtt, .txt, .json, or .wav for the dubbed track
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// What that file holds: source, translation or both [default: translation, and both in JSON]
+    /// What that file holds: source, translation, both, or a language such as zh [default: translation, and both in JSON]
     #[arg(long, requires = "output")]
     pub text: Option<Text>,
 }
@@ -113,7 +119,7 @@ pub enum SessionsAction {
         /// srt, vtt, txt or json [default: by the file's ending, or else txt]
         #[arg(long)]
         format: Option<Format>,
-        /// source, translation or both [default: translation, and both in JSON]
+        /// source, translation, both, or a language such as zh [default: translation, and both in JSON]
         #[arg(long)]
         text: Option<Text>,
         /// Write to this file rather than to stdout
@@ -176,7 +182,7 @@ pub enum Original {
 
 #[derive(Debug, Clone, Args)]
 pub struct Options {
-    /// SOURCE-TARGET, such as zh-en, auto-en, or zh-zh for captions alone
+    /// SOURCE-TARGET, such as zh-en or auto-en; zh+en for both ways; zh-zh for captions alone
     #[arg(long, global = true, env = "BOOTH_DIRECTION", default_value = "zh-en")]
     pub direction: Direction,
     #[arg(skip)]
@@ -252,6 +258,12 @@ pub struct Options {
     /// Where booth plays the voice: an id or a part of a name from `booth devices` [default: the system's output]
     #[arg(long, global = true, env = "BOOTH_OUTPUT_DEVICE", value_name = "NAME")]
     pub output_device: Option<String>,
+    /// Your microphone in a call: an id or a part of a name [default: the system's]
+    #[arg(long, global = true, env = "BOOTH_INPUT_DEVICE", value_name = "NAME")]
+    pub input_device: Option<String>,
+    /// The output from `booth devices` that feeds a virtual microphone [default: booth's own, BlackHole or VB-Cable]
+    #[arg(long, global = true, env = "BOOTH_VIRTUAL_MIC", value_name = "NAME")]
+    pub virtual_mic: Option<String>,
     /// The port to serve on; 0 takes any free one
     #[arg(long, global = true, env = "BOOTH_PORT", default_value_t = 8765)]
     pub port: u16,

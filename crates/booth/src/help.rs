@@ -2,28 +2,29 @@
 
 use clap::{Arg, Command};
 
-const SESSIONS: &[&str] = &["serve", "dub", "interpret"];
-const LIVE: &[&str] = &["serve", "dub"];
-const CHOOSING: &[&str] = &["serve", "dub", "interpret", "doctor", "models"];
-const RUNNING: &[&str] = &["serve", "dub", "interpret", "doctor", "models", "engine"];
+const SESSIONS: &[&str] = &["serve", "dub", "call", "interpret"];
+const LIVE: &[&str] = &["serve", "dub", "call"];
+const CHOOSING: &[&str] = &["serve", "dub", "call", "interpret", "doctor", "models"];
+const RUNNING: &[&str] = &["serve", "dub", "call", "interpret", "doctor", "models", "engine"];
 
 /// A heading, some settings under it, and the commands that they affect. A setting that is not here affects them all.
 const GROUPS: &[(&str, &[&str], &[&str])] = &[
     ("Languages", &["direction"], RUNNING),
-    ("Languages", &["latency"], &["serve", "dub", "interpret", "engine"]),
-    ("Languages", &["glossary"], &["serve", "dub", "interpret", "doctor"]),
+    ("Languages", &["latency"], &["serve", "dub", "call", "interpret", "engine"]),
+    ("Languages", &["glossary"], &["serve", "dub", "call", "interpret", "doctor"]),
     ("Engine", &["engine", "engine_cmd"], CHOOSING),
     ("Engine", &["recognizer", "translator", "translator_model", "policy", "whisper_model", "threads"], RUNNING),
     ("Hy-SimulMT", &["hy_model", "hy_mmproj", "hy_args", "hy_binary"], CHOOSING),
     ("Hy-SimulMT", &["remote", "remote_model"], RUNNING),
     ("Voice", &["voice", "voice_cmd", "no_voice"], CHOOSING),
-    ("The computer's sound", &["original", "capture_cmd", "output_device"], &["serve", "dub", "doctor"]),
-    ("Network", &["port"], &["serve", "doctor"]),
-    ("Network", &["allow_other_users", "share", "share_port", "share_host"], &["serve"]),
+    ("The computer's sound", &["original", "capture_cmd", "output_device"], &["serve", "dub", "call", "doctor"]),
+    ("A call", &["input_device", "virtual_mic"], &["call", "doctor"]),
+    ("Network", &["port"], &["serve", "call", "doctor"]),
+    ("Network", &["allow_other_users", "share", "share_port", "share_host"], &["serve", "call"]),
     ("Engine", &["max_backlog_ms"], LIVE),
     ("Storage", &["models_dir"], RUNNING),
-    ("Storage", &["data_dir"], &["serve", "dub", "interpret", "doctor", "sessions"]),
-    ("Storage", &["no_dump"], LIVE),
+    ("Storage", &["data_dir"], &["serve", "dub", "call", "interpret", "doctor", "sessions"]),
+    ("Storage", &["no_dump"], &["serve", "dub"]),
     ("Storage", &["no_history"], SESSIONS),
 ];
 

@@ -1,4 +1,4 @@
-//! Key presses on stdin, as requests to interrupt the voice.
+//! Key presses on stdin.
 
 use std::io::{IsTerminal, Read, stdin};
 
@@ -12,12 +12,19 @@ pub struct Keys {
 
 impl Keys {
     /// Whatever comes down a pipe counts as a key too, and its end means nothing.
-    pub fn listen() -> (Self, mpsc::Receiver<()>) {
+    pub fn listen<T: Send + 'static>(
+        mut meaning: impl FnMut(u8) -> Option<T> + Send + 'static,
+    ) -> (Self, mpsc::Receiver<T>) {
         let (press, presses) = mpsc::channel(1);
         let (keys, may_read) = Self::take_terminal();
         if may_read {
             std::thread::spawn(move || {
-                while stdin().read(&mut [0; 256]).is_ok_and(|length| length > 0) && press.blocking_send(()).is_ok() {
+                let mut typed = [0; 256];
+                while let Ok(length @ 1..) = stdin().read(&mut typed) {
+                    let last = typed[..length].iter().fold(None, |last, &key| meaning(key).or(last));
+                    if last.is_some_and(|meant| press.blocking_send(meant).is_err()) {
+                        return;
+                    }
                     // A held key, or an endless pipe, must not keep the session busy.
                     std::thread::sleep(std::time::Duration::from_millis(50));
                 }

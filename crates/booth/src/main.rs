@@ -57,6 +57,7 @@ fn run_command() -> Result<()> {
         Command::Serve => commands::serve(&options),
         Command::Interpret(arguments) => commands::interpret(&options, &arguments),
         Command::Dub { json } => commands::dub(&options, json),
+        Command::Call { json } => commands::call(&options, json),
         Command::Devices { json } => commands::devices(&options, json),
         Command::Sessions(arguments) => commands::sessions(&options, &arguments),
         Command::Models(action) => commands::models(&options, &action),

@@ -4,9 +4,10 @@ use std::iter::once;
 
 use anyhow::Result;
 use booth_core::{Config, MIN_BACKLOG, Pace, Settings};
+use booth_devices::Mouthpiece;
 use booth_launch::{CommandLine, Effort, Engine, EngineName, Engines, Models, Request, Voices};
 use booth_protocol::Latency;
-use booth_protocol::wire::Given;
+use booth_protocol::wire::{Given, Source};
 use booth_runtime::Setup;
 
 use crate::cli::{Options, Original, bad_usage};
@@ -32,12 +33,12 @@ pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: b
     }
     let direction = options.direction;
     if !profile.hears(direction) {
-        let offered: Vec<_> = profile.directions.iter().take(4).map(ToString::to_string).collect();
-        let problem = format!("the {} engine cannot do {direction}, only such as {}", profile.name, offered.join(", "));
-        return Err(bad_usage(problem).into());
+        return Err(bad_usage(profile.refusal(direction)).into());
     }
     engines.check_translation(request)?;
-    if let Some(named) = options.voice.filter(|named| with_voice && !named.speaks(direction.target)) {
+    if let Some(named) =
+        options.voice.filter(|named| with_voice && !direction.ways().any(|way| named.speaks(way.target)))
+    {
         tracing::warn!("the voice {} speaks {}, so it is not used for {direction}", named.name, named.language.name());
     }
     let (latency, dump) = match pace {
@@ -56,6 +57,7 @@ pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: b
         glossary,
         pace,
         voice: with_voice,
+        captures: Source::System,
         dump: dump.map(|folder| folder.display().to_string()),
         history: (!options.no_history).then(|| places::history(options)).transpose()?,
     };
@@ -80,10 +82,17 @@ pub fn sound(options: &Options) -> Result<booth_devices::Options> {
         },
         capture_cmd: options.capture_cmd.clone().map(words),
         output_device: options.output_device.clone().filter(|name| !name.is_empty()),
+        mouthpiece: None,
         // With no home there is no data folder, which only ducking on Windows would miss.
         state_folder: places::data(options).unwrap_or_else(|_| std::env::temp_dir()).join("sound"),
         guard_cmd: vec![places::installation()?.program.into(), GUARD_COMMAND.into()],
     })
+}
+
+pub fn mouthpiece(options: &Options) -> Mouthpiece {
+    let [microphone, cable] =
+        [&options.input_device, &options.virtual_mic].map(|name| name.clone().filter(|name| !name.is_empty()));
+    Mouthpiece { microphone, cable }
 }
 
 pub fn request(options: &Options) -> Result<Request> {

@@ -65,7 +65,7 @@ pub fn plain(text: &str) -> String {
 /// What a person is shown of `event`: a sentence with its translation, or the mark of a gap.
 pub fn caption(event: &Event, direction: Direction) -> Option<String> {
     match event {
-        Event::Segment(segment) => match &sides(segment, direction.target)[..] {
+        Event::Segment(segment) => match &sides(segment)[..] {
             [alone] => Some(alone.clone()),
             lines => Some(lines.join("\n") + "\n"),
         },
@@ -75,11 +75,14 @@ pub fn caption(event: &Event, direction: Direction) -> Option<String> {
 }
 
 /// The source and the translation, each once, and a mark if the translation is not whole.
-pub fn sides(segment: &Segment, reader: Language) -> Vec<String> {
+pub fn sides(segment: &Segment) -> Vec<String> {
     let mut sides = vec![plain(&segment.src), plain(&segment.tgt)];
     sides.dedup();
     sides.retain(|side| !side.is_empty());
-    let mark = match reader {
+    if let (Some(first), Some(side)) = (sides.first_mut(), segment.side) {
+        *first = format!("{side}: {first}");
+    }
+    let mark = match segment.direction.target {
         Language::ZH => "[译文缺失]",
         Language::ZH_TW => "[譯文缺失]",
         _ => "[translation missing]",

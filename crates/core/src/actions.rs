@@ -13,6 +13,15 @@ use crate::Settings;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId(pub u64);
 
+/// Names one of the voices' processes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct VoiceId(pub usize);
+
+impl VoiceId {
+    /// One for each way.
+    pub const ALL: [Self; 2] = [Self(0), Self(1)];
+}
+
 /// Something for the world outside to do.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {
@@ -20,8 +29,8 @@ pub enum Action {
     Deliver(Delivery),
     /// Act on the engine's process.
     Engine(EngineAction),
-    /// Act on the voice's process.
-    Voice(VoiceAction),
+    /// Act on a voice's process.
+    Voice(VoiceId, VoiceAction),
     /// Act on the computer's sound.
     Sound(SoundAction),
     /// Add to the history.
@@ -46,6 +55,21 @@ pub enum Delivery {
     Broadcast(Event),
     /// Close this connection: another has taken its session over.
     Close(ClientId),
+    /// The server's own player has been given this, which another session may come to hear.
+    Aloud(Aloud),
+}
+
+/// A phrase of the voice.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Aloud {
+    /// What it is spoken in.
+    pub language: Language,
+    /// Its words.
+    pub text: String,
+    /// How long it lasts.
+    pub ms: u64,
+    /// Its sound.
+    pub wav: Vec<u8>,
 }
 
 /// Something to do to the engine's process.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use booth_protocol::glossary::Glossary;
-use booth_protocol::wire::{Fetchable, Given, Reason};
+use booth_protocol::wire::{Fetchable, Given, Reason, Refusal, Source};
 use booth_protocol::{Direction, Latency, Samples};
 
 /// The least backlog that works: the three blocks in the child, and the one being filled.
@@ -24,6 +24,8 @@ pub struct Config {
     pub pace: Pace,
     /// Whether there is a voice to ask for.
     pub voice: bool,
+    /// What the server's own capture hears: the computer's sound, or for one side of a call the microphone.
+    pub captures: Source,
     /// The folder of the dumps, unless they are off.
     pub dump: Option<String>,
     /// The database of the history, unless it is off.
@@ -76,6 +78,8 @@ pub struct EngineProfile {
     pub uses_glossary: bool,
     /// The directions to offer.
     pub directions: Vec<Direction>,
+    /// It can go both ways between two of their languages.
+    pub both_ways: bool,
     /// What becomes of the rest.
     pub other_directions: OtherDirections,
     /// If it was chosen among others, the directions for which that choice holds. Any other needs a new start.
@@ -109,6 +113,7 @@ impl EngineProfile {
             framed: true,
             uses_glossary: false,
             directions,
+            both_ways: false,
             other_directions: OtherDirections::Refused,
             chosen_for: None,
             choices: Vec::new(),
@@ -130,16 +135,22 @@ impl EngineProfile {
 
     /// Whether it can at least write down the speech.
     pub fn hears(&self, direction: Direction) -> bool {
-        match self.other_directions {
-            OtherDirections::Refused => self.directions.contains(&direction),
-            OtherDirections::Captioned => self.directions.iter().any(|offered| offered.source == direction.source),
+        let hears = |way: Direction| match self.other_directions {
+            OtherDirections::Refused => self.directions.contains(&way),
+            OtherDirections::Captioned => self.directions.iter().any(|offered| offered.source == way.source),
             OtherDirections::Tried => true,
-        }
+        };
+        (self.both_ways || !direction.both_ways) && direction.ways().all(hears)
     }
 
-    /// Whether it will give a translation as well.
+    /// Whether it will give a translation as well, each way.
     pub fn translates(&self, direction: Direction) -> bool {
-        !direction.is_captions()
-            && (self.other_directions == OtherDirections::Tried || self.directions.contains(&direction))
+        let translates = |way| self.other_directions == OtherDirections::Tried || self.directions.contains(&way);
+        !direction.is_captions() && direction.ways().all(translates)
+    }
+
+    /// Why it does not [hear](Self::hears) `direction`, and what to do.
+    pub fn refusal(&self, direction: Direction) -> Refusal {
+        Refusal::of_direction(&self.name, direction, &self.directions, self.both_ways)
     }
 }

@@ -10,6 +10,7 @@ mod engine;
 mod floor;
 mod input_watch;
 mod interpreter;
+mod minutes;
 mod notices;
 mod session;
 mod sound;
@@ -18,8 +19,9 @@ mod supervisor;
 mod text;
 mod voice;
 
-pub use actions::{Action, ClientId, Delivery, EngineAction, VoiceAction};
+pub use actions::{Action, Aloud, ClientId, Delivery, EngineAction, VoiceAction, VoiceId};
 pub use audience::Place;
 pub use config::{Config, EngineProfile, MIN_BACKLOG, OtherDirections, Pace, Settings};
 pub use interpreter::Interpreter;
+pub use minutes::Minutes;
 pub use supervisor::ChildEvent;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use booth_protocol::wire::Event;
-use booth_protocol::{BLOCK, Notice, NoticeCode, Samples, SoundAction, SoundEvent, Time};
+use booth_protocol::{BLOCK, Notice, NoticeCode, Route, Samples, SoundAction, SoundEvent, Time};
 
 use crate::notices::Raised;
 use crate::speech::Phrase;
@@ -47,6 +47,8 @@ pub(crate) struct SoundLink {
     next_id: u64,
     /// When the first cue began, or else when it became the first.
     since: Time,
+    /// Of a call's microphone.
+    pub route: Route,
     outputs: Vec<Output>,
 }
 
@@ -122,11 +124,19 @@ impl SoundLink {
             (self.open, self.raised, self.lossy_until) = (wanted, Raised::default(), now);
             self.passes_original = false;
             self.order(if wanted { SoundAction::Open } else { SoundAction::Close });
+            if wanted && self.route != Route::default() {
+                self.order(SoundAction::Route(self.route));
+            }
         } else if stuck {
             self.order(SoundAction::Interrupt);
             self.fall_back();
         }
         std::mem::take(&mut self.outputs)
+    }
+
+    pub fn set_route(&mut self, route: Route) {
+        self.route = route;
+        self.order(SoundAction::Route(route));
     }
 
     /// Something is not being spoken. Unless the voice has other things to say, the original comes back until it has.
@@ -170,8 +180,8 @@ impl SoundLink {
 
     fn begin_cue(&mut self, now: Time, id: u64) {
         let Some(cue) = self.cues.iter_mut().find(|cue| cue.id == id) else { return };
-        let Phrase { turns, text, start_ms, .. } = cue.phrase.clone();
-        let playing = Event::Playing { turns, text, ms: cue.ms, start_ms };
+        let Phrase { direction, turns, text, start_ms } = cue.phrase.clone();
+        let playing = Event::Playing { direction, turns, text, ms: cue.ms, start_ms };
         (cue.begun, self.since) = (true, now);
         self.outputs.extend([Output::PlaysUntil(self.plays_until()), Output::Progress(playing)]);
         self.pass_original(false);

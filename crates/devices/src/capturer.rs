@@ -62,7 +62,7 @@ impl<'a> Capturer<'a> {
     fn try_tend(&mut self) -> Result<Status, Error> {
         if System::OUTLIVES_US && self.options.capture_cmd.is_none() && self.guard.as_mut().is_none_or(Guard::has_ended)
         {
-            self.guard = Some(Guard::start(self.options)?);
+            self.guard = Some(Guard::start(self.options, System::clear_leftovers)?);
         }
         let source = match &mut self.source {
             Some(source) => source,

@@ -23,17 +23,22 @@ pub struct Guard {
     /// Not one of `booth_process`, which would end with us.
     child: Child,
     state_folder: PathBuf,
+    clear: Clear,
 }
+
+/// Undoes the changes that a guard is kept for.
+type Clear = fn(&Path) -> Result<(), Error>;
 
 impl Guard {
     /// Returns once it is on watch.
-    pub fn start(options: &Options) -> Result<Self, Error> {
+    pub fn start(options: &Options, clear: Clear) -> Result<Self, Error> {
         let failed = |error| {
             Error::of_system(format!("cannot start the process that restores the sound after a crash: {error}"))
         };
         let mut command = apart(&options.guard_cmd);
         command.arg(&options.state_folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut guard = Self { child: command.spawn().map_err(failed)?, state_folder: options.state_folder.clone() };
+        let mut guard =
+            Self { child: command.spawn().map_err(failed)?, state_folder: options.state_folder.clone(), clear };
         guard.child.stdout.take().map_or(Ok(()), |mut stdout| stdout.read_exact(&mut [0])).map_err(failed)?;
         Ok(guard)
     }
@@ -46,7 +51,7 @@ impl Guard {
 impl Drop for Guard {
     /// It is dismissed only if nothing is left to undo. Otherwise its pipe closes, and it goes to work.
     fn drop(&mut self) {
-        if !self.has_ended() && System::clear_leftovers(&self.state_folder).is_ok() {
+        if !self.has_ended() && (self.clear)(&self.state_folder).is_ok() {
             let _ = self.child.kill().and_then(|()| self.child.wait());
         }
     }

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use booth_protocol::{Condition, Notice, SoundEvent};
 
+use crate::call::{Line, Mouthpiece};
 use crate::capture::{Feed, Status, TEND_EVERY};
 use crate::capturer::Capturer;
 use crate::outputs::Devices;
 use crate::player::Player;
 use crate::playlist::SharedPlaylist;
-use crate::{Options, Original};
+use crate::{Error, Options, Original};
 
 /// A phrase is reported as ended when the output has taken it, which is this long before it has been heard.
 const OUTPUT_DELAY: Duration = Duration::from_millis(150);
@@ -29,7 +30,7 @@ impl Keeper {
     /// Keeps the capture and the player open until the stop. However it ends, the user has their sound back.
     pub fn run(self, options: &Options, devices: &mut Devices) {
         let mut player = Player::new(options, devices, self.playlist.clone());
-        let mut capturer = Capturer::new(options, self.feed);
+        let mut capturer = Capturer::new(options, self.feed.clone());
         let teller = || Teller { notices: &self.notices, told: None };
         let (mut capture_fault, mut ducking, mut output_fault) = (teller(), teller(), teller());
         let mut wait = Duration::ZERO;
@@ -53,6 +54,25 @@ impl Keeper {
             wait = TEND_EVERY;
         }
         drop(capturer);
+        self.let_output_end();
+    }
+
+    /// Likewise for the user's side of a call. Their own voice goes out only when they say so, and never as a fallback.
+    pub fn run_call(self, options: &Options, mouthpiece: &Mouthpiece, devices: &mut Devices) {
+        let options = mouthpiece.as_output(options);
+        let mut line = Line::new(&options, mouthpiece, self.feed.clone());
+        let mut player = Player::new(&options, devices, self.playlist.clone());
+        let [mut capture_fault, mut output_fault] = [(); 2].map(|()| Teller { notices: &self.notices, told: None });
+        loop {
+            output_fault.set(line.tend_output(&mut player).err().map(|Error(cause)| Condition::NoOutput { cause }));
+            capture_fault.set(line.tend_microphone().err().map(|Error(cause)| Condition::CaptureFailed { cause }));
+            if self.passing.recv_timeout(TEND_EVERY) == Err(RecvTimeoutError::Disconnected) {
+                return self.let_output_end();
+            }
+        }
+    }
+
+    fn let_output_end(&self) {
         if self.playlist.lock().taken > 0 {
             std::thread::sleep(OUTPUT_DELAY);
         }

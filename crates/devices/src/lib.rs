@@ -3,6 +3,7 @@
 //! While it is open, two threads run. The `keeper` keeps the capture and the output open, and may block on the system.
 //! The `pump` moves the sound. Neither holds up the session, and the audio threads only copy.
 
+mod call;
 pub mod capture;
 mod capturer;
 mod check;
@@ -22,7 +23,8 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use booth_protocol::{Condition, SoundAction, SoundEvent};
+use booth_protocol::{Condition, Route, SoundAction, SoundEvent};
+pub use call::{Mouthpiece, VIRTUAL_MICROPHONE, check_call};
 pub use check::{Findings, check};
 pub use guard::keep_guard;
 use keeper::Keeper;
@@ -46,6 +48,8 @@ pub struct Options {
     pub capture_cmd: Option<Vec<OsString>>,
     /// The id of the voice's output, or a part of its name.
     pub output_device: Option<String>,
+    /// For the user's own side of a call, in place of the three above.
+    pub mouthpiece: Option<Mouthpiece>,
     /// Where changes to the user's sound are noted, so that they can be undone after a kill.
     pub state_folder: PathBuf,
     /// A program and its arguments that call [`keep_guard`] on a folder given after them.
@@ -99,13 +103,24 @@ impl SystemSound {
             (mpsc::channel(), mpsc::channel(), mpsc::channel());
         self.open = Some((to_pump, to_keeper));
 
-        let pump = Pump { drain, playlist: playlist.clone(), notices, actions, events: self.events.clone() };
+        let pump = Pump {
+            drain,
+            playlist: playlist.clone(),
+            notices,
+            actions,
+            events: self.events.clone(),
+            route: Route::default(),
+        };
         thread::spawn(|| pump.run());
         let keeper = Keeper { feed, playlist, notices: tell.clone(), passing };
         let (options, devices, running) = (self.options.clone(), self.devices.clone(), self.keepers.0.clone());
         thread::spawn(move || {
             let mut devices = devices.lock().unwrap_or_else(PoisonError::into_inner);
-            if catch_unwind(AssertUnwindSafe(|| keeper.run(&options, &mut devices))).is_err() {
+            let keep = || match &options.mouthpiece {
+                Some(mouthpiece) => keeper.run_call(&options, mouthpiece, &mut devices),
+                None => keeper.run(&options, &mut devices),
+            };
+            if catch_unwind(AssertUnwindSafe(keep)).is_err() {
                 let Error(cause) =
                     Error::of_system("the capture has crashed, and your sound is back. Stop and start again");
                 let _ = tell.send(SoundEvent::Notice(Condition::CaptureFailed { cause }.into()));

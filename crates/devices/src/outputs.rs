@@ -4,7 +4,7 @@ use booth_protocol::Why;
 use rodio::cpal::traits::{DeviceTrait, HostTrait};
 use rodio::cpal::{self, Host};
 
-use crate::capture::CAPTURED_OUTPUT;
+use crate::capture::{CALL_OUTPUT, CAPTURED_OUTPUT};
 use crate::{Error, Options};
 
 /// An output that the voice can use.
@@ -76,7 +76,8 @@ fn outputs(host: &Host) -> Result<Vec<Device>, cpal::Error> {
     let describe = |handle: cpal::Device| {
         let id = id_of(&handle).filter(|id| id != CAPTURED_OUTPUT)?;
         let name = handle.description().map_or_else(|_| id.clone(), |description| description.name().to_owned());
-        Some(Device { is_default: default.as_ref() == Some(&id), id, name, handle })
+        // The other end of a call must not get what is meant for the user.
+        Some(Device { is_default: default.as_ref() == Some(&id) && id != CALL_OUTPUT, id, name, handle })
     };
     Ok(host.output_devices()?.filter_map(describe).collect())
 }

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use booth_protocol::{SoundAction, SoundEvent};
+use booth_protocol::{Route, SoundAction, SoundEvent};
 use tokio::sync::mpsc::Sender;
 
 use crate::capture::{Drain, Piece};
@@ -20,6 +20,7 @@ pub struct Pump {
     pub actions: Receiver<SoundAction>,
     /// While this is full the capture's ring fills, and counts what it loses.
     pub events: Sender<SoundEvent>,
+    pub route: Route,
 }
 
 impl Pump {
@@ -27,6 +28,7 @@ impl Pump {
     pub fn run(mut self) {
         let (mut converter, mut gaps, mut looked) = (None, Gaps::default(), Instant::now());
         loop {
+            let was_muted = self.route == Route::Muted;
             match self.actions.recv_timeout(LOOK_EVERY) {
                 Ok(action) => self.act(action),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -36,7 +38,11 @@ impl Pump {
             events.extend(self.notices.try_iter());
             let elapsed = std::mem::replace(&mut looked, Instant::now()).elapsed();
             match self.drain.take() {
-                Some(piece) => {
+                Some(mut piece) => {
+                    // What waits when the muting ends was still said under it.
+                    if was_muted || self.route == Route::Muted {
+                        piece.samples.fill(0.0);
+                    }
                     gaps = Gaps::default();
                     events.extend(self.convert(&mut converter, piece).into_iter().flatten());
                 }
@@ -48,7 +54,7 @@ impl Pump {
         }
     }
 
-    fn act(&self, action: SoundAction) {
+    fn act(&mut self, action: SoundAction) {
         match action {
             SoundAction::Play { id, wav } => {
                 let samples = booth_media::read_phrase(&wav, crate::playlist::RATE).ok();
@@ -56,6 +62,10 @@ impl Pump {
             }
             SoundAction::Skip { id } => self.playlist.lock().skip(id),
             SoundAction::Interrupt => self.playlist.lock().interrupt(),
+            SoundAction::Route(route) => {
+                self.route = route;
+                self.playlist.lock().replay = (route == Route::Direct).then_some(1.0);
+            }
             SoundAction::Open | SoundAction::Close | SoundAction::PassOriginal(_) => {}
         }
     }

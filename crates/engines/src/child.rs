@@ -178,7 +178,7 @@ impl<E: Engine, W: Write> Child<E, W> {
                 // The server knows the time of whole blocks only, so what was settled in a preview waits for its block.
                 Event::Line(Line::Settled { ms }) => settled_ms = settled_ms.max(ms.min(self.heard.ms())),
                 Event::Line(line) => {
-                    if matches!(line, Line::Segment(_) | Line::Gap { .. }) {
+                    if matches!(line, Line::Segment(_) | Line::Gap { .. } | Line::Language { .. }) {
                         let rest = Turn { speech: turn.speech, ..Turn::default() };
                         self.write_turn(mem::replace(&mut turn, rest))?;
                     }

@@ -24,6 +24,11 @@ pub(crate) trait Engine {
         false
     }
 
+    /// Whether it names each sentence's language, before the first of its words.
+    fn tells_languages(&self) -> bool {
+        false
+    }
+
     /// Whether it is working between steps, so that [`Self::collect`] may soon have something.
     fn is_working(&self) -> bool {
         false
@@ -58,7 +63,7 @@ pub(crate) struct Step {
 pub(crate) enum Event {
     /// Text that will not change.
     Commit(Text),
-    /// A segment, a gap, the settled time or a notice.
+    /// A segment, a gap, a language, the settled time or a notice.
     Line(Line),
     /// What may follow the committed text. A step without one has nothing unsettled.
     Partial(Text),

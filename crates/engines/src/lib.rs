@@ -5,7 +5,9 @@ mod child;
 mod engine;
 mod error;
 mod input;
+mod language_watch;
 mod remote;
+mod sorter;
 mod vad;
 mod whisper;
 mod zipformer;
@@ -15,4 +17,4 @@ pub use cascade::{CascadeOptions, Recognizer, Translator, run_cascade, try_trans
 pub use error::Error;
 pub use remote::{RemoteOptions, run_remote};
 pub use whisper::{WhisperOptions, run_whisper, run_whisper_on};
-pub use zipformer::{ZipformerOptions, stream_languages};
+pub use zipformer::{ZipformerOptions, differ_in_script, stream_languages};

@@ -10,23 +10,33 @@ use booth_recognizer::{Heard, Recognizer};
 
 use crate::Error;
 use crate::engine::{Engine, Event, Step, Text};
+use crate::sorter::Sorter;
 
 /// What the streaming model in this folder can recognise, judged from its tokens without loading it.
 pub fn stream_languages(folder: &Path) -> Result<Vec<Language>, Error> {
     Ok(booth_recognizer::stream_languages(folder)?)
 }
 
-pub(crate) struct Zipformer(Recognizer);
+/// Whether a recogniser that only writes text can tell the two languages of `direction` apart.
+pub fn differ_in_script(direction: Direction) -> bool {
+    Sorter::new(direction).is_some()
+}
+
+pub(crate) struct Zipformer {
+    recognizer: Recognizer,
+    direction: Direction,
+    sorter: Option<Sorter>,
+}
 
 impl Zipformer {
     pub(crate) fn load(options: &ZipformerOptions, direction: Direction) -> Result<Self, Error> {
-        Ok(Self(Recognizer::load(options, direction)?))
+        Ok(Self { recognizer: Recognizer::load(options, direction)?, direction, sorter: Sorter::new(direction) })
     }
 }
 
 impl Engine for Zipformer {
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
-        let Heard { events, partial, speech, settled } = self.0.feed(pcm, flush);
+        let Heard { events, partial, speech, settled } = self.recognizer.feed(pcm, flush);
         let source = |src| Text { src, tgt: String::new() };
         let events = events.into_iter().map(|event| match event {
             booth_recognizer::Event::Commit(text) => Event::Commit(source(text)),
@@ -34,11 +44,21 @@ impl Engine for Zipformer {
         });
         let partial = (!partial.is_empty()).then(|| Event::Partial(source(partial)));
         let settled = Event::Line(Line::Settled { ms: settled.ms() });
-        Ok(Step { events: events.chain([settled]).chain(partial).collect(), speech, ..Step::default() })
+        let mut events = events.chain([settled]).chain(partial).collect();
+        if let Some(sorter) = &mut self.sorter {
+            events = sorter.sort(events);
+        }
+        Ok(Step { events, speech, ..Step::default() })
     }
 
     fn reset(&mut self, settings: Option<(Direction, Latency)>) -> Result<(), Error> {
-        Ok(self.0.reset(settings.map(|(direction, _)| direction))?)
+        self.direction = settings.map_or(self.direction, |(direction, _)| direction);
+        self.sorter = Sorter::new(self.direction);
+        Ok(self.recognizer.reset(settings.map(|(direction, _)| direction))?)
+    }
+
+    fn tells_languages(&self) -> bool {
+        self.sorter.is_some()
     }
 
     fn streams(&self) -> bool {
@@ -46,7 +66,7 @@ impl Engine for Zipformer {
     }
 
     fn set_glossary(&mut self, glossary: &Glossary) -> Result<(), Error> {
-        self.0.set_glossary(glossary);
+        self.recognizer.set_glossary(glossary);
         Ok(())
     }
 }

@@ -172,7 +172,7 @@ fn insert(db: &Connection, time: SystemTime, record: &Record) -> rusqlite::Resul
             db.execute("INSERT OR IGNORE INTO gaps VALUES (?, ?, ?, ?, ?)", values).map(drop)
         }
         Record::Sentence { session, direction, segment, dump_ms, ledger } => {
-            let (number, direction) = (note_session(session, direction, "", ledger)?, direction.to_string());
+            let (number, direction) = (note_session(session, direction, "", ledger)?, segment.direction.to_string());
             let (dump_start, dump_end) = dump_ms.unzip();
             let (id, start, end) = (segment.id, segment.start_ms, segment.end_ms);
             let added = db
@@ -192,10 +192,11 @@ fn insert(db: &Connection, time: SystemTime, record: &Record) -> rusqlite::Resul
 }
 
 fn add_details(db: &Connection, session: i64, segment: &Segment) -> rusqlite::Result<()> {
-    if !segment.untranslated && segment.words.is_empty() {
+    if !segment.untranslated && segment.words.is_empty() && segment.side.is_none() {
         return Ok(());
     }
     let words: Vec<_> = segment.words.iter().map(|word| (&word.text, word.start_ms, word.end_ms)).collect();
-    let values = params![session, segment.id, segment.untranslated, serde_json::json!(words).to_string()];
-    db.prepare_cached("INSERT INTO details VALUES (?, ?, ?, ?)")?.execute(values).map(drop)
+    let (words, side) = (serde_json::json!(words).to_string(), segment.side.map(|side| side.to_string()));
+    let values = params![session, segment.id, segment.untranslated, words, side];
+    db.prepare_cached("INSERT INTO details VALUES (?, ?, ?, ?, ?)")?.execute(values).map(drop)
 }

@@ -5,10 +5,10 @@
 
 use std::fmt;
 
+use booth_protocol::wire::Segment;
 use rusqlite::{Connection, ErrorCode, Row};
 use serde::Serialize;
 
-use crate::export::Sentence;
 use crate::session::{SENTENCE_COLUMNS, SENTENCE_TABLES, read_gap, read_sentence};
 use crate::{Session, Transcript, search};
 
@@ -52,9 +52,9 @@ pub(crate) fn transcript(db: &Connection, number: i64, mut session: Session) -> 
     let gaps = all(db, gaps, number, read_gap)?;
     let sentences = format!("SELECT {SENTENCE_COLUMNS} FROM {SENTENCE_TABLES} WHERE sentences.session = ? ORDER BY id");
     let scanned = all(db, &sentences, number, read_sentence)?.filter(|sentences| {
-        sentences.len() as u64 >= stored.unwrap_or(0) && sentences.is_sorted_by(|a, b| a.segment.id < b.segment.id)
+        sentences.len() as u64 >= stored.unwrap_or(0) && sentences.is_sorted_by(|a, b| a.id < b.id)
     });
-    let segments = match scanned {
+    let mut segments = match scanned {
         Some(segments) => {
             session.damage = gaps.is_none().then_some(Damage { sentences: Some(0), stretches: Vec::new() });
             segments
@@ -65,6 +65,8 @@ pub(crate) fn transcript(db: &Connection, number: i64, mut session: Session) -> 
             segments
         }
     };
+    // The two sides of a call may finish their sentences in another order than they began them.
+    segments.sort_by_key(|segment| segment.start_ms);
     Ok(Transcript { session, segments, gaps: gaps.unwrap_or_default() })
 }
 
@@ -78,9 +80,9 @@ fn all<T>(
 }
 
 /// A look-up passes through fewer pages than a scan, so it finds what lies beyond the damage.
-fn one_by_one(db: &Connection, session: i64) -> rusqlite::Result<Vec<Sentence>> {
+fn one_by_one(db: &Connection, session: i64) -> rusqlite::Result<Vec<Segment>> {
     let mut bare = db.prepare(
-        "SELECT id, start_ms, end_ms, src, tgt, direction, NULL, NULL FROM sentences WHERE session = ? AND id = ?",
+        "SELECT id, start_ms, end_ms, src, tgt, direction, NULL, NULL, NULL FROM sentences WHERE session = ? AND id = ?",
     )?;
     let mut detailed = db.prepare(&format!(
         "SELECT {SENTENCE_COLUMNS} FROM {SENTENCE_TABLES} WHERE sentences.session = ? AND sentences.id = ?"
@@ -94,9 +96,9 @@ fn one_by_one(db: &Connection, session: i64) -> rusqlite::Result<Vec<Sentence>> 
     Ok(sentences)
 }
 
-fn assess(found: &[Sentence], stored: Option<u64>, duration_ms: u64) -> Damage {
+fn assess(found: &[Segment], stored: Option<u64>, duration_ms: u64) -> Damage {
     let (mut stretches, mut next_id, mut since_ms) = (Vec::new(), 0, 0);
-    for Sentence { segment, .. } in found {
+    for segment in found {
         if segment.id > next_id {
             stretches.push((since_ms, segment.start_ms));
         }

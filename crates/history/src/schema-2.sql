@@ -6,6 +6,7 @@ CREATE TABLE details (
     sentence INTEGER NOT NULL,
     untranslated INTEGER NOT NULL,
     words TEXT NOT NULL, -- JSON: [text, start_ms, end_ms] for each
+    side TEXT, -- in a call: you or them
     PRIMARY KEY (session, sentence)
 ) STRICT;
 

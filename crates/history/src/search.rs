@@ -10,7 +10,6 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
-use crate::export::Sentence;
 use crate::salvage::unless_damaged;
 use crate::session::{SENTENCE_COLUMNS, SENTENCE_TABLES, read_sentence, timestamp};
 
@@ -42,7 +41,7 @@ pub struct Hit {
     /// When its session began, in RFC 3339.
     pub started_at: String,
     /// The sentence.
-    pub segment: Sentence,
+    pub segment: Segment,
 }
 
 /// The folded words of a query, the longest first, as that is likely the rarest.
@@ -96,7 +95,7 @@ impl Query {
                     Ok(Hit { session: row.get("session_id")?, title: row.get("title")?, started_at, segment })
                 });
                 // Where sentences are missing, the count leads to another.
-                match unless_damaged(hit)?.filter(|hit| self.matches(line_of(&hit.segment.segment).as_bytes())) {
+                match unless_damaged(hit)?.filter(|hit| self.matches(line_of(&hit.segment).as_bytes())) {
                     Some(hit) => found.hits.push(hit),
                     None => found.damaged = true,
                 }

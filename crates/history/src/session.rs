@@ -10,7 +10,7 @@ use rusqlite::types::FromSqlError;
 use serde::Serialize;
 
 use crate::Damage;
-use crate::export::{Exporter, Format, Sentence, Text};
+use crate::export::{Exporter, Format, Text};
 
 /// A stored session, without its sentences.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -67,8 +67,8 @@ impl fmt::Display for State {
 pub struct Transcript {
     /// The facts about it.
     pub session: Session,
-    /// In order.
-    pub segments: Vec<Sentence>,
+    /// In order of time.
+    pub segments: Vec<Segment>,
     /// Likewise.
     pub gaps: Vec<Gap>,
 }
@@ -77,7 +77,7 @@ pub struct Transcript {
 #[derive(Debug, Clone, Copy)]
 pub enum Stretch<'a> {
     /// One that has text.
-    Sentence(&'a Sentence),
+    Sentence(&'a Segment),
     /// One that has none.
     Gap(Gap),
 }
@@ -88,7 +88,7 @@ impl Transcript {
         let gaps = self.gaps.iter().copied().map(Stretch::Gap);
         let mut stretches: Vec<_> = self.segments.iter().map(Stretch::Sentence).chain(gaps).collect();
         stretches.sort_by_key(|stretch| match stretch {
-            Stretch::Sentence(sentence) => sentence.segment.start_ms,
+            Stretch::Sentence(sentence) => sentence.start_ms,
             Stretch::Gap(gap) => gap.start_ms,
         });
         stretches
@@ -96,7 +96,7 @@ impl Transcript {
 
     /// The direction that the session began in.
     pub fn direction(&self) -> Direction {
-        self.session.direction.parse().unwrap_or(Direction::ZH_EN)
+        self.session.direction.parse().unwrap_or_default()
     }
 
     /// As the content of a file.
@@ -121,31 +121,22 @@ pub struct Sessions {
 
 /// What [`read_sentence`] expects a row to begin with, and the tables that have it.
 pub(crate) const SENTENCE_COLUMNS: &str =
-    "sentences.id, start_ms, end_ms, src, tgt, sentences.direction, untranslated, words";
+    "sentences.id, start_ms, end_ms, src, tgt, sentences.direction, untranslated, words, side";
 pub(crate) const SENTENCE_TABLES: &str =
     "sentences LEFT JOIN details ON details.session = sentences.session AND sentence = sentences.id";
 
-pub(crate) fn read_sentence(row: &Row) -> rusqlite::Result<Sentence> {
-    let (id, start_ms, end_ms, src, tgt, direction, untranslated, words): (
-        _,
-        _,
-        _,
-        String,
-        String,
-        String,
-        Option<bool>,
-        Option<String>,
-    ) = row.try_into()?;
+pub(crate) fn read_sentence(row: &Row) -> rusqlite::Result<Segment> {
+    let (id, start_ms, end_ms, src, tgt, direction): (_, _, _, _, _, String) = row.try_into()?;
+    let (untranslated, words, side): (Option<bool>, Option<String>, Option<String>) =
+        (row.get(6)?, row.get(7)?, row.get(8)?);
     // A wiped sector that begins inside the text reaches this too.
-    if direction.contains('\0') {
-        return Err(FromSqlError::InvalidType.into());
-    }
+    let direction = direction.parse().map_err(|_| FromSqlError::InvalidType)?;
     let words: Vec<(String, u64, u64)> = words.and_then(|words| serde_json::from_str(&words).ok()).unwrap_or_default();
     let words = words.into_iter().map(|(text, start_ms, end_ms)| Word { text, start_ms, end_ms }).collect();
-    let mut segment = Segment { id, start_ms, end_ms, src, tgt, untranslated: untranslated.unwrap_or(false), words };
+    let (side, untranslated) = (side.and_then(|side| side.parse().ok()), untranslated.unwrap_or(false));
+    let segment = Segment { id, direction, side, start_ms, end_ms, src, tgt, untranslated, words };
     // Version 1 had no mark, but what is missing altogether shows.
-    segment.untranslated |= direction.parse().is_ok_and(|direction| segment.lacks_translation(direction));
-    Ok(Sentence { segment, direction })
+    Ok(Segment { untranslated: untranslated || segment.lacks_translation(), ..segment })
 }
 
 pub(crate) fn read_gap(row: &Row) -> rusqlite::Result<Gap> {

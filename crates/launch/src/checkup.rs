@@ -90,7 +90,7 @@ impl Checkup<'_> {
             true => (Language::EN, Language::ZH),
             false => (Language::ZH, Language::EN),
         };
-        let across = Direction { source: Some(source), target: other };
+        let across = Direction::new(Some(source), other);
         let translates = engine.profile.translates(wanted) && engine.profile.translates(across);
         if translates { across } else { Direction { target: source, ..across } }
     }
@@ -144,8 +144,8 @@ impl Checkup<'_> {
         if !self.wants_voice || direction.is_captions() || self.request.has_no_translator() {
             return Ok("none is needed".to_owned());
         }
-        if voice_cmd.is_none() {
-            self.installed(&voices.models(direction.target))?;
+        for way in direction.ways().filter(|_| voice_cmd.is_none()) {
+            self.installed(&voices.models(way.target))?;
         }
         let language = direction.target.name();
         let Some(engine) = working.filter(|engine| engine.profile.translates(*direction)) else {

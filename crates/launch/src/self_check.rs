@@ -84,6 +84,7 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
             glossary: Glossary::default(),
             pace: Pace::Unhurried,
             voice: speaks,
+            captures: Default::default(),
             dump: None,
             history: None,
         },

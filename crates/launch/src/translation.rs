@@ -14,7 +14,7 @@ pub fn check_engine(request: &Request, engine: &Engine, direction: Direction) ->
     if hears && (direction.is_captions() || profile.translates(direction)) {
         return Ok(());
     }
-    let captions = direction.source.filter(|_| hears).map(|source| Direction { source: Some(source), target: source });
+    let captions = direction.source.filter(|_| hears).map(Direction::captions);
     let instead = captions.map(|captions| format!(". For the spoken words alone, use `--direction {captions}`"));
     let instead = instead.unwrap_or_default();
     if request.has_no_translator() && hears {
@@ -39,7 +39,7 @@ pub fn check_engine(request: &Request, engine: &Engine, direction: Direction) ->
 
 /// The least that the cascade needs for `direction`, beside Whisper.
 fn needs(cascade: &Cascade, direction: Direction) -> Vec<&'static Model> {
-    let whisper_hears = whisper::serves(Direction { target: Language::EN, ..direction });
+    let whisper_hears = direction.ways().all(|way| whisper::serves(Direction::new(way.source, Language::EN)));
     let parts = [(&cascade.translator, !direction.is_captions()), (&cascade.rescorer, !whisper_hears)];
     parts.into_iter().filter(|&(_, is_needed)| is_needed).filter_map(|(place, _)| place.model()).collect()
 }

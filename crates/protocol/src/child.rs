@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::glossary::Glossary;
 use crate::wire::Word;
-use crate::{Cadence, Cause, Direction, Latency, Notice, Why};
+use crate::{Cadence, Cause, Direction, Language, Latency, Notice, Why};
 
 /// The variable that gives a child its first direction.
 pub const DIRECTION_VARIABLE: &str = "BOOTH_DIRECTION";
@@ -81,6 +81,11 @@ pub enum Line {
         /// In the target language.
         #[serde(default)]
         tgt: String,
+    },
+    /// The open sentence, and those that follow, are spoken in this language.
+    Language {
+        /// The language.
+        language: Language,
     },
     /// The turns since the last segment make a finished sentence.
     Segment(Segment),

@@ -15,20 +15,68 @@ pub struct Direction {
     pub source: Option<Language>,
     /// The language to read or hear.
     pub target: Language,
+    /// Speech in the target language goes into the source language too.
+    pub both_ways: bool,
 }
 
 /// Text that does not name a direction.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("unknown direction {0:?}: give two language codes, the spoken one first, such as zh-en, en:zh-TW or auto-en")]
+#[error(
+    "unknown direction {0:?}: give two language codes, the spoken one first, such as zh-en, en:zh-TW or auto-en, or zh+en for both ways"
+)]
 pub struct DirectionError(String);
 
 impl Direction {
     /// Chinese into English.
-    pub const ZH_EN: Self = Self { source: Some(Language::ZH), target: Language::EN };
+    pub const ZH_EN: Self = Self::new(Some(Language::ZH), Language::EN);
+
+    /// One way.
+    pub const fn new(source: Option<Language>, target: Language) -> Self {
+        Self { source, target, both_ways: false }
+    }
+
+    /// Both ways, if these are two languages.
+    pub fn between(one: Language, other: Language) -> Option<Self> {
+        (!one.is(other)).then_some(Self { source: Some(one), target: other, both_ways: true })
+    }
+
+    /// Captions alone, in this language.
+    pub const fn captions(language: Language) -> Self {
+        Self::new(Some(language), language)
+    }
+
+    /// From its source into its target, and no other way.
+    pub fn forth(self) -> Self {
+        Self::new(self.source, self.target)
+    }
+
+    /// From its target into its source, if it names one.
+    pub fn back(self) -> Option<Self> {
+        Some(Self::new(Some(self.target), self.source?))
+    }
+
+    /// The one or two ways that it goes.
+    pub fn ways(self) -> impl Iterator<Item = Self> {
+        std::iter::once(self.forth()).chain(self.back().filter(|_| self.both_ways))
+    }
+
+    /// The way that speech in `language` goes. In one direction, what is in the target language stays as it is.
+    pub fn way_for(self, language: Option<Language>) -> Self {
+        match language.filter(|language| language.is(self.target) && !self.is_captions()) {
+            Some(_) => self.back().filter(|_| self.both_ways).unwrap_or(Self::captions(self.target)),
+            None => Self::new(self.source.or(language), self.target),
+        }
+    }
 
     /// Whether the speech is only written down, in its own language.
     pub fn is_captions(self) -> bool {
-        self.source.is_some_and(|source| source.code() == self.target.code())
+        self.source.is_some_and(|source| source.is(self.target))
+    }
+}
+
+impl Default for Direction {
+    fn default() -> Self {
+        Self::ZH_EN
     }
 }
 
@@ -39,11 +87,12 @@ impl FromStr for Direction {
         let lower = text.trim().to_lowercase().replace("->", ":");
         let pair = |source: &str, target: &str| {
             let source = if source.trim() == "auto" { None } else { Some(parse_tag(source)?) };
-            Some(Self { source, target: parse_tag(target)? })
+            Some(Self::new(source, parse_tag(target)?))
         };
         let split_at = |(at, mark): (usize, &str)| pair(&lower[..at], &lower[at + mark.len()..]);
         // The last split that works: in `pt-BR-en` the region is also a language code, and belongs to the source.
-        let direction = match lower.match_indices([':', '：', '>', '→', '/', ',']).next() {
+        let direction = match lower.match_indices([':', '：', '>', '→', '/', ',', '+', '＋']).next() {
+            Some(mark @ (_, "+" | "＋")) => split_at(mark).and_then(|way| Self::between(way.source?, way.target)),
             Some(mark) => split_at(mark),
             None => lower.rmatch_indices(['-', '_', ' ']).take(MAX_SUBTAGS).find_map(split_at),
         };
@@ -77,6 +126,7 @@ fn parse_tag(tag: &str) -> Option<Language> {
 impl fmt::Display for Direction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.source {
+            Some(source) if self.both_ways => write!(f, "{source}+{}", self.target),
             Some(source) => write!(f, "{source}-{}", self.target),
             None => write!(f, "auto-{}", self.target),
         }
@@ -161,6 +211,8 @@ mod tests {
             ("de-DE-en", "de-en"),
             ("es-419-en", "es-en"),
             ("Auto-en", "auto-en"),
+            ("ZH + en-US", "zh+en"),
+            ("en＋zh-tw", "en+zh-TW"),
         ] {
             let direction: Direction = typed.parse().unwrap();
             assert_eq!(direction.to_string(), meant, "{typed}");
@@ -169,9 +221,36 @@ mod tests {
     }
 
     #[test]
+    fn speech_in_the_target_language_goes_back_or_stays_as_it_is() {
+        let cases = [
+            ("zh-TW+en", "zh-TW-en", "en-zh-TW"),
+            ("zh-en", "zh-en", "en-en"),
+            ("auto-zh", "zh-zh", "en-zh"),
+            ("zh:zh-TW", "zh-zh-TW", "zh-zh-TW"),
+        ];
+        for (direction, of_chinese, of_english) in cases {
+            let way_for = |language| direction.parse::<Direction>().unwrap().way_for(Some(language)).to_string();
+            assert_eq!([Language::ZH, Language::EN].map(way_for), [of_chinese, of_english]);
+        }
+    }
+
+    #[test]
     fn anything_else_is_refused_with_an_example() {
-        for typed in ["", "zh", "zh-", "-en", "xx-en", "zh-xx", "en-auto", "zh-CN", "zh-en-zh", "中文-英文", "zh:en:de"]
-        {
+        for typed in [
+            "",
+            "zh",
+            "zh-",
+            "-en",
+            "xx-en",
+            "zh-xx",
+            "en-auto",
+            "zh-CN",
+            "zh-en-zh",
+            "中文-英文",
+            "zh:en:de",
+            "auto+en",
+            "zh+zh-TW",
+        ] {
             let message = typed.parse::<Direction>().unwrap_err().to_string();
             assert!(message.contains("such as zh-en"), "{typed}: {message}");
         }

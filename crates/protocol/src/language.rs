@@ -58,6 +58,16 @@ impl Language {
         self.entry.0
     }
 
+    /// Whether they are one language, in whatever script.
+    pub fn is(self, other: Self) -> bool {
+        self.code() == other.code()
+    }
+
+    /// The language of this tag, as events spell it, in any letter case.
+    pub fn from_tag(tag: &str) -> Option<Self> {
+        Self::all().chain([Self::ZH_TW]).find(|language| language.to_string().eq_ignore_ascii_case(tag))
+    }
+
     /// The English name.
     pub fn name(self) -> &'static str {
         self.entry.1
@@ -92,8 +102,6 @@ impl Serialize for Language {
 
 impl<'de> Deserialize<'de> for Language {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let tag = String::deserialize(deserializer)?;
-        let known = Self::all().chain([Self::ZH_TW]).find(|language| language.to_string() == tag);
-        known.ok_or_else(|| de::Error::custom("unknown language"))
+        Self::from_tag(&String::deserialize(deserializer)?).ok_or_else(|| de::Error::custom("unknown language"))
     }
 }

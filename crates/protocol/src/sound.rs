@@ -11,6 +11,8 @@ pub enum SoundAction {
     Close,
     /// Let the user hear the original in full, as no voice takes its place; or with `false`, only as they chose.
     PassOriginal(bool),
+    /// Do this with the microphone of a call from now on.
+    Route(Route),
     /// Play a phrase after those before it.
     Play {
         /// Names it in reports.
@@ -25,6 +27,18 @@ pub enum SoundAction {
     },
     /// Fall silent at once, and forget what is queued.
     Interrupt,
+}
+
+/// What becomes of the microphone in a call.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Route {
+    /// The others hear its translation.
+    #[default]
+    Interpreted,
+    /// They hear it as it is.
+    Direct,
+    /// Nothing hears it.
+    Muted,
 }
 
 /// News of the computer's sound.

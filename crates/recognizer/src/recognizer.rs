@@ -66,6 +66,8 @@ pub struct Recognizer {
     live: bool,
     /// The language spoken, in the script to write it in.
     source: Option<Language>,
+    /// The other one, if two are.
+    second: Option<Language>,
     glossary: Glossary,
     detector: Detector,
     /// Less than a frame.
@@ -94,6 +96,7 @@ impl Recognizer {
                 .map(|folder| SenseVoice::new(folder, threads(cores.min(MAX_THREADS)))),
             live: options.live,
             source: None,
+            second: None,
             glossary: Glossary::default(),
             detector: Detector::default(),
             pending: Vec::new(),
@@ -135,13 +138,21 @@ impl Recognizer {
         if let Some(direction) = direction {
             let captions = direction.is_captions() && direction.source == Some(Language::ZH);
             self.source = if captions { Some(direction.target) } else { direction.source };
+            self.second = direction.both_ways.then_some(direction.target);
+            // The script that matters, and the second pass, are those of Chinese.
+            if self.second.is_some_and(|second| !second.is_spaced()) {
+                mem::swap(&mut self.source, &mut self.second);
+            }
         }
         (self.detector, self.speech) = (Detector::default(), false);
         self.events.clear();
         match (&self.stream, &mut self.sense_voice) {
-            (Some(stream), _) => stream.files().check_language(self.source)?,
+            (Some(stream), _) => {
+                stream.files().check_language(self.source)?;
+                stream.files().check_language(self.second.or(self.source))?;
+            }
             (None, Some(sense_voice)) => {
-                sense_voice.prepare(self.source)?;
+                sense_voice.prepare(self.source.filter(|_| self.second.is_none()))?;
                 self.notify(Condition::NoPartials);
             }
             (None, None) => return Err(Error::NoModel),
@@ -240,7 +251,8 @@ impl Recognizer {
 
     fn second_pass(&mut self, audio: &[f32]) -> Option<String> {
         let sense_voice = self.sense_voice.as_mut()?;
-        if let Err(error) = sense_voice.prepare(self.source) {
+        let must_detect = self.second.is_some() && self.stream.is_none();
+        if let Err(error) = sense_voice.prepare(self.source.filter(|_| !must_detect)) {
             self.sense_voice = None;
             self.notify(Condition::NoRescoring { cause: error.cause() });
             return None;

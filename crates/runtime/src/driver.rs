@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Settings, VoiceAction};
+use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Settings, VoiceAction, VoiceId};
 use booth_devices::SystemSound;
 use booth_history::{Recorder, new_session_id};
 use booth_protocol::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
@@ -43,9 +43,7 @@ pub struct Driver {
     engine_reports: mpsc::Sender<ChildEvent<Line>>,
     engine_events: mpsc::Receiver<ChildEvent<Line>>,
     launch_voice: Box<dyn Fn(Language) -> Launch>,
-    voice: Option<Child>,
-    voice_reports: mpsc::Sender<ChildEvent<voice::Line>>,
-    voice_events: mpsc::Receiver<ChildEvent<voice::Line>>,
+    voices: [Voice; 2],
     sound: SystemSound,
     sound_events: mpsc::Receiver<SoundEvent>,
     history: Option<Recorder>,
@@ -54,11 +52,17 @@ pub struct Driver {
     dump_faults: mpsc::Receiver<Fault>,
 }
 
+struct Voice {
+    child: Option<Child>,
+    reports: mpsc::Sender<ChildEvent<voice::Line>>,
+    events: mpsc::Receiver<ChildEvent<voice::Line>>,
+}
+
 impl Driver {
     /// Starts the engine.
     pub fn new(Setup { config, engine, missing, voice, sound }: Setup) -> Self {
         let (engine_reports, engine_events) = mpsc::channel(EVENT_QUEUE);
-        let (voice_reports, voice_events) = mpsc::channel(EVENT_QUEUE);
+        let voices = VoiceId::ALL.map(|_| mpsc::channel(EVENT_QUEUE));
         let (dump_reports, dump_faults) = mpsc::channel(EVENT_QUEUE);
         let (sound_reports, sound_events) = mpsc::channel(EVENT_QUEUE);
         let (history_reports, history_faults) = watch::channel(None);
@@ -71,9 +75,7 @@ impl Driver {
             engine_reports,
             engine_events,
             launch_voice: voice,
-            voice: None,
-            voice_reports,
-            voice_events,
+            voices: voices.map(|(reports, events)| Voice { child: None, reports, events }),
             sound: SystemSound::new(sound, sound_reports),
             sound_events,
             history: config.history.clone().map(|database| Recorder::new(database, report_history)),
@@ -92,9 +94,11 @@ impl Driver {
     /// Waits for one piece of news from a child, the sound, the disk or the clock, and passes it to the core. Cancel safe.
     pub async fn wait(&mut self) {
         let deadline = self.core.deadline().map(|deadline| self.epoch + deadline.0);
+        let [first, second] = self.voices.each_mut().map(|voice| &mut voice.events);
         tokio::select! {
             Some(event) = self.engine_events.recv() => self.core.handle_engine(self.now(), event),
-            Some(event) = self.voice_events.recv() => self.core.handle_voice(self.now(), event),
+            Some(event) = first.recv() => self.core.handle_voice(self.now(), VoiceId(0), event),
+            Some(event) = second.recv() => self.core.handle_voice(self.now(), VoiceId(1), event),
             Some(event) = self.sound_events.recv() => self.core.handle_sound(self.now(), event),
             Ok(()) = self.history_faults.changed() => {
                 let fault = self.history_faults.borrow_and_update().clone();
@@ -111,7 +115,7 @@ impl Driver {
             match self.core.poll_action()? {
                 Action::Deliver(delivery) => return Some(delivery),
                 Action::Engine(action) => self.act_on_engine(action),
-                Action::Voice(action) => self.act_on_voice(action),
+                Action::Voice(id, action) => self.act_on_voice(id, action),
                 Action::Sound(action) => self.sound.act(action),
                 Action::Record(record) => {
                     if let Some(history) = &self.history {
@@ -149,10 +153,11 @@ impl Driver {
         }
     }
 
-    fn act_on_voice(&mut self, action: VoiceAction) {
-        match (action, &mut self.voice) {
+    fn act_on_voice(&mut self, VoiceId(id): VoiceId, action: VoiceAction) {
+        let voice = &mut self.voices[id];
+        match (action, &mut voice.child) {
             (VoiceAction::Spawn(language), _) => {
-                self.voice = Some(Child::spawn((self.launch_voice)(language), Vec::new(), self.voice_reports.clone()));
+                voice.child = Some(Child::spawn((self.launch_voice)(language), Vec::new(), voice.reports.clone()));
             }
             (VoiceAction::Say(job), Some(child)) => child.write((booth_protocol::json(&job) + "\n").into_bytes()),
             (VoiceAction::Kill, Some(child)) => child.kill(),
@@ -168,7 +173,7 @@ impl Driver {
 
     /// Gives the user their sound back, ends the children, and finishes the history and the dump.
     pub async fn close(mut self) {
-        drop((self.voice, self.engine_reports, self.sound_events));
+        drop((self.voices, self.engine_reports, self.sound_events));
         self.sound.finish();
         if let Some(mut child) = self.engine {
             for end in [Child::close_input, Child::kill] {

@@ -1,7 +1,8 @@
 //! The clock, processes and files round [`booth_core::Interpreter`], which makes every decision.
 //!
-//! A [`Driver`] is that loop. [`interpret`] runs one for a recording, and [`dub`] for the computer's sound.
+//! A [`Driver`] is that loop. [`interpret`] runs one for a recording, [`dub`] for the computer's sound, and a [`Call`] two.
 
+mod call;
 mod child;
 mod draft;
 mod driver;
@@ -17,6 +18,7 @@ mod tally;
 use std::io;
 use std::time::Duration;
 
+pub use call::Call;
 pub use child::{Choice, Launch, Prepare, Report};
 pub use draft::Draft;
 pub use driver::{Driver, Setup};

@@ -1,6 +1,6 @@
 //! A session whose one client is this program.
 
-use booth_core::{ClientId, Delivery, Pace};
+use booth_core::{Aloud, ClientId, Delivery, Pace};
 use booth_protocol::pcm_to_bytes;
 use booth_protocol::wire::{Event, Request, Start, State, Status};
 
@@ -15,13 +15,16 @@ pub struct ChildFailure(String);
 
 pub struct Solo {
     pub driver: Driver,
+    /// What the last [`Self::deliver`] has given to the player.
+    pub aloud: Vec<Aloud>,
     /// A dubbed track is nothing without its voice. Live, the captions go on.
     needs_voice: bool,
 }
 
 impl Solo {
     pub fn start(setup: Setup, start: Start) -> Self {
-        let mut solo = Self { needs_voice: setup.config.pace == Pace::Unhurried, driver: Driver::new(setup) };
+        let mut solo =
+            Self { needs_voice: setup.config.pace == Pace::Unhurried, aloud: Vec::new(), driver: Driver::new(setup) };
         solo.request(Request::Start(start));
         solo
     }
@@ -39,11 +42,16 @@ impl Solo {
         &mut self,
         report: &mut impl FnMut(&Event, Option<&[u8]>) -> Result<(), E>,
     ) -> Result<bool, E> {
+        self.aloud.clear();
         while let Some(delivery) = self.driver.poll_delivery() {
             let (event, wav) = match delivery {
                 Delivery::Send(_, event, wav) => (event, wav),
                 Delivery::Broadcast(event) => (event, None),
                 Delivery::Close(_) => continue,
+                Delivery::Aloud(speech) => {
+                    self.aloud.push(speech);
+                    continue;
+                }
             };
             report(&event, wav.as_deref())?;
             match event {

@@ -36,7 +36,9 @@ impl Tally {
                 self.bare += u64::from(untranslated && segment.tgt.trim().is_empty());
             }
             Event::Gap(gap) => self.unclear += u64::from(gap.reason == GapReason::Unclear),
-            Event::Turn(turn) if self.wants_speech && turn.tgt.contains(char::is_alphanumeric) => {
+            Event::Turn(turn)
+                if self.wants_speech && !turn.direction.is_captions() && turn.tgt.contains(char::is_alphanumeric) =>
+            {
                 self.unspoken.insert(turn.i);
             }
             Event::Speech { turns, .. } | Event::Skipped { turns, .. } => {
@@ -88,15 +90,19 @@ mod tests {
 
     #[test]
     fn dropped_sound_and_words_that_the_voice_passed_over_are_shortfalls() {
-        let turn = |i, tgt: &str| {
-            Event::Turn(Turn { i, src: String::new(), tgt: tgt.into(), start_ms: 0, end_ms: 0, gen_ms: 0.0 })
-        };
+        let turn = |i, tgt: &str| Event::Turn(Turn { i, src: String::new(), tgt: tgt.into(), ..Turn::default() });
         let mut tally = Tally::new(true, true);
         for event in [
             turn(0, "Hello."),
             turn(1, "你好"),
             turn(2, "…"),
-            Event::Speech { turns: vec![0], text: "Hello.".into(), ms: 500, start_ms: 0 },
+            Event::Speech {
+                direction: Default::default(),
+                turns: vec![0],
+                text: "Hello.".into(),
+                ms: 500,
+                start_ms: 0,
+            },
             Event::Stopped { ledger: Ledger { dropped_ms: 1_600, ..Ledger::default() }, counts: Counts::default() },
         ] {
             tally.count(&event);

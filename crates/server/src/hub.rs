@@ -27,8 +27,8 @@ pub enum Input {
 }
 
 #[derive(Default)]
-struct Clients {
-    outboxes: HashMap<ClientId, (Role, mpsc::Sender<Arc<Mail>>)>,
+pub struct Clients {
+    pub outboxes: HashMap<ClientId, (Role, mpsc::Sender<Arc<Mail>>)>,
     waiting_for_room: HashMap<ClientId, oneshot::Sender<()>>,
     log: Log,
 }
@@ -85,7 +85,7 @@ impl Clients {
     }
 
     /// Dropping a client's outbox ends its socket, which then reports itself gone.
-    fn deliver(&mut self, delivery: Delivery) {
+    pub fn deliver(&mut self, delivery: Delivery) {
         match delivery {
             Delivery::Send(clients, event, wav) => {
                 // What listeners alone are told is an echo.
@@ -100,10 +100,11 @@ impl Clients {
                 self.send(&Vec::from_iter(speakers.map(|(client, _)| *client)), event, None);
             }
             Delivery::Close(client) => drop(self.outboxes.remove(&client)),
+            Delivery::Aloud(_) => {}
         }
     }
 
-    fn send(&mut self, clients: &[ClientId], event: Event, wav: Option<Vec<u8>>) {
+    pub fn send(&mut self, clients: &[ClientId], event: Event, wav: Option<Vec<u8>>) {
         let (json, wav) = (booth_protocol::json(&event).into(), wav.map(Bytes::from));
         let mail = Arc::new(Mail { json, event, wav, posted: Instant::now() });
         for client in clients {

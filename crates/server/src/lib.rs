@@ -3,6 +3,7 @@
 //! A [`Server`] interprets for its clients, on one thread.
 
 mod account;
+mod call;
 mod glossary;
 mod guard;
 mod history;
@@ -18,12 +19,15 @@ mod socket;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use booth_core::Place;
-use booth_runtime::{Driver, Setup};
+use booth_protocol::Route;
+use booth_protocol::wire::{Event, Side};
+use booth_runtime::{Call, ChildFailure, Driver, Setup};
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -71,22 +75,50 @@ impl Server {
 
     /// Serves until `stop` resolves, then finishes the session and ends the engine.
     pub async fn run(self, setup: Setup, share: Option<Share>, stop: impl Future<Output = ()>) {
-        let _ = rlimit::increase_nofile_limit(OPEN_FILES);
         let (hub, inbox) = mpsc::channel(INBOX);
         let sockets = Sockets::new(hub);
-        let (invitation, database) = (share.as_ref().map(Share::invitation), setup.config.history.clone());
+        let own =
+            routes::for_speakers(sockets.clone(), share.as_ref().map(Share::invitation), setup.config.glossary.clone());
+        let ports = self.open(&sockets, setup.config.history.clone(), own, share);
+        let mut driver = Driver::new(setup);
+        hub::run(&mut driver, inbox, stop).await;
+        drop(ports);
+        tokio::join!(driver.close(), farewell(sockets));
+    }
+
+    /// Runs a call until `stop` resolves, and serves its listeners. Each side's events go to `report`.
+    pub async fn run_call<E: From<ChildFailure>>(
+        self,
+        mut call: Call,
+        share: Option<Share>,
+        routes: mpsc::Receiver<Route>,
+        stop: impl Future<Output = ()>,
+        report: impl FnMut(Side, &Event) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (hub, inbox) = mpsc::channel(INBOX);
+        let sockets = Sockets::new(hub);
+        let ports = self.open(&sockets, call.database.clone(), routes::for_a_call(), share);
+        let outcome = call::run(&mut call, inbox, routes, stop, report).await;
+        drop(ports);
+        tokio::join!(call.close(), farewell(sockets));
+        outcome
+    }
+
+    /// Serves until the result is dropped.
+    fn open(self, sockets: &Sockets, database: Option<PathBuf>, own: Router, share: Option<Share>) -> JoinSet<()> {
+        let _ = rlimit::increase_nofile_limit(OPEN_FILES);
         let mut ports = JoinSet::new();
-        let routes =
-            routes::routes(self.address.port(), sockets.clone(), invitation, database, setup.config.glossary.clone());
+        let routes = routes::routes(self.address.port(), sockets.clone(), database, own);
         ports.spawn(accept(routes, self.listener, self.accounts));
         if let Some(share) = share {
             ports.spawn(accept(share.routes(sockets.clone()), share.listener, Accounts::All));
         }
-        let mut driver = Driver::new(setup);
-        hub::run(&mut driver, inbox, stop).await;
-        drop(ports);
-        let _ = tokio::join!(driver.close(), timeout(FAREWELL, sockets.slots.acquire_many(MAX_SOCKETS)));
+        ports
     }
+}
+
+async fn farewell(sockets: Sockets) {
+    let _ = timeout(FAREWELL, sockets.slots.acquire_many(MAX_SOCKETS)).await;
 }
 
 /// Not `axum::serve`, which limits neither the connections nor the wait for their headers.

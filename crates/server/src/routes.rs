@@ -6,7 +6,8 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
-use axum::routing::get;
+use axum::response::Redirect;
+use axum::routing::{MethodRouter, get};
 use booth_core::Place;
 use booth_protocol::glossary::Glossary;
 use tokio::sync::oneshot;
@@ -18,34 +19,44 @@ use crate::share::Invitation;
 use crate::socket::Sockets;
 use crate::{glossary, guard, history, openai};
 
-/// `database` is `None` when the history is off.
-pub fn routes(
-    port: u16,
-    sockets: Sockets,
-    invitation: Option<Invitation>,
-    database: Option<PathBuf>,
-    terms: Glossary,
-) -> Router {
-    let has_history = database.is_some();
-    let socket = |role| get(async move |sockets: State<Sockets>, request: Request| sockets.admit(request, role));
+/// What is served to a speaker, beside what [`routes`] has.
+pub fn for_speakers(sockets: Sockets, invitation: Option<Invitation>, terms: Glossary) -> Router {
     Router::new()
         .route("/", get(async || page(LIVE_PAGE)))
         .route("/live.html", get(async || page(LIVE_PAGE)))
-        .route("/history", get(async || page(HISTORY_PAGE)))
-        .route("/listen", get(async || page(LISTEN_PAGE)))
-        .route("/overlay", get(async || page(LISTEN_PAGE)))
         .route("/api/status", get(status))
         .route("/api/share", get(share).with_state(invitation))
         .route("/ws", socket(Role::Speaker))
-        .route("/ws/listen", socket(Role::Listener(Place::Here)))
         .method_not_allowed_fallback(async || only_get())
         .with_state(sockets.clone())
         .route("/api/glossary", glossary::route(terms))
-        .merge(database.map(history::routes).unwrap_or_default())
         .nest_service("/v1", openai::routes(sockets))
+}
+
+/// What is served in its place during a call.
+pub fn for_a_call() -> Router {
+    Router::new().route("/", get(async || Redirect::temporary("/listen")))
+}
+
+/// `database` is `None` when the history is off.
+pub fn routes(port: u16, sockets: Sockets, database: Option<PathBuf>, more: Router) -> Router {
+    let has_history = database.is_some();
+    Router::new()
+        .route("/history", get(async || page(HISTORY_PAGE)))
+        .route("/listen", get(async || page(LISTEN_PAGE)))
+        .route("/overlay", get(async || page(LISTEN_PAGE)))
+        .route("/ws/listen", socket(Role::Listener(Place::Here)))
+        .method_not_allowed_fallback(async || only_get())
+        .with_state(sockets)
+        .merge(more)
+        .merge(database.map(history::routes).unwrap_or_default())
         .fallback(async move |method: Method, uri: Uri| nowhere(&method, uri.path(), has_history))
         // Last, as a layer covers only what is above it.
         .layer(from_fn_with_state(port, guard::only_local))
+}
+
+fn socket(role: Role) -> MethodRouter<Sockets> {
+    get(async move |sockets: State<Sockets>, request: Request| sockets.admit(request, role))
 }
 
 async fn status(sockets: State<Sockets>) -> Reply {

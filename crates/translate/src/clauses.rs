@@ -186,7 +186,7 @@ mod tests {
 
     #[test]
     fn speech_with_no_mark_is_cut_in_the_end_and_none_of_it_is_lost() {
-        let sentence = Vec::from_iter((0..55).map(|n| format!("word{n}"))).join(" ");
+        let sentence = Vec::from_iter((0..50).map(|n| format!("word{n}"))).join(" ");
         let clauses = by_words(&sentence);
         assert_eq!((clauses.len(), clauses.join(" ")), (6, sentence));
     }

@@ -47,7 +47,7 @@ pub(crate) fn examples(direction: Direction) -> Vec<Example> {
     };
     let source = or_else(direction.source, Some(direction.target));
     let target = or_else(Some(direction.target), Some(source));
-    let direction = Direction { source: direction.source.and(Some(source)), target };
+    let direction = Direction::new(direction.source.and(Some(source)), target);
     let [sources, translations] = [source, target].map(|language| {
         sentences(language).into_iter().flat_map(|(_, texts)| texts).map(move |text| language.in_script(text))
     });

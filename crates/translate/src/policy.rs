@@ -68,6 +68,18 @@ impl Policy {
         }
     }
 
+    /// Goes this way from now on, and says whether that is into another language. If so it forgets the open sentence.
+    pub fn turn(&mut self, direction: Direction) -> bool {
+        let has_changed = mem::replace(&mut self.direction, direction).target != direction.target;
+        if has_changed {
+            // What was just said the other way explains a short reply. More would have to be read again.
+            let last = self.context.pop().map(|(source, translation)| (translation, source));
+            (self.context, self.open, self.read_ahead) = (Vec::from_iter(last), Open::default(), None);
+            self.needs_space = direction.target.is_spaced();
+        }
+        has_changed
+    }
+
     /// The latency in force.
     pub fn latency(&self) -> Latency {
         self.latency

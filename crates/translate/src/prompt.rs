@@ -45,7 +45,7 @@ pub(crate) fn inert(text: &str) -> String {
 
 /// The makers' prompt, to the letter. They have none for terms and context together, and terms matter more.
 pub(crate) fn hy_mt(request: &Request) -> Message {
-    let Request { direction: Direction { source: from, target }, context, terms, .. } = request;
+    let Request { direction: Direction { source: from, target, .. }, context, terms, .. } = request;
     let source = inert(&request.source);
     let background = context.iter().map(|(source, _)| inert(source)).collect::<Vec<_>>().join("\n");
     let with_chinese = [*from, Some(*target)].iter().flatten().any(|language| matches!(language.code(), "zh" | "yue"));

@@ -38,6 +38,8 @@ export class StandIn {
   /** The controls that the page has sent. */
   requests = [];
   skippedPhrases = 0;
+  /** The way that the next text goes. */
+  way = "zh-en";
   #socket;
   #bytes = 0;
   #turns = 0;
@@ -60,7 +62,9 @@ export class StandIn {
   }
 
   send(event) {
-    this.#socket.send(JSON.stringify(event));
+    if (event.type === "direction") this.way = event.direction;
+    const hasWay = ["turn", "partial", "segment", "speech"].includes(event.type);
+    this.#socket.send(JSON.stringify({ ...(hasWay && { direction: this.way }), ...event }));
   }
 
   setStatus(changes) {

@@ -39,7 +39,10 @@ pub fn doctor(options: &Options) -> Result<()> {
         let writable = folder::writable(&data, "Choose another --data-dir, or use `--no-history`");
         show("history", writable.map(|()| format!("it is kept in {}", data.display())))?;
     }
-    let sound = booth_devices::check(&setup::sound(options)?);
+    let devices = setup::sound(options)?;
+    let (sound, call) =
+        (booth_devices::check(&devices), booth_devices::check_call(&devices, &setup::mouthpiece(options)));
+    let call = call.map(|name| format!("{name} can be heard, and the virtual microphone takes sound"));
     for (topic, outcome, is_asked_for) in [
         (
             "capture",
@@ -47,10 +50,14 @@ pub fn doctor(options: &Options) -> Result<()> {
             options.capture_cmd.is_some(),
         ),
         ("playback", sound.playback.map(|name| format!("{name} takes sound")), options.output_device.is_some()),
+        ("call", call, options.input_device.is_some() || options.virtual_mic.is_some()),
     ] {
         match outcome {
             // A server with no sound of its own is in good health.
-            Err(why) if !is_asked_for => print(&format!("{:<6}{topic:<11}only dubbing needs it, but {why}", "warn"))?,
+            Err(why) if !is_asked_for => {
+                let user = if topic == "call" { "a call" } else { "dubbing" };
+                print(&format!("{:<6}{topic:<11}only {user} needs it, but {why}", "warn"))?;
+            }
             outcome => show(topic, outcome.map_err(Into::into))?,
         }
     }

@@ -20,7 +20,7 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
     if let Some(folder) = &setup.config.dump {
         tracing::info!("what the engine hears is kept in {folder}; --no-dump turns that off");
     }
-    let (keys, interrupts) = Keys::listen();
+    let (keys, interrupts) = Keys::listen(|_| Some(()));
     let hint = keys.hint();
     let printer = Printer::start();
     booth_runtime::block_on(async {
@@ -44,7 +44,7 @@ pub fn dub(options: &Options, json: bool) -> Result<()> {
 }
 
 /// A mistyped name is refused before anything is muted. An output that goes later is only a notice.
-fn check_output(sound: &booth_devices::Options) -> Result<()> {
+pub(super) fn check_output(sound: &booth_devices::Options) -> Result<()> {
     if let Some(wanted) = &sound.output_device
         && let Ok(devices) = Devices::default().list(sound)
         && !devices.iter().any(|device| device.answers_to(wanted))

@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod call;
 mod completions;
 mod devices;
 mod doctor;
@@ -12,6 +13,7 @@ mod restore_sound;
 mod serve;
 mod sessions;
 
+pub use call::call;
 pub use completions::completions;
 pub use devices::devices;
 pub use doctor::doctor;

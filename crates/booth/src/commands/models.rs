@@ -18,20 +18,20 @@ pub fn models(options: &Options, action: &Models) -> Result<()> {
         Models::Fetch { models, force } => {
             request.models.store.force = *force;
             request.models.forget_failures();
-            let (models, voice) = if models.is_empty() {
+            let (models, spoken) = if models.is_empty() {
                 let engines = Engines::new(&request, LIVE)?;
                 needs(options, engines.choose(options.direction, Effort::Full(&mut unwatched))?)
             } else {
-                (models.clone(), None)
+                (models.clone(), Vec::new())
             };
             for model in models {
                 request.models.fetch(&[model], &mut unwatched)?;
                 print(&format!("{} is ready in {}", model.id, request.models.store.folder(model).display()))?;
             }
-            if let Some(language) = voice
-                && let Some(voice) = Voices::new(&request).fetch(language, &mut unwatched)?
-            {
-                print(&format!("the voice {} is ready", voice.name))?;
+            for language in spoken {
+                if let Some(voice) = Voices::new(&request).fetch(language, &mut unwatched)? {
+                    print(&format!("the voice {} is ready", voice.name))?;
+                }
             }
         }
         Models::Remove { models } => {
@@ -46,10 +46,11 @@ pub fn models(options: &Options, action: &Models) -> Result<()> {
     Ok(())
 }
 
-/// The engine's models, and the language for which `booth serve` would load a voice of its own.
-fn needs(options: &Options, engine: Engine) -> (Vec<&'static Model>, Option<Language>) {
-    let speaks = !options.no_voice && options.voice_cmd.is_none() && engine.profile.translates(options.direction);
-    (engine.models, speaks.then_some(options.direction.target))
+/// The engine's models, and the languages for which `booth serve` would load a voice of its own.
+fn needs(options: &Options, engine: Engine) -> (Vec<&'static Model>, Vec<Language>) {
+    let speaks = |&way: &_| !options.no_voice && options.voice_cmd.is_none() && engine.profile.translates(way);
+    let spoken = options.direction.ways().filter(speaks).map(|way| way.target).collect();
+    (engine.models, spoken)
 }
 
 /// The engine that would run with no download if there is one, or else the one that a start would try to get.
@@ -64,10 +65,10 @@ fn present_engine(options: &Options, request: &Request) -> Result<Engine> {
 
 fn status(options: &Options, request: &Request, as_json: bool) -> Result<()> {
     let (dir, store) = (request.models.dir.display().to_string(), &request.models.store);
-    let (models, voice) = needs(options, present_engine(options, request)?);
+    let (models, spoken) = needs(options, present_engine(options, request)?);
     let missing = request.models.missing(&models);
     let voices = Voices::new(request);
-    let voice_models = voice.map(|language| voices.models(language));
+    let voice_models = spoken.into_iter().map(|language| voices.models(language)).reduce(|a, b| [a, b].concat());
     let voice_missing = voice_models.as_ref().map(|models| request.models.missing(models));
     if as_json {
         let status = json!({

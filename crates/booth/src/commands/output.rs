@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use booth_history::export::{Exporter, Format, Sentence, Text};
+use booth_history::export::{Exporter, Format, Text};
 use booth_media::DubbedTrack;
 use booth_protocol::Direction;
 use booth_protocol::wire::Event;
@@ -88,7 +88,7 @@ impl Output {
     fn write(&mut self, event: &Event, wav: Option<&[u8]>) -> Result<()> {
         match (&mut self.content, event, wav) {
             (Content::Text(exporter, file), Event::Segment(segment), _) => {
-                let text = exporter.add(&Sentence { segment: segment.clone(), direction: self.direction.to_string() });
+                let text = exporter.add(segment);
                 file.write_all(text.as_bytes())?;
                 if !text.is_empty() {
                     self.draft.mark_content();

@@ -17,24 +17,30 @@ pub fn serve(options: &Options) -> Result<()> {
     booth_devices::clear_leftovers(&setup.sound);
     booth_runtime::block_on(async {
         let stop = signals::first_interrupt()?;
-        let accounts = if options.allow_other_users { Accounts::All } else { Accounts::Own };
-        let server = Server::bind(options.port, accounts).await.map_err(|error| {
-            anyhow!("cannot listen on port {}: {error}. Stop what uses it, or choose another with --port", options.port)
-        })?;
-        let share = if options.share { Some(share(options).await?) } else { None };
-        terminal::print(&format!("booth is at http://{}", server.address()))?;
-        if let Some(share) = &share {
-            terminal::print(&format!("listeners can follow at {}", share.url()))?;
-            if stderr().is_terminal() {
-                terminal::note(&share.qr_text());
-            }
-        }
+        let (server, share) = listen(options, |line| Ok(terminal::print(line)?)).await?;
         if let Some(folder) = &setup.config.dump {
             tracing::info!("what the engine hears is kept in {folder}; --no-dump turns that off");
         }
         server.run(setup, share, stop).await;
         Ok(())
     })
+}
+
+/// Opens the ports, and tells their addresses to `say`.
+pub(super) async fn listen(options: &Options, say: fn(&str) -> Result<()>) -> Result<(Server, Option<Share>)> {
+    let accounts = if options.allow_other_users { Accounts::All } else { Accounts::Own };
+    let server = Server::bind(options.port, accounts).await.map_err(|error| {
+        anyhow!("cannot listen on port {}: {error}. Stop what uses it, or choose another with --port", options.port)
+    })?;
+    let share = if options.share { Some(share(options).await?) } else { None };
+    say(&format!("booth is at http://{}", server.address()))?;
+    if let Some(share) = &share {
+        say(&format!("listeners can follow at {}", share.url()))?;
+        if stderr().is_terminal() {
+            terminal::note(&share.qr_text());
+        }
+    }
+    Ok((server, share))
 }
 
 async fn share(options: &Options) -> Result<Share> {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use booth_history::export::{Format, Sentence};
+use booth_history::export::Format;
 use booth_history::{Error, History, Hits, Session, State, Stretch, Transcript};
-use booth_protocol::{Direction, Language};
+use booth_protocol::wire::Segment;
 use serde::Serialize;
 use serde_json::json;
 
@@ -141,8 +141,7 @@ fn in_full(transcript: &Transcript) -> impl Iterator<Item = String> {
 }
 
 /// The time and the source, and under it the translation.
-fn timed(Sentence { segment, direction }: &Sentence) -> String {
-    let reader = direction.parse().map_or(Language::EN, |direction: Direction| direction.target);
+fn timed(segment: &Segment) -> String {
     let time = clock(segment.start_ms);
-    format!("{time}  {}", sides(segment, reader).join(&format!("\n{:1$}  ", "", time.len())))
+    format!("{time}  {}", sides(segment).join(&format!("\n{:1$}  ", "", time.len())))
 }

@@ -127,7 +127,7 @@ impl Rig {
         console.shutdown(Shutdown::Write).and(std::io::read_to_string(console)).unwrap();
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
         let mut command = Command::new(words.next().unwrap());
         command.args(words).env_clear().env("PATH", std::env::var_os("PATH").unwrap()).stdin(Stdio::null());
@@ -195,9 +195,13 @@ impl Rig {
     }
 
     pub fn start_ear(&self, sink: &str) -> Ear {
+        self.record(&format!("{sink}.monitor"))
+    }
+
+    pub fn record(&self, source: &str) -> Ear {
         let file = tempfile::NamedTempFile::new_in(self.home.path("")).unwrap().keep().unwrap();
         let recorder =
-            Process::start(self.command(&format!("parec --channels=2 -d {sink}.monitor")).args(RAW).stdout(file.0));
+            Process::start(self.command(&format!("parec --channels=2 -d {source}")).args(RAW).stdout(file.0));
         Ear { file: file.1, _recorder: recorder }
     }
 
@@ -211,8 +215,14 @@ impl Rig {
     /// Returns once the session has started.
     #[track_caller]
     pub fn dub(&self, flags: &[&str]) -> Dub {
+        self.session("dub", flags)
+    }
+
+    /// Likewise for any command that prints a live session's events.
+    #[track_caller]
+    pub fn session(&self, command: &str, flags: &[&str]) -> Dub {
         let events = tempfile::NamedTempFile::new_in(self.home.path("")).unwrap().keep().unwrap();
-        let mut command = self.booth(&["dub", "--json", "--log", "warn"]);
+        let mut command = self.booth(&[command, "--json", "--log", "warn"]);
         let process = Process::start(command.args(flags).stdin(Stdio::piped()).stdout(events.0));
         let mut dub = Dub { process, events: events.1, dump: PathBuf::new() };
         let started = dub.wait_for(|event| event["type"] == "started");

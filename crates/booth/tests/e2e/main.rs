@@ -4,6 +4,7 @@
 
 mod audience;
 mod auto;
+mod call;
 mod cli;
 mod doctor;
 #[cfg(target_os = "linux")]

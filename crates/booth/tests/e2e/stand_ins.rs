@@ -71,12 +71,24 @@ impl Refuser {
 
     /// Becomes a translator that gives this for any text, to whoever has the `key` if there is one.
     pub fn translate_as(self, translation: &str, key: Option<&'static str>) -> String {
+        let translation = translation.to_owned();
+        self.translate_by(move |_| translation.clone(), key)
+    }
+
+    /// Likewise, with what `translate` gives for the body of each request.
+    pub fn translate_by(
+        self,
+        translate: impl Fn(&str) -> String + Send + 'static,
+        key: Option<&'static str>,
+    ) -> String {
         let listener = booth_runtime::block_on(async { self.socket.listen(16)?.into_std() }).unwrap();
         listener.set_nonblocking(false).unwrap();
         let server = Server::from_listener(listener, None).unwrap();
-        let answer = json!({"choices": [{"message": {"content": translation}, "finish_reason": "stop"}]}).to_string();
         std::thread::spawn(move || {
-            for request in server.incoming_requests() {
+            for mut request in server.incoming_requests() {
+                let content = translate(&std::io::read_to_string(request.as_reader()).unwrap_or_default());
+                let answer =
+                    json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}).to_string();
                 let has = |key| request.headers().iter().any(|header| header.value == format!("Bearer {key}"));
                 let status = if key.is_none_or(has) { 200 } else { 401 };
                 let _ = request.respond(Response::from_string(&answer).with_status_code(status));

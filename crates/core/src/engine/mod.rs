@@ -3,6 +3,7 @@
 mod child;
 mod gate;
 mod mute_watch;
+mod own_voice;
 mod scribe;
 
 use std::time::Duration;
@@ -22,7 +23,7 @@ use crate::audio::{Adjustment, Barrier, Feed, LONGEST_WAIT_FOR_BREAK, Outgoing, 
 use crate::notices::Raised;
 use crate::supervisor::{Duty, Phase, Supervisor};
 use crate::text::{Cutting, Numbers};
-use crate::{ChildEvent, EngineAction, EngineProfile, Pace, Settings};
+use crate::{Aloud, ChildEvent, EngineAction, EngineProfile, Pace, Settings};
 
 /// A child that holds this much owes an answer, even for the first turn of a context.
 const ENOUGH_FOR_A_TURN: Samples = Samples::from_ms(1_600);
@@ -144,6 +145,7 @@ impl EngineLink {
         let conditions = [
             (!self.process.is_working()).then_some(Condition::EngineDown { trouble, cause }),
             self.job.mute.is_mute().then_some(Condition::EngineMute),
+            self.job.scribe.condition(&self.feed),
             self.job
                 .gate
                 .is_behind(now)
@@ -192,6 +194,11 @@ impl EngineLink {
     /// Audio has piled up through no fault of the engine's speed.
     pub fn allow_catching_up(&mut self, now: Time) {
         self.job.gate.allow_catching_up(now);
+    }
+
+    /// This speech is about to be played where the input may hear it.
+    pub fn expect_voice(&mut self, Aloud { language, text, ms, wav }: &Aloud) {
+        self.job.scribe.own_voice().note(self.feed.totals.accepted, *language, text, Samples::from_ms(*ms), wav);
     }
 
     /// The user wants a fresh child.
@@ -272,6 +279,7 @@ impl EngineLink {
             (Line::Gap { start_ms, end_ms }, _) => self.write(|scribe, feed| scribe.handle_gap(feed, start_ms, end_ms)),
             (Line::Settled { ms }, _) => self.write(|scribe, feed| scribe.handle_settled(feed, ms)),
             (Line::Partial { src, tgt }, _) => self.job.scribe.handle_partial(src, tgt),
+            (Line::Language { language }, _) => self.job.scribe.language = Some(language),
             (Line::Policy { policy }, _) => self.child.cadence = policy,
             (Line::Notice(notice), _) => self.job.raised.set(notice),
             (Line::Waiting(complaint), phase) => {
@@ -343,6 +351,7 @@ impl EngineLink {
         let barrier = self.feed.pass_barrier();
         self.write(Scribe::close_sentence);
         self.lose_context();
+        self.job.scribe.language = None;
         match barrier {
             Some(Barrier::Stop) => self.job.unfinished = false,
             Some(Barrier::Change(settings)) => {
@@ -462,7 +471,9 @@ impl EngineLink {
 
     fn send_block(&mut self, Outgoing { pcm, new }: Outgoing) {
         if new.start < new.end {
-            self.outputs.push(Output::Fresh(new, pcm[..(new.end - new.start).0 as usize].to_vec()));
+            let fresh = &pcm[..(new.end - new.start).0 as usize];
+            self.job.scribe.own_voice().hear(new, fresh);
+            self.outputs.push(Output::Fresh(new, fresh.to_vec()));
         }
         self.order(EngineAction::Audio(pcm));
     }

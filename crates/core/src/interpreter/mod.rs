@@ -9,17 +9,18 @@ mod requests;
 mod routing;
 
 use booth_protocol::wire::{Counts, Event, Refusal};
-use booth_protocol::{Cause, Condition, Ledger, SoundEvent, Time, child};
+use booth_protocol::{Cause, Condition, Ledger, Route, SoundEvent, Time, child};
 
 use self::reporting::Announced;
 use crate::actions::Outbox;
 use crate::audience::Audience;
 use crate::engine::EngineLink;
 use crate::floor::Floor;
+use crate::input_watch::InputWatch;
 use crate::session::Session;
 use crate::sound::{Losses, SoundLink};
 use crate::voice::VoiceLink;
-use crate::{Action, ChildEvent, ClientId, Config, Pace};
+use crate::{Action, Aloud, ChildEvent, ClientId, Config, Pace, VoiceId};
 
 /// A recording is read no further while this many phrases wait for the voice.
 const PHRASES_AHEAD: usize = 8;
@@ -95,9 +96,9 @@ impl Interpreter {
         self.handle_timeout(now);
     }
 
-    /// There is news of the voice's process.
-    pub fn handle_voice(&mut self, now: Time, event: ChildEvent<booth_protocol::voice::Line>) {
-        self.voice.handle(now, event);
+    /// There is news of a voice's process.
+    pub fn handle_voice(&mut self, now: Time, id: VoiceId, event: ChildEvent<booth_protocol::voice::Line>) {
+        self.voice.handle(now, id, event);
         self.handle_timeout(now);
     }
 
@@ -105,6 +106,18 @@ impl Interpreter {
     pub fn handle_sound(&mut self, now: Time, event: SoundEvent) {
         self.sound.handle(now, self.floor.session().is_some_and(|session| !session.stopping), event);
         self.handle_timeout(now);
+    }
+
+    /// The user has chosen what becomes of a call's microphone. What goes out as it is, is not spoken too.
+    pub fn handle_route(&mut self, now: Time, route: Route) {
+        self.sound.set_route(route);
+        self.follow_route(now);
+        self.handle_timeout(now);
+    }
+
+    /// The other side of a call is about to play this speech, which may find its way into the input.
+    pub fn handle_other_voice(&mut self, speech: &Aloud) {
+        self.engine.expect_voice(speech);
     }
 
     /// The dump of `session` has ended early, for this reason.
@@ -196,6 +209,18 @@ impl Interpreter {
             self.publish(applicant.settings.direction, started);
         }
         self.tell_source();
+        if self.sound.route != Route::default() {
+            self.follow_route(self.now);
+        }
+    }
+
+    fn follow_route(&mut self, now: Time) {
+        if let Some(session) = self.floor.session_mut() {
+            session
+                .tts
+                .set(self.engine.feed.totals.accepted.ms(), self.config.voice && self.sound.route != Route::Direct);
+            session.input = InputWatch::new(now);
+        }
     }
 
     fn turn_away(&mut self, refusal: Refusal) {

@@ -1,7 +1,7 @@
 //! What clients are told of the whole: the status, and every reason that a session can have for going quiet.
 
 use booth_protocol::wire::{Event, Models, Progress, Source, State, Status, VoiceStatus};
-use booth_protocol::{BehindTrouble, Cadence, Cause, Condition, Direction, Notice, NoticeCode, VoiceTrouble};
+use booth_protocol::{BehindTrouble, Cadence, Cause, Condition, Direction, Notice, NoticeCode, Route, VoiceTrouble};
 
 use super::Interpreter;
 use crate::session::Session;
@@ -46,6 +46,7 @@ impl Interpreter {
             translator: engine.translator.clone(),
             glossary: engine.uses_glossary,
             directions: engine.directions.clone(),
+            both_ways: engine.both_ways,
             direction: self.config.defaults.direction,
             latency: self.config.defaults.latency,
             given: self.config.given.clone(),
@@ -122,15 +123,15 @@ impl Interpreter {
     fn conditions(&self, session: &Session) -> [Option<Condition>; 8] {
         let (profile, direction) = (self.engine.profile(), session.settings.direction);
         let engine = || profile.name.clone();
-        let lacks_translator = !direction.is_captions() && !profile.translates(direction);
-        let wants_voice = self.voice_is_wanted() && profile.translates(direction);
+        let untranslated = direction.ways().find(|&way| !way.is_captions() && !profile.translates(way));
+        let wants_voice = self.voice_is_wanted() && direction.ways().any(|way| profile.translates(way));
         let voice = if self.config.voice {
             self.voice.condition(self.now, wants_voice)
         } else {
             wants_voice.then_some(Condition::VoiceDown { trouble: VoiceTrouble::Off, cause: None })
         };
         [
-            lacks_translator.then(|| Condition::NoTranslator { engine: engine(), target: direction.target }),
+            untranslated.map(|way| Condition::NoTranslator { engine: engine(), target: way.target }),
             (session.has_glossary && !profile.uses_glossary).then(|| Condition::GlossaryUnused { engine: engine() }),
             voice,
             self.voice.lesser().filter(|_| wants_voice),
@@ -143,14 +144,15 @@ impl Interpreter {
     }
 
     fn input_conditions(&self, session: &Session) -> [Option<Condition>; 3] {
-        if !session.is_listening() || !session.pace.is_live() {
+        if !session.is_listening() || !session.pace.is_live() || self.sound.route == Route::Muted {
             return Default::default();
         }
-        let (input, source, device) = (&session.input, session.source, || session.device.clone());
+        let (input, device) = (&session.input, || session.device.clone());
+        let source = if session.source == Source::System { self.config.captures } else { session.source };
         // A video that has been heard and is now silent has only been paused.
-        let is_explained = source != Source::Mic && (input.has_sounded() || self.sound.has_failed());
+        let is_explained = (source != Source::Mic && input.has_sounded()) || self.sound.has_failed();
         // The capture of the computer's sound reports its own failures.
-        let is_stalled = source != Source::System && self.now >= input.stalls_at();
+        let is_stalled = session.source != Source::System && self.now >= input.stalls_at();
         [
             (input.is_silent() && !is_explained).then(|| Condition::InputSilent { source, device: device() }),
             is_stalled.then(|| Condition::CaptureStalled { source, device: device() }),

@@ -333,9 +333,7 @@ impl Interpreter {
         if engine.hears(direction) {
             return Ok(());
         }
-        let name = &engine.name;
-        let cause = format!("the {name} engine cannot do {direction}: choose one of the directions in its status");
-        Err(Refusal::UnknownDirection { cause })
+        Err(engine.refusal(direction))
     }
 }
 

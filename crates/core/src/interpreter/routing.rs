@@ -1,6 +1,6 @@
 //! Where each part's output goes: to another part, to clients, to the history, or to the world outside.
 
-use booth_protocol::wire::{Event, SkipReason, Source};
+use booth_protocol::wire::{Event, Segment, SkipReason, Source, Turn};
 use booth_protocol::{Direction, Language, NoticeCode, Record};
 
 use super::Interpreter;
@@ -8,7 +8,7 @@ use crate::audio::Span;
 use crate::session::Session;
 use crate::speech::{Outcome, Phrase};
 use crate::voice::Demand;
-use crate::{Action, engine, sound, voice};
+use crate::{Action, Aloud, Delivery, engine, sound, voice};
 
 impl Interpreter {
     /// Asks each part once, in the order in which speech flows, and says whether any had something.
@@ -34,12 +34,11 @@ impl Interpreter {
 
     fn poll_voice(&mut self) -> bool {
         let expected = self.floor.expected().filter(|&next| self.engine.is_ready_for(next));
+        let is_asked = self.voice_is_wanted() || expected.is_some();
         let demand = Demand {
             pace: self.pace(),
-            asked: self
-                .spoken_language(self.engine.direction())
-                .filter(|_| self.voice_is_wanted() || expected.is_some()),
-            default: self.spoken_language(self.config.defaults.direction),
+            asked: if is_asked { self.spoken_languages(self.engine.direction()) } else { Vec::new() },
+            default: self.spoken_languages(self.config.defaults.direction),
             heard: self.has_hearers(),
         };
         let outputs = self.voice.poll(self.now, &demand);
@@ -77,7 +76,7 @@ impl Interpreter {
             engine::Output::Order(action) => self.outbox.push(Action::Engine(action)),
             engine::Output::Fresh(span, pcm) => self.dump(span, pcm),
             engine::Output::Text(direction, event) => {
-                self.pass_to_voice(direction, &event);
+                self.pass_to_voice(&event);
                 self.publish(direction, event);
             }
         }
@@ -85,7 +84,7 @@ impl Interpreter {
 
     fn route_voice(&mut self, output: voice::Output) {
         match output {
-            voice::Output::Order(action) => self.outbox.push(Action::Voice(action)),
+            voice::Output::Order(id, action) => self.outbox.push(Action::Voice(id, action)),
             voice::Output::Done(Outcome::Spoken { phrase, ms, wav }) => self.speak(phrase, ms, wav),
             voice::Output::Done(Outcome::Skipped(phrase, reason)) => {
                 if self.sound.withdraw(self.now, &phrase) {
@@ -107,27 +106,31 @@ impl Interpreter {
         }
     }
 
-    fn pass_to_voice(&mut self, direction: Direction, event: &Event) {
-        let (Some(language), Some(session)) = (self.spoken_language(direction), self.floor.session_mut()) else {
+    fn pass_to_voice(&mut self, event: &Event) {
+        let (Event::Turn(Turn { direction: way, .. }) | Event::Segment(Segment { direction: way, .. })) = event else {
             return;
         };
+        let languages = self.spoken_languages(self.engine.direction());
+        // The far end of a call hears only the voice, so for them it also says what needs no translation.
+        let is_spoken = languages.contains(&way.target) && (!way.is_captions() || self.config.captures == Source::Mic);
+        let Some(session) = self.floor.session_mut() else { return };
         match event {
-            Event::Turn(turn) => {
+            Event::Turn(turn) if is_spoken => {
                 let for_speaker = session.tts.was_on_before(turn.end_ms);
                 if for_speaker {
                     session.last_voiced_turn = Some(turn.i);
                 }
                 if for_speaker || self.audience.wants_voice() {
-                    self.voice.say(self.now, turn, language);
+                    self.voice.say(self.now, turn);
                 }
             }
             Event::Segment(segment) => {
                 self.voice.end_sentence(self.now, session.pace, segment);
-                if segment.lacks_translation(direction) {
+                if !is_spoken || segment.lacks_translation() {
                     self.sound.fall_back();
                 }
             }
-            _ => {}
+            _ => self.sound.fall_back(),
         }
     }
 
@@ -137,13 +140,17 @@ impl Interpreter {
         let is_wanted = |session: &&Session| first <= session.last_voiced_turn && last > session.interrupted_turn;
         let asked = self.floor.session().filter(is_wanted);
         let mut speaker = asked.and_then(Session::client);
-        if asked.is_some() && self.captures_system() {
+        let aloud = Aloud { language: phrase.direction.target, text: phrase.text.clone(), ms, wav: wav.clone() };
+        if self.floor.session().is_some_and(|session| session.source == Source::Mic && session.pace.is_live()) {
+            self.engine.expect_voice(&aloud);
+        } else if asked.is_some() && self.captures_system() {
             speaker = None;
+            self.outbox.push(Action::Deliver(Delivery::Aloud(aloud)));
             self.sound.play(self.now, phrase.clone(), ms, wav.clone());
         }
-        let Phrase { turns, text, start_ms, .. } = phrase;
+        let Phrase { direction, turns, text, start_ms } = phrase;
         let hearers = speaker.into_iter().chain(self.audience.hearers());
-        self.outbox.send_to(hearers, Event::Speech { turns, text, ms, start_ms }, Some(wav));
+        self.outbox.send_to(hearers, Event::Speech { direction, turns, text, ms, start_ms }, Some(wav));
     }
 
     /// For what the session gives to everyone: its text, and its start and end.
@@ -186,15 +193,16 @@ impl Interpreter {
         self.floor.session().is_some_and(|session| session.source == Source::System)
     }
 
-    /// The language in which the text of `direction` would be spoken. Captions alone are not.
-    pub(super) fn spoken_language(&self, direction: Direction) -> Option<Language> {
-        (self.config.voice && self.engine.profile().translates(direction)).then_some(direction.target)
+    /// The languages in which the text of `direction` would be spoken. Captions alone are not.
+    fn spoken_languages(&self, direction: Direction) -> Vec<Language> {
+        let is_spoken = |&way: &Direction| self.config.voice && self.engine.profile().translates(way);
+        direction.ways().filter(is_spoken).map(|way| way.target).collect()
     }
 
     /// Whether the speaker has asked to hear the translation, and nothing stands in the way.
     fn is_voiced(&self) -> bool {
         self.floor.session().is_some_and(|session| session.tts.is_on())
-            && self.spoken_language(self.engine.direction()).is_some()
+            && !self.spoken_languages(self.engine.direction()).is_empty()
             && !self.notices().iter().any(|notice| notice.code().is_some_and(NoticeCode::silences_the_voice))
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use booth_protocol::wire::Turn;
-use booth_protocol::{Language, Time, sentence_end};
+use booth_protocol::{Direction, Time, sentence_end};
 use unicode_linebreak::linebreaks;
 use unicode_width::UnicodeWidthStr;
 
@@ -23,7 +23,7 @@ const CLAUSE_MARKS: &[char] = &[',', ';', ':', '.', '!', '?', '…', '，', '、
 pub(crate) struct Phrase {
     pub turns: Vec<u64>,
     pub text: String,
-    pub language: Language,
+    pub direction: Direction,
     /// Where its source begins.
     pub start_ms: u64,
 }
@@ -36,7 +36,7 @@ struct Open {
     text: String,
     /// Each turn's number, and where its text ends.
     turns: Vec<(u64, usize)>,
-    language: Language,
+    direction: Direction,
     start_ms: u64,
     since: Time,
     due: Time,
@@ -44,16 +44,22 @@ struct Open {
 
 impl Phraser {
     /// `voice_busy` says that there is enough to say until the next turn.
-    pub fn push(&mut self, now: Time, turn: &Turn, language: Language, voice_busy: bool) {
+    pub fn push(&mut self, now: Time, turn: &Turn, voice_busy: bool) {
         if turn.tgt.is_empty() {
             return;
         }
         let (text, turns, start_ms) = (String::new(), Vec::new(), turn.start_ms);
-        let open = self.0.get_or_insert(Open { text, turns, language, start_ms, since: now, due: now });
+        let open =
+            self.0.get_or_insert(Open { text, turns, direction: turn.direction, start_ms, since: now, due: now });
         open.text.push_str(&turn.tgt);
         open.turns.push((turn.i, open.text.len()));
         let wait_until = (now + WAIT_FOR_MORE).min(open.since + LONGEST_WAIT);
         open.due = if can_stand_alone(open.text.trim(), voice_busy) { now } else { wait_until };
+    }
+
+    /// The direction of the open phrase.
+    pub fn direction(&self) -> Option<Direction> {
+        self.0.as_ref().map(|open| open.direction)
     }
 
     /// When [`Self::take`] should be called, if no sentence ends before.
@@ -63,7 +69,7 @@ impl Phraser {
 
     /// All that there is to say. Given the times of its sentence, the phrases share them by their length.
     pub fn take(&mut self, sentence_ms: Option<(u64, u64)>) -> Vec<Phrase> {
-        let Some(Open { text, turns, language, start_ms, .. }) = self.0.take() else { return Vec::new() };
+        let Some(Open { text, turns, direction, start_ms, .. }) = self.0.take() else { return Vec::new() };
         let (first_ms, last_ms) = sentence_ms.unwrap_or((start_ms, start_ms));
         let (mut phrases, mut start) = (Vec::new(), 0);
         while start < text.len() {
@@ -75,7 +81,7 @@ impl Phraser {
                 phrases.push(Phrase {
                     turns: turns[first_turn..=last_turn].iter().map(|&(i, _)| i).collect(),
                     text: words.to_owned(),
-                    language,
+                    direction,
                     start_ms: first_ms + (last_ms - first_ms) * start as u64 / text.len() as u64,
                 });
             }

@@ -44,6 +44,12 @@ struct Entry {
     survived_crash: bool,
 }
 
+impl Entry {
+    fn language(&self) -> Language {
+        self.phrase.direction.target
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct SpeechQueue {
     /// A listener is waiting, so the deadline and the gate apply. Otherwise time is that of the recording.
@@ -51,8 +57,8 @@ pub(crate) struct SpeechQueue {
     entries: VecDeque<Entry>,
     /// When the first entry became the first.
     turn_came: Time,
-    /// What the child is working on, which includes phrases that have since been skipped.
-    jobs: Vec<u64>,
+    /// What the children are working on, which includes phrases that have since been skipped.
+    jobs: Vec<(u64, Language)>,
     next_id: u64,
     playback: Playback,
 }
@@ -82,13 +88,13 @@ impl SpeechQueue {
         self.entries.len()
     }
 
-    pub fn has_jobs(&self) -> bool {
-        !self.jobs.is_empty()
+    pub fn jobs_in(&self, language: Language) -> usize {
+        self.jobs.iter().filter(|job| job.1 == language).count()
     }
 
     /// The language of the next phrase to be made.
     pub fn language(&self) -> Option<Language> {
-        self.entries.iter().find(|entry| entry.stage == Stage::Waiting).map(|entry| entry.phrase.language)
+        self.entries.iter().find(|entry| entry.stage == Stage::Waiting).map(Entry::language)
     }
 
     /// How long until a phrase pushed now would be heard.
@@ -104,13 +110,14 @@ impl SpeechQueue {
     /// Work for a child that speaks `language`, if it has a worker free.
     pub fn next_job(&mut self, now: Time, language: Language) -> Option<Job> {
         // One at a time for a recording: each speed then follows from the lengths before it, the same in every run.
-        let workers = if self.live { WORKERS } else { 1 };
-        let (ahead, entry) = self.entries.iter_mut().enumerate().find(|(_, entry)| entry.stage == Stage::Waiting)?;
-        if self.jobs.len() >= workers || entry.phrase.language != language {
+        let has_room = if self.live { self.jobs_in(language) < WORKERS } else { self.jobs.is_empty() };
+        let is_next = |entry: &Entry| entry.stage == Stage::Waiting && (entry.language() == language || !self.live);
+        let (ahead, entry) = self.entries.iter_mut().enumerate().find(|(_, entry)| is_next(entry))?;
+        if !has_room || entry.language() != language {
             return None;
         }
         entry.stage = Stage::InWork;
-        self.jobs.push(entry.id);
+        self.jobs.push((entry.id, language));
         let backlog = self.playback.backlog(heard_at(self.live, now, &entry.phrase)) + USUAL_LENGTH * ahead as u32;
         Some(Job { id: entry.id, text: entry.phrase.text.clone(), speed: speed(backlog), live: self.live })
     }
@@ -128,16 +135,18 @@ impl SpeechQueue {
     }
 
     fn finish(&mut self, id: u64, stage: Stage) {
-        self.jobs.retain(|&job| job != id);
+        self.jobs.retain(|job| job.0 != id);
         if let Some(entry) = self.entries.iter_mut().find(|entry| entry.id == id && entry.stage == Stage::InWork) {
             entry.stage = stage;
         }
     }
 
-    /// The child is gone. Each of its phrases gets one more try, and no more, as it may be what killed it.
-    pub fn lose_jobs(&mut self) {
-        self.jobs.clear();
-        for entry in self.entries.iter_mut().filter(|entry| entry.stage == Stage::InWork) {
+    /// The child for `language` is gone. Each of its phrases gets one more try, and no more, as it may be what killed it.
+    pub fn lose_jobs(&mut self, language: Language) {
+        self.jobs.retain(|job| job.1 != language);
+        for entry in
+            self.entries.iter_mut().filter(|entry| entry.stage == Stage::InWork && entry.language() == language)
+        {
             entry.stage =
                 if std::mem::replace(&mut entry.survived_crash, true) { Stage::Failed } else { Stage::Waiting };
         }
@@ -146,7 +155,7 @@ impl SpeechQueue {
     /// There is no voice for `language`.
     pub fn fail_all(&mut self, language: Language) {
         let waiting = self.entries.iter_mut().filter(|entry| entry.stage == Stage::Waiting);
-        waiting.filter(|entry| entry.phrase.language == language).for_each(|entry| entry.stage = Stage::Failed);
+        waiting.filter(|entry| entry.language() == language).for_each(|entry| entry.stage = Stage::Failed);
     }
 
     /// The listener has silenced all that they had, and wants none of this.

@@ -29,7 +29,7 @@ impl PartialThrottle {
         self.shown = self.latest.clone();
         self.next_allowed = now + INTERVAL;
         let (src, tgt) = self.latest.clone();
-        Some(Event::Partial { src, tgt })
+        Some(Event::Partial { direction: Default::default(), src, tgt })
     }
 
     pub fn deadline(&self) -> Option<Time> {

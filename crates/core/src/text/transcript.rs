@@ -174,7 +174,8 @@ impl Transcript {
         self.tgt.push_str(tgt);
         let (i, src, tgt) = (self.next.turn, src.to_owned(), tgt.to_owned());
         self.next.turn += 1;
-        Some(Event::Turn(Turn { i, src, tgt, start_ms: start.ms(), end_ms: end.ms(), gen_ms: increment.gen_ms }))
+        let (start_ms, end_ms, gen_ms) = (start.ms(), end.ms(), increment.gen_ms);
+        Some(Event::Turn(Turn { i, src, tgt, start_ms, end_ms, gen_ms, ..Turn::default() }))
     }
 
     /// Ends the open sentence. None of its audio will be replayed.
@@ -205,7 +206,8 @@ impl Transcript {
         }
         let id = self.next.segment;
         self.next.segment += 1;
-        Some(Event::Segment(Segment { id, start_ms, end_ms, src: corrected.unwrap_or(src), tgt, untranslated, words }))
+        let src = corrected.unwrap_or(src);
+        Some(Event::Segment(Segment { id, start_ms, end_ms, src, tgt, untranslated, words, ..Segment::default() }))
     }
 
     pub fn gap(&mut self, span: Span, reason: GapReason) -> Event {

@@ -145,7 +145,7 @@ fn fuzzed_voice_lines_cost_no_audio() {
     fuzz(VOICE_LINES, |input, random| {
         let Ok(line) = serde_json::from_slice::<voice::Line>(input) else { return };
         let target = Target::renewed(&mut target, random);
-        target.sim.core.handle_voice(target.sim.now, ChildEvent::Line(line));
+        target.sim.core.handle_voice(target.sim.now, booth_core::VoiceId(0), ChildEvent::Line(line));
         target.talk(random);
         assert_eq!(target.sim.ledger().dropped_ms, 0);
     });

@@ -3,6 +3,7 @@
 
 mod account;
 mod audience;
+mod both_ways;
 mod cascade;
 mod engine;
 mod flow;

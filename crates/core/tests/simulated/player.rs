@@ -27,6 +27,7 @@ impl Player {
         assert_eq!(self.open, action != SoundAction::Open, "{action:?}");
         self.open = action != SoundAction::Close;
         match action {
+            SoundAction::Route(_) => {}
             SoundAction::Play { id, .. } if self.absent => self.outbox.push_back(SoundEvent::Unplayed(id)),
             SoundAction::Play { id, .. } => self.queue.push_back(id),
             SoundAction::PassOriginal(passes) => self.passes_original = passes,

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use booth_core::{
-    Action, ClientId, Config, Delivery, EngineProfile, Interpreter, OtherDirections, Pace, Place, Settings,
+    Action, ClientId, Config, Delivery, EngineProfile, Interpreter, OtherDirections, Pace, Place, Settings, VoiceId,
 };
-use booth_protocol::wire::{Event, Gap, Request, Segment, State, Turn};
+use booth_protocol::wire::{Event, Gap, Request, Segment, Source, State, Turn};
 use booth_protocol::{
     BLOCK_LEN, Direction, Latency, Ledger, Record, Samples, SoundEvent, Time, pcm_from_bytes, pcm_to_bytes,
 };
@@ -22,6 +22,7 @@ pub struct Sim {
     pub core: Interpreter,
     pub engine: Engine,
     pub voice: Voice,
+    pub second_voice: Voice,
     pub player: Player,
     pub now: Time,
     /// Who acts in `request` and `send`.
@@ -64,6 +65,7 @@ impl Sim {
             given: Default::default(),
             pace,
             voice: true,
+            captures: Source::System,
             dump: Some("dumps".into()),
             history: Some("history".into()),
         };
@@ -76,6 +78,7 @@ impl Sim {
             core,
             engine,
             voice: Voice::default(),
+            second_voice: Voice::default(),
             player: Player::default(),
             now: Time::default(),
             client: ClientId(1),
@@ -122,15 +125,18 @@ impl Sim {
                     Action::Record(record) => self.records.push(record),
                     Action::Deliver(Delivery::Close(client)) => self.closed.push(client),
                     Action::Engine(action) => self.engine.act(self.now, action),
-                    Action::Voice(action) => self.voice.act(self.now, action),
+                    Action::Voice(VoiceId(0), action) => self.voice.act(self.now, action),
+                    Action::Voice(_, action) => self.second_voice.act(self.now, action),
                     Action::Dump { pcm, .. } => self.dumped.extend(pcm),
-                    Action::EndDump => {}
+                    Action::EndDump | Action::Deliver(Delivery::Aloud(_)) => {}
                 }
             }
             if let Some(event) = self.engine.poll(self.now) {
                 self.core.handle_engine(self.now, event);
             } else if let Some(event) = self.voice.poll(self.now) {
-                self.core.handle_voice(self.now, event);
+                self.core.handle_voice(self.now, VoiceId(0), event);
+            } else if let Some(event) = self.second_voice.poll(self.now) {
+                self.core.handle_voice(self.now, VoiceId(1), event);
             } else if let Some(event) = self.player.poll(self.now) {
                 self.core.handle_sound(self.now, event);
             } else {
@@ -145,10 +151,16 @@ impl Sim {
         loop {
             self.settle();
             let alarm = self.core.deadline();
-            let next = [alarm, self.engine.deadline(), self.voice.deadline(), self.player.deadline()]
-                .into_iter()
-                .flatten()
-                .min();
+            let next = [
+                alarm,
+                self.engine.deadline(),
+                self.voice.deadline(),
+                self.second_voice.deadline(),
+                self.player.deadline(),
+            ]
+            .into_iter()
+            .flatten()
+            .min();
             let Some(next) = next.filter(|&next| next <= end) else { break };
             self.now = self.now.max(next);
             if alarm == Some(next) {

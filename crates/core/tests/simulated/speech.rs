@@ -221,7 +221,7 @@ fn the_reason_is_given_when_the_last_phrase_fails() {
     sim.request(r#"{"type":"stop"}"#);
     sim.wait(1_000);
     let failure = voice::Line::Failed { id: sim.voice.jobs[0].id, complaint: Cause::quoted("no such sound").into() };
-    sim.core.handle_voice(sim.now, ChildEvent::Line(failure));
+    sim.core.handle_voice(sim.now, booth_core::VoiceId(0), ChildEvent::Line(failure));
     sim.settle();
     assert!(sim.core.is_idle() && sim.ever_noticed("voice_down") && sim.notice("voice_down").is_none());
 }

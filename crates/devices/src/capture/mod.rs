@@ -7,6 +7,8 @@
 mod feed;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(not(target_os = "linux"))]
+mod microphone;
 // Their decisions are tested on every system.
 #[cfg(any(target_os = "macos", test))]
 mod macos;
@@ -23,9 +25,11 @@ pub use feed::{Drain, Feed, Format, Inlet, Piece, feed};
 #[cfg(target_os = "linux")]
 pub use linux::System;
 #[cfg(target_os = "linux")]
-pub(crate) use linux::cookie;
+pub(crate) use linux::{call::Cable, call::Microphone, cookie};
 #[cfg(target_os = "macos")]
 pub use macos::System;
+#[cfg(not(target_os = "linux"))]
+pub(crate) use microphone::{Cable, Microphone};
 #[cfg(windows)]
 pub use windows::System;
 
@@ -35,6 +39,8 @@ pub const TEND_EVERY: Duration = Duration::from_millis(200);
 pub const DUCKED: f32 = 0.2;
 /// On Linux, the id of the output whose sound is captured. The voice must never play there.
 pub const CAPTURED_OUTPUT: &str = "booth_capture";
+/// On Linux, the id of the output that feeds the virtual microphone.
+pub const CALL_OUTPUT: &str = "booth_call";
 
 /// What the user hears of the original.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use std::{io, mem};
 
 use booth_protocol::child::{Line, Segment};
 use booth_protocol::glossary::Glossary;
-use booth_protocol::{BLOCK, Cadence, Direction, Latency, Samples, Why};
+use booth_protocol::{BLOCK, Cadence, Direction, Language, Latency, Samples, Why};
 use booth_translate::{Governor, Kind, Model, Policy};
 
 use super::health::Health;
@@ -53,6 +53,8 @@ pub(super) struct Relay<R> {
     governor: Governor,
     /// The cadence that the server was last told of.
     told: Option<Cadence>,
+    /// The language of the oldest unfinished sentence, as the server was last told it.
+    language: Option<Language>,
     health: Health,
     /// Whether the translator has ever answered.
     proven: bool,
@@ -64,6 +66,7 @@ pub(super) struct Relay<R> {
 
 #[derive(Default)]
 struct Open {
+    language: Option<Language>,
     committed: String,
     /// The end of `committed`, which has not been passed on.
     held: String,
@@ -72,6 +75,7 @@ struct Open {
 
 /// A sentence that waits for its translation.
 struct Finished {
+    language: Option<Language>,
     held: String,
     source: String,
     segment: Segment,
@@ -83,12 +87,12 @@ struct Finished {
 impl<R: Engine> Relay<R> {
     pub fn new(recognizer: R, model: Option<Box<dyn Model>>, manner: Manner) -> Self {
         let Manner { direction, latency, cadence, live } = manner;
-        let policy = Policy::new(direction, latency, Glossary::default());
+        let policy = Policy::new(direction.forth(), latency, Glossary::default());
         let mut worker = model.map(Worker::spawn);
         if let Some(worker) = worker.as_mut().filter(|worker| live && worker.is_local && !direction.is_captions()) {
             worker.start(policy.ask_trial());
         }
-        let (told, health, proven, waiting, open, since_asked) = Default::default();
+        let (told, language, health, proven, waiting, open, since_asked) = Default::default();
         let governor = Governor::new(cadence.or((!live).then_some(Cadence::Retranslate)));
         Self {
             recognizer,
@@ -99,6 +103,7 @@ impl<R: Engine> Relay<R> {
             policy,
             governor,
             told,
+            language,
             health,
             proven,
             waiting,
@@ -117,6 +122,7 @@ impl<R: Engine> Relay<R> {
                     self.open.held += &src;
                 }
                 Event::Partial(Text { src, .. }) => self.open.unsettled = src,
+                Event::Line(Line::Language { language }) => self.open.language = Some(language),
                 Event::Line(Line::Segment(segment)) => self.close(segment),
                 Event::Line(line @ (Line::Gap { .. } | Line::Settled { .. })) => match self.waiting.back_mut() {
                     Some(Finished { after, .. }) => {
@@ -142,9 +148,9 @@ impl<R: Engine> Relay<R> {
         if let Some(worker) = self.worker.as_mut().filter(|_| self.waiting.is_empty()) {
             worker.cancel_if(Kind::Step);
         }
-        let Open { committed, held, .. } = mem::take(&mut self.open);
+        let Open { language, committed, held, .. } = mem::take(&mut self.open);
         let source = segment.src.clone().filter(|corrected| !corrected.trim().is_empty()).unwrap_or(committed);
-        self.waiting.push_back(Finished { held, source, segment, after: Vec::new(), since: Instant::now() });
+        self.waiting.push_back(Finished { language, held, source, segment, after: Vec::new(), since: Instant::now() });
     }
 
     /// Passes on what is ready, and keeps the translator at work. It waits only as long as it must.
@@ -184,8 +190,9 @@ impl<R: Engine> Relay<R> {
         }
         self.tell_cadence(Some(self.policy.cadence()), step);
         let held = self.waiting.iter().map(|sentence| sentence.held.as_str());
-        let src = held.chain([self.open.held.as_str(), &self.open.unsettled]).collect();
-        step.events.push(Event::Partial(Text { src, tgt: self.policy.unsettled() }));
+        let src: String = held.chain([self.open.held.as_str(), &self.open.unsettled]).collect();
+        let tgt = if self.passes_through() { src.clone() } else { self.policy.unsettled() };
+        step.events.push(Event::Partial(Text { src, tgt }));
         Ok(())
     }
 
@@ -195,13 +202,36 @@ impl<R: Engine> Relay<R> {
         }
     }
 
+    /// Whether the oldest unfinished sentence is in the target language already.
+    fn passes_through(&self) -> bool {
+        self.direction.way_for(self.language).is_captions()
+    }
+
+    /// Turns the translator the way that the oldest unfinished sentence goes.
+    fn follow_language(&mut self, step: &mut Step) {
+        let spoken = self.waiting.front().map_or(self.open.language, |sentence| sentence.language);
+        let Some(language) = spoken.filter(|&language| self.language != Some(language)) else { return };
+        self.language = spoken;
+        step.events.push(Event::Line(Line::Language { language }));
+        if self.passes_through() {
+            self.policy.finish("", None);
+        } else if !self.policy.turn(self.direction.way_for(spoken)) {
+            return;
+        }
+        for kind in [Kind::Step, Kind::Clause] {
+            self.worker.iter_mut().for_each(|worker| worker.cancel_if(kind));
+        }
+    }
+
     /// Commits the source text that no segment is in front of, and lets go the sentences that cannot be translated.
     fn release(&mut self, step: &mut Step) {
         loop {
-            let held = self.waiting.front_mut().map_or(&mut self.open.held, |sentence| &mut sentence.held);
-            step.events.push(Event::Commit(Text { src: mem::take(held), tgt: String::new() }));
+            self.follow_language(step);
+            let src = mem::take(self.waiting.front_mut().map_or(&mut self.open.held, |sentence| &mut sentence.held));
+            let tgt = if self.passes_through() { src.clone() } else { String::new() };
+            step.events.push(Event::Commit(Text { src, tgt }));
             let Some(sentence) = self.waiting.front() else { return };
-            if self.policy.ask_whole(&sentence.source).is_some() {
+            if self.needs_translating(&sentence.source) {
                 if !(self.live && self.health.is_down() && sentence.since.elapsed() >= OUTAGE_PATIENCE) {
                     return;
                 }
@@ -214,9 +244,16 @@ impl<R: Engine> Relay<R> {
         }
     }
 
+    fn needs_translating(&self, sentence: &str) -> bool {
+        !self.passes_through() && self.policy.ask_whole(sentence).is_some()
+    }
+
     /// An idle translator gets the oldest finished sentence, or else the open one as it now stands.
     fn ask(&mut self) {
-        let Some(worker) = self.worker.as_mut().filter(|worker| !worker.is_busy()) else { return };
+        let is_unknown = self.waiting.is_empty() && self.open.language.is_none() && self.recognizer.tells_languages();
+        let has_nothing =
+            self.passes_through() || (is_unknown && (self.direction.both_ways || !self.open.unsettled.is_empty()));
+        let Some(worker) = self.worker.as_mut().filter(|worker| !worker.is_busy() && !has_nothing) else { return };
         self.policy.adapt(self.latency, self.governor.cadence());
         let interval = if self.policy.latency() == Latency::Low { Samples::from_ms(BLOCK.ms() / 2) } else { BLOCK };
         // A recording would wait out every step's failure.
@@ -279,7 +316,7 @@ impl<R: Engine> Relay<R> {
 
     fn finish(&mut self, translation: Option<&str>, step: &mut Step) {
         if let Some(Finished { held, source, mut segment, after, .. }) = self.waiting.pop_front() {
-            segment.untranslated = translation.is_none() && self.policy.ask_whole(&source).is_some();
+            segment.untranslated = translation.is_none() && self.needs_translating(&source);
             let tgt = self.policy.finish(&source, translation);
             step.events.extend([Event::Commit(Text { src: held, tgt }), Event::Line(Line::Segment(segment))]);
             step.events.extend(after.into_iter().map(Event::Line));
@@ -320,9 +357,9 @@ impl<R: Engine> Engine for Relay<R> {
         (self.direction, self.latency) = settings.unwrap_or((self.direction, self.latency));
         // After a flush, nothing else that is left has an answer to go astray.
         self.worker.iter_mut().for_each(|worker| worker.cancel_if(Kind::Step));
-        self.policy = Policy::new(self.direction, self.latency, mem::take(self.policy.glossary()));
+        self.policy = Policy::new(self.direction.forth(), self.latency, mem::take(self.policy.glossary()));
         self.policy.adapt(self.latency, self.governor.cadence());
-        (self.health, self.open, self.since_asked) = Default::default();
+        (self.health, self.open, self.since_asked, self.language) = Default::default();
         self.recognizer.reset(settings)
     }
 

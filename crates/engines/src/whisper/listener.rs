@@ -1,8 +1,10 @@
 //! Decides whether a sentence is speech, and in which language.
 
 use booth_protocol::child::Line;
-use booth_protocol::{Condition, Direction, Language, Notice, Samples};
+use booth_protocol::{Direction, Language, Samples};
 use booth_whisper::Heard;
+
+use crate::language_watch::LanguageWatch;
 
 /// An expected language is believed from this share. Any other needs [`OTHER_SHARE`].
 const EXPECTED_SHARE: f32 = 0.3;
@@ -50,13 +52,12 @@ pub(super) struct Listener {
     direction: Direction,
     /// The language of the last sentence that was long enough to tell.
     last: Option<Language>,
-    /// What the user has been told, if `last` is not the chosen language.
-    warning: Option<Notice>,
+    watch: LanguageWatch,
 }
 
 impl Listener {
     pub fn new(direction: Direction) -> Self {
-        Self { direction, last: None, warning: None }
+        Self { direction, last: None, watch: LanguageWatch::new(direction) }
     }
 
     /// What to make of a sentence with this much speech, of which there may be words in a `known` language already.
@@ -65,11 +66,19 @@ impl Listener {
             heard.languages.iter().find(|(code, _)| code == language.code()).map_or(0.0, |&(_, share)| share)
         };
         let top = heard.languages.first().and_then(|(code, _)| Language::from_code(code));
-        let chosen = self.direction.source;
-        let expected =
-            [chosen, known, self.last].into_iter().flatten().find(|&language| share(language) >= EXPECTED_SHARE);
+        let Direction { source, target, both_ways } = self.direction;
+        let (chosen, known, last) = match source.filter(|_| both_ways) {
+            Some(source) => {
+                let likelier = likelier([source, target].map(|language| (language, share(language))), known);
+                (Some(likelier), known.map(|_| likelier), None)
+            }
+            None => (source, known, self.last),
+        };
+        let expected = [chosen, known, last].into_iter().flatten().find(|&language| share(language) >= EXPECTED_SHARE);
         let enough = chosen.is_none() || voiced >= if over { SOME_SPEECH } else { MUCH_SPEECH };
-        let other = plain_language(heard).filter(|_| enough);
+        let other = plain_language(heard).filter(|_| enough && !both_ways);
+        // A sentence in any language may begin with an English name.
+        let may_be_a_name = both_ways && chosen == Some(Language::EN) && !over && voiced < SOME_SPEECH;
         // A single word, a strong accent or a mix of languages leaves the language unclear, yet it may be plainly speech.
         let is_speech = heard.no_speech < if voiced >= SOME_SPEECH { 0.5 } else { 0.25 };
         // Speech over music, or through a poor microphone, scores high for no speech, but has a language.
@@ -78,6 +87,9 @@ impl Listener {
         let read = |language, min_confidence| {
             Verdict::Read(Reading { language: self.with_script(language), min_confidence, is_speech })
         };
+        if may_be_a_name && known.is_none() {
+            return if is_speech { Verdict::Unclear } else { Verdict::Noise };
+        }
         if let Some(language) = expected.or(other).or(known) {
             let in_doubt = heard.no_speech > if share(language) >= OTHER_SHARE { 0.5 } else { 0.25 };
             return read(language, if in_doubt { STRICT } else { LENIENT });
@@ -91,7 +103,7 @@ impl Listener {
 
     /// Chinese is written as the direction has it: for captions by its target, and otherwise by its source.
     fn with_script(&self, language: Language) -> Language {
-        let Direction { source, target } = self.direction;
+        let Direction { source, target, .. } = self.direction;
         let named = if self.direction.is_captions() && source == Some(Language::ZH) {
             [Some(target), source]
         } else {
@@ -102,18 +114,21 @@ impl Listener {
 
     /// Notes that this much speech gave text in `language`, and gives the notice if that changes it.
     pub fn confirm(&mut self, language: Language, voiced: Samples) -> Option<Line> {
-        if voiced < SOME_SPEECH || self.last.replace(language) == Some(language) {
+        if voiced < SOME_SPEECH {
             return None;
         }
-        let chosen = self.direction.source?;
-        if language.code() == chosen.code() {
-            return self.warning.take().map(|warning| Line::Notice(warning.active(false)));
-        }
-        let target = if self.direction.is_captions() { language } else { self.direction.target };
-        let better = Direction { source: Some(language), target };
-        self.warning = Some(Condition::WrongLanguage { heard: language, chosen, better }.into());
-        self.warning.clone().map(Line::Notice)
+        self.last = Some(language);
+        self.watch.heard(language)
     }
+}
+
+/// Which of two languages, by their shares. One that has given words already holds until it is clearly the lesser.
+fn likelier(pair: [(Language, f32); 2], known: Option<Language>) -> Language {
+    let [one, other] = pair.map(|(language, share)| {
+        let is_known = known.is_some_and(|known| known.is(language));
+        share * if is_known { 1.0 - EXPECTED_SHARE } else { EXPECTED_SHARE }
+    });
+    pair[usize::from(other > one)].0
 }
 
 #[cfg(test)]
@@ -157,20 +172,11 @@ mod tests {
     }
 
     #[test]
-    fn the_wrong_language_is_reported_once_and_cleared_once() {
-        let (mut listener, german) = (listener("zh-en"), Language::from_code("de").unwrap());
-        let spoken = [(Language::ZH, 2000), (german, 500), (german, 2000), (german, 3000), (Language::ZH, 2000)];
-        let notices = spoken.map(|(language, ms)| listener.confirm(language, Samples::from_ms(ms)));
-        let [
-            None,
-            None,
-            Some(Line::Notice(Notice { message, active: true, .. })),
-            None,
-            Some(Line::Notice(Notice { active: false, .. })),
-        ] = &notices
-        else {
-            panic!("{notices:?}");
-        };
-        assert!(message.contains("German") && message.contains("de-en"), "{message}");
+    fn both_ways_it_is_the_likelier_of_the_two_however_short_and_an_english_opening_waits() {
+        let language = |shares, ms, over| judge("zh-TW+en", shares, 0.0, ms, over).map(|reading| reading.0);
+        assert_eq!(language(&[("ko", 0.85), ("zh", 0.1), ("en", 0.02)], 400, true).unwrap(), "zh-TW");
+        assert_eq!(language(&[("en", 0.5), ("zh", 0.2)], 400, true).unwrap(), "en");
+        assert_eq!(language(&[("en", 0.9)], 1200, false), None);
+        assert_eq!(language(&[("en", 0.9)], 1600, false).unwrap(), "en");
     }
 }

@@ -109,6 +109,10 @@ impl Engine for Whisper {
         self.sentences.reset(direction)
     }
 
+    fn tells_languages(&self) -> bool {
+        true
+    }
+
     fn set_glossary(&mut self, glossary: &Glossary) -> Result<(), Error> {
         self.sentences.terms = Terms::new(glossary);
         Ok(())

@@ -42,6 +42,8 @@ pub(super) struct Sentences {
     hesitation: Option<Hesitation>,
     /// Whether the last sound that was decoded gave no text.
     noise: bool,
+    /// The language that has been named for the open sentence.
+    told: Option<Language>,
 }
 
 /// A pause that may be in mid-sentence.
@@ -65,7 +67,7 @@ enum End {
 
 impl Sentences {
     pub fn new(ear: Ear, direction: Direction, latency: Latency, translates: bool) -> Self {
-        let (terms, stretch, draft, looked_at, hesitation, noise) = Default::default();
+        let (terms, stretch, draft, looked_at, hesitation, noise, told) = Default::default();
         let (pace, listener) = (Pace::of(latency), Listener::new(direction));
         Self {
             ear,
@@ -80,6 +82,7 @@ impl Sentences {
             looked_at,
             hesitation,
             noise,
+            told,
         }
     }
 
@@ -87,8 +90,11 @@ impl Sentences {
     pub fn reset(&mut self, direction: Option<Direction>) -> Result<(), Error> {
         self.direction = direction.unwrap_or(self.direction);
         (self.listener, self.draft, self.noise) = (Listener::new(self.direction), Draft::default(), false);
+        self.told = None;
         // Fail now, not at the first sentence.
-        self.ear.model.vocabulary().special(self.direction.source.unwrap_or(Language::EN).code())?;
+        for way in self.direction.ways() {
+            self.ear.model.vocabulary().special(way.source.unwrap_or(Language::EN).code())?;
+        }
         Ok(())
     }
 
@@ -157,7 +163,7 @@ impl Sentences {
     }
 
     fn wants_english(&self) -> bool {
-        self.translates && self.direction.target == Language::EN && !self.direction.is_captions()
+        self.translates && self.direction.ways().any(|way| way.target == Language::EN && !way.is_captions())
     }
 
     /// Finishes what lies before each of the `cuts`, and leaves the rest in `stretch`.
@@ -235,7 +241,9 @@ impl Sentences {
         ear.encode(&mut draft.encoded, &stretch.audio, over)?;
         // Text that is out in the chosen language settles the matter. Anything else is judged again with more audio.
         let verdict = match draft.language {
-            Some(language) if draft.has_shown() && Some(language.code()) == direction.source.map(Language::code) => {
+            Some(language)
+                if draft.has_shown() && !direction.both_ways && direction.source.is_some_and(|it| it.is(language)) =>
+            {
                 Verdict::Read(Reading { language, min_confidence: f32::MIN, is_speech: true })
             }
             begun => {
@@ -244,12 +252,17 @@ impl Sentences {
             }
         };
         let look = match verdict {
-            Verdict::Read(reading) => draft.look(ear, terms, stretch, reading, ask)?.ok_or(reading.if_unreadable()),
+            Verdict::Read(reading) => {
+                let into_english = ask.into_english && direction.way_for(Some(reading.language)).target == Language::EN;
+                draft.look(ear, terms, stretch, reading, Ask { into_english, ..ask })?.ok_or(reading.if_unreadable())
+            }
             other => Err(other),
         };
         self.noise = look.is_err();
         let notice = draft.language.and_then(|language| listener.confirm(language, stretch.voiced()));
         step.events.extend(notice.map(Event::Line));
+        let news = look.as_ref().ok().map(|look| look.language).filter(|&it| self.told.replace(it) != Some(it));
+        step.events.extend(news.map(|language| Event::Line(Line::Language { language })));
         Ok(look)
     }
 
@@ -272,7 +285,7 @@ impl Sentences {
         let src = Some(words.iter().map(|word| word.text.as_str()).collect());
         let (start_ms, end_ms) = (Some(speech.start.ms()), Some(speech.end.ms()));
         step.events.push(Event::Line(Line::Segment(Segment { src, start_ms, end_ms, words, untranslated })));
-        step.speech = true;
+        (step.speech, self.told) = (true, None);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ mod tests;
 use std::fmt::Write;
 use std::str::FromStr;
 
-use booth_protocol::wire::{Gap, GapReason, Segment};
+use booth_protocol::wire::{Gap, GapReason, Segment, Side};
 use booth_protocol::{Direction, Language};
 use cues::{Cue, Timeline};
 use serde::Serialize;
@@ -15,16 +15,6 @@ use serde_json::json;
 
 /// Of the JSON file. Adding a field leaves it as it is.
 const JSON_VERSION: u32 = 1;
-
-/// A finished sentence, as it is kept.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Sentence {
-    /// Its text and times.
-    #[serde(flatten)]
-    pub segment: Segment,
-    /// Its languages, which may change within a session.
-    pub direction: String,
-}
 
 /// A kind of text file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,6 +69,8 @@ pub enum Text {
     Translation,
     /// The source, and under it the translation.
     Both,
+    /// Whichever of the two is in this language, so that a conversation reads in one.
+    In(Language),
 }
 
 impl FromStr for Text {
@@ -89,7 +81,20 @@ impl FromStr for Text {
             "source" => Ok(Self::Source),
             "translation" => Ok(Self::Translation),
             "both" => Ok(Self::Both),
-            _ => Err("the text is source, translation or both"),
+            tag => Language::from_tag(tag)
+                .map(Self::In)
+                .ok_or("the text is source, translation, both, or a language such as zh"),
+        }
+    }
+}
+
+impl Text {
+    /// What it means for speech that goes this way.
+    fn of(self, way: Direction) -> Self {
+        match self {
+            Self::In(language) if way.source.is_some_and(|source| source.is(language)) => Self::Source,
+            Self::In(_) => Self::Translation,
+            plain => plain,
         }
     }
 }
@@ -117,19 +122,21 @@ impl Exporter {
         (Self { format, text, written: 0, timeline: Timeline::default(), gaps: Vec::new() }, header)
     }
 
-    /// The text to append for `sentence`.
-    pub fn add(&mut self, sentence: &Sentence) -> String {
-        let Sentence { segment, .. } = sentence;
+    /// The text to append for `segment`.
+    pub fn add(&mut self, segment: &Segment) -> String {
         match self.format {
-            Format::Json => self.object(sentence),
+            Format::Json => self.object(segment),
             _ => self.passage(segment.start_ms, segment.end_ms, &self.sides(segment)),
         }
     }
 
     /// The text to append for `gap`, in a session of this direction.
     pub fn add_gap(&mut self, gap: Gap, direction: Direction) -> String {
-        let reader =
-            if self.text == Text::Source { direction.source.unwrap_or(direction.target) } else { direction.target };
+        let reader = match self.text {
+            Text::In(language) => language,
+            Text::Source => direction.source.unwrap_or(direction.target),
+            Text::Translation | Text::Both => direction.target,
+        };
         match self.format {
             Format::Json => self.gaps.push(gap),
             // A gap inside a sentence leaves the screen to that sentence, and must not delay the next.
@@ -166,29 +173,36 @@ impl Exporter {
             let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
             if self.format == Format::Srt { line.chars().map(harmless_in_srt).collect() } else { line }
         });
-        let mut sides = match self.text {
+        let mut sides = match self.text.of(segment.direction) {
             Text::Source => vec![src],
             Text::Translation if !tgt.is_empty() && !segment.untranslated => vec![tgt],
-            Text::Translation | Text::Both => vec![src, tgt],
+            _ => vec![src, tgt],
         };
         sides.dedup();
         sides.retain(|side| !side.is_empty());
+        if let (Some(first), Some(side)) = (sides.first_mut(), segment.side) {
+            first.insert_str(0, side_mark(side, self.text));
+        }
         sides
     }
 
-    fn object(&mut self, Sentence { segment, direction }: &Sentence) -> String {
+    fn object(&mut self, segment: &Segment) -> String {
+        let (direction, text) = (segment.direction, self.text.of(segment.direction));
         let mut object =
             json!({"id": segment.id, "start_ms": segment.start_ms, "end_ms": segment.end_ms, "direction": direction});
         let lacks_translation = segment.tgt.trim().is_empty();
-        if self.text != Text::Translation || (segment.untranslated && !lacks_translation) {
+        if text != Text::Translation || (segment.untranslated && !lacks_translation) {
             object["src"] = segment.src.trim().into();
             if !segment.words.is_empty() {
                 object["words"] = json!(segment.words);
             }
         }
-        if self.text != Text::Source {
-            let falls_back = self.text == Text::Translation && lacks_translation;
+        if text != Text::Source {
+            let falls_back = text == Text::Translation && lacks_translation;
             object["tgt"] = if falls_back { &segment.src } else { &segment.tgt }.trim().into();
+        }
+        if let Some(side) = segment.side {
+            object["side"] = json!(side);
         }
         if segment.untranslated {
             object["untranslated"] = true.into();
@@ -209,6 +223,16 @@ impl Exporter {
         self.written += 1;
         let _ = write!(out, "{}\n{start} --> {end}\n{text}\n\n", self.written);
         out
+    }
+}
+
+fn side_mark(side: Side, text: Text) -> &'static str {
+    match (side, text) {
+        (Side::You, Text::In(Language::ZH | Language::ZH_TW)) => "我：",
+        (Side::You, _) => "you: ",
+        (Side::Them, Text::In(Language::ZH)) => "对方：",
+        (Side::Them, Text::In(Language::ZH_TW)) => "對方：",
+        (Side::Them, _) => "them: ",
     }
 }
 

@@ -8,7 +8,7 @@ fn export(format: Format, text: Text, sentences: &[(u64, u64, &str, &str)]) -> S
     let (mut exporter, mut file) = Exporter::new(format, text);
     for (id, &(start_ms, end_ms, src, tgt)) in (0..).zip(sentences) {
         let segment = Segment { id, start_ms, end_ms, src: src.into(), tgt: tgt.into(), ..Segment::default() };
-        file += &exporter.add(&Sentence { segment, direction: "zh-en".into() });
+        file += &exporter.add(&segment);
     }
     file + &exporter.finish(&json!({"id": "s"}))
 }
@@ -163,7 +163,7 @@ fn a_gap_is_marked_in_the_readers_language_and_an_incomplete_translation_keeps_i
         };
     let file = |format, text| {
         let (mut exporter, mut file) = Exporter::new(format, text);
-        file += &exporter.add(&Sentence { segment: segment.clone(), direction: "en-zh".into() });
+        file += &exporter.add(&Segment { direction: "en-zh".parse().unwrap(), ..segment.clone() });
         file += &exporter.add_gap(gap, "en-zh".parse().unwrap());
         file + &exporter.finish(&json!({}))
     };
@@ -171,4 +171,17 @@ fn a_gap_is_marked_in_the_readers_language_and_an_incomplete_translation_keeps_i
     assert_eq!(read_back(&file(Format::Srt, Text::Source))[1], (2_000, 4_000, vec!["[unclear speech]"]));
     let object: Value = serde_json::from_str(&file(Format::Json, Text::Both)).unwrap();
     assert_eq!((&object["gaps"], &object["segments"][0]["untranslated"]), (&json!([gap]), &json!(true)));
+}
+
+#[test]
+fn a_conversation_reads_in_one_language_with_its_sides_marked() {
+    let said = [("zh-en", Side::You, "你好。", "Hello."), ("en-zh", Side::Them, "Thanks.", "谢谢。")];
+    for (text, minutes) in [("en", "you: Hello.\nthem: Thanks.\n"), ("ZH", "我：你好。\n对方：谢谢。\n")] {
+        let (mut exporter, _) = Exporter::new(Format::Text, text.parse().unwrap());
+        let lines = said.map(|(direction, side, src, tgt)| {
+            let (direction, side) = (direction.parse().unwrap(), Some(side));
+            exporter.add(&Segment { direction, side, src: src.into(), tgt: tgt.into(), ..Segment::default() })
+        });
+        assert_eq!(lines.concat(), minutes);
+    }
 }

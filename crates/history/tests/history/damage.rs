@@ -38,8 +38,8 @@ fn whichever_page_is_damaged_and_however_what_is_missing_is_counted() {
             let lost = read.session.damage.as_ref().map_or(0, |damage| damage.sentences.unwrap() as usize);
             assert_eq!(read.segments.len() + lost, SENTENCES, "page {page}, harm {kind}");
             for sentence in &read.segments {
-                assert_eq!((&sentence.segment.src, &sentence.segment.tgt), {
-                    let (src, tgt) = &texts[sentence.segment.id as usize];
+                assert_eq!((&sentence.src, &sentence.tgt), {
+                    let (src, tgt) = &texts[sentence.id as usize];
                     (src, tgt)
                 });
             }

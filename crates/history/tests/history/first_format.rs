@@ -59,13 +59,12 @@ fn a_database_of_the_first_format_is_read_whole() {
         (KILLED, 0, 0..1_600, "en-zh", "Good morning everyone.", "大家早上好。"),
         (KILLED, 1, 1_600..2_400, "en-zh", " This is the history of the railway.", "这是铁路的历史。"),
     ] {
-        let sentence = history.transcript(session).unwrap().segments.remove(id as usize);
-        let read = &sentence.segment;
+        let read = history.transcript(session).unwrap().segments.remove(id as usize);
         assert_eq!((read.id, read.start_ms..read.end_ms), (u64::from(id), span.clone()));
-        assert_eq!([&sentence.direction, &read.src, &read.tgt], [direction, src, tgt]);
+        assert_eq!([&read.direction.to_string(), &read.src, &read.tgt], [direction, src, tgt]);
         assert_eq!(history.audio(session, id).unwrap().unwrap().1, span);
         let hits = history.search(&format!("{src} {tgt}"), 9).unwrap().hits;
-        assert_eq!(Vec::from_iter(hits.into_iter().map(|hit| hit.segment)), [sentence]);
+        assert_eq!(Vec::from_iter(hits.into_iter().map(|hit| hit.segment)), [read]);
     }
 }
 

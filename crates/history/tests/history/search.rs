@@ -44,7 +44,7 @@ fn words_are_found_as_people_type_them_and_nothing_is_an_operator() {
         ("οδος 국어 ПРИВЕТ", &[4]),
         ("하", &[]),
     ] {
-        let found: Vec<_> = history.search(query, 9).unwrap().hits.iter().map(|hit| hit.segment.segment.id).collect();
+        let found: Vec<_> = history.search(query, 9).unwrap().hits.iter().map(|hit| hit.segment.id).collect();
         assert_eq!(found, expected, "{query}");
     }
     for query in ["", " \t", "\0", &"长".repeat(201)] {
@@ -75,7 +75,7 @@ fn a_search_gives_the_newest_of_what_a_plain_reading_would_find() {
         let matching = stored.iter().rev().filter(|(_, _, text)| words.iter().all(|word| text.contains(word)));
         let expected: Vec<_> = matching.map(|&(session, id, _)| (session, id)).collect();
         let found = history.search(&words.join(" "), 30).unwrap();
-        let places: Vec<_> = found.hits.iter().map(|hit| (hit.session.as_str(), hit.segment.segment.id)).collect();
+        let places: Vec<_> = found.hits.iter().map(|hit| (hit.session.as_str(), hit.segment.id)).collect();
         assert_eq!((&places[..], found.more), (&expected[..expected.len().min(30)], expected.len() > 30), "{words:?}");
     }
 }

@@ -153,7 +153,7 @@ fn gaps_marks_and_word_times_are_kept_in_their_place_and_deleted_with_their_sess
     recorder.finish();
 
     let transcript = folder.open().transcript("talk").unwrap();
-    assert_eq!((&transcript.gaps[..], &transcript.segments[1].segment.words), (&[gap][..], &words));
+    assert_eq!((&transcript.gaps[..], &transcript.segments[1].words), (&[gap][..], &words));
     assert_eq!(transcript.export(Format::Text, Text::Translation), "One\n[unclear speech]\n二\nTwo\n");
     folder.open().delete("talk").unwrap();
     let left = "SELECT (SELECT count(*) FROM gaps) + (SELECT count(*) FROM details)";

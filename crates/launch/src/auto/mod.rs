@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use booth_core::{EngineProfile, Pace, Settings};
-use booth_protocol::Direction;
 use booth_protocol::wire::{Fetchable, Reason};
+use booth_protocol::{Direction, Language};
 use booth_runtime::{Choice, Launch};
 
 pub use self::parts::Effort;
@@ -55,7 +55,10 @@ impl Auto {
         let used = self.parts(plan).into_iter().map(|part| Reason { part, cause: None });
         let unused = passed_over.into_iter().map(|(part, cause)| Reason { part: self.id(part), cause: Some(cause) });
         engine.profile.reasons = used.chain(unused).collect();
-        if plan != Plan::HySimulmt {
+        if plan == Plan::HySimulmt {
+            // For both ways, another engine is chosen.
+            (engine.profile.both_ways, engine.profile.chosen_for) = (true, Some(engine.profile.directions.clone()));
+        } else {
             engine.profile.translator = self.fetchable(direction);
             self.offer(plan, direction, &mut engine.profile);
         }
@@ -82,15 +85,18 @@ impl Auto {
         let mut kept = vec![direction];
         let candidates = self.cascade.directions(direction);
         profile.directions.clear();
-        for candidate in candidates {
+        let conversations = [(Language::ZH, Language::EN), (Language::EN, Language::ZH)];
+        for candidate in
+            candidates.into_iter().chain(conversations.iter().filter_map(|&(a, b)| Direction::between(a, b)))
+        {
             let Ok(Decision { plan: best, .. }) = self.decide(candidate, Effort::Hopeful) else { continue };
-            let best = if candidate == direction { plan } else { best };
+            let best = if candidate == direction || direction.ways().any(|way| way == candidate) { plan } else { best };
             let serves = match best {
                 Plan::Whisper => whisper::serves(candidate),
                 Plan::Cascade { translated, .. } => translated || candidate.is_captions(),
                 Plan::HySimulmt => true,
             };
-            profile.directions.extend(serves.then_some(candidate));
+            profile.directions.extend((serves && !candidate.both_ways).then_some(candidate));
             // Whisper does captions too, and they are not worth a reload for a part that may not even download.
             let installed = || self.decide(candidate, Effort::Installed).is_ok_and(|decision| decision.plan == plan);
             // A download that has failed is worth another try for a direction that has no other translator.

@@ -11,6 +11,7 @@ use crate::cause;
 use crate::cores::Cores;
 use crate::engines::cascade::Place;
 use crate::engines::hy_simulmt::DIRECTIONS;
+use crate::engines::whisper;
 use crate::memo::{Memo, fingerprint};
 use crate::self_check::{self, SLOWEST};
 use booth_runtime::Report;
@@ -50,8 +51,7 @@ impl Parts<'_, '_> {
         let installed = store.missing(model).is_empty();
         let unreachable = !installed && !named && self.memo.is_unreachable(&model.id);
         // With no network, each try can cost half a minute. It is worth that only if Whisper cannot stand in.
-        let whisper_will_do = store.missing(self.auto.request.whisper_model).is_empty()
-            && (direction.target == Language::EN || direction.is_captions());
+        let whisper_will_do = store.missing(self.auto.request.whisper_model).is_empty() && whisper::serves(direction);
         let hint = format!("(try {})", models.remedy(&[model]).unwrap_or_default());
         let unfetched = format!("it could not be downloaded {hint}");
         match &mut self.effort {
@@ -76,10 +76,10 @@ impl Parts<'_, '_> {
 
     /// The language of the self-check: the direction's own if there is a recording in it.
     fn check_direction(plan: Plan, direction: Direction) -> Direction {
-        let both_ways = DIRECTIONS[usize::from(direction.source == Some(Language::EN))];
-        match (plan, both_ways.source) {
-            (Plan::Cascade { translated: false, .. }, Some(target)) => Direction { target, ..both_ways },
-            _ => both_ways,
+        let across = DIRECTIONS[usize::from(direction.source == Some(Language::EN))];
+        match (plan, across.source) {
+            (Plan::Cascade { translated: false, .. }, Some(target)) => Direction { target, ..across },
+            _ => across,
         }
     }
 
@@ -100,11 +100,15 @@ impl Probe for Parts<'_, '_> {
     fn get(&mut self, part: Part, direction: Direction) -> Result<(), Cause> {
         let Auto { cascade, hy_simulmt, wishes, request, .. } = self.auto;
         let store = &request.models.store;
-        let source = direction.source.map_or("auto", Language::code);
+        let sources = || direction.ways().map(|way| way.source.map_or("auto", Language::code));
         let hint = if wishes.recognizer.is_some() { " (try `--recognizer whisper`)" } else { "" };
-        let language = direction.source.map_or("an unknown language", Language::name);
+        let names = direction.ways().map(|way| way.source.map_or("an unknown language", Language::name));
+        let language = Vec::from_iter(names).join(" and ");
         let deaf = || Err(Why::OtherLanguages.worded(format!("it cannot recognise {language}{hint}")));
-        let is_deaf = |place: &Place| matches!(place, Place::Catalogue(model) if !model.knows(source));
+        let is_deaf = |place: &Place| {
+            (direction.both_ways && !booth_engines::differ_in_script(direction))
+                || place.model().is_some_and(|model| !sources().all(|source| model.knows(source)))
+        };
         match part {
             Part::HySimulmt => {
                 let unsuited = (!DIRECTIONS.contains(&direction))
@@ -117,7 +121,11 @@ impl Probe for Parts<'_, '_> {
                 let absent = matches!(cascade.stream, Place::Catalogue(model) if !store.missing(model).is_empty());
                 let Some(folder) = cascade.stream.path(store).filter(|_| !absent) else { return Ok(()) };
                 let known = booth_engines::stream_languages(&folder).map_err(|error| error.cause())?;
-                if known.iter().any(|language| language.code() == source) { Ok(()) } else { deaf() }
+                if sources().all(|source| known.iter().any(|language| language.code() == source)) {
+                    Ok(())
+                } else {
+                    deaf()
+                }
             }
             Part::SenseVoice if is_deaf(&cascade.rescorer) => deaf(),
             Part::SenseVoice => {

@@ -104,7 +104,7 @@ impl<P: Probe> Chooser<'_, P> {
     fn lighter_plan(&mut self, wishes: Wishes) -> Result<Plan, (Part, Cause)> {
         let wants_translation = !self.direction.is_captions() && wishes.translator != Some(false);
         let whisper_would_translate = wants_translation
-            && self.direction.target == Language::EN
+            && self.direction.ways().any(|way| way.target == Language::EN)
             && matches!(wishes.recognizer, None | Some(Recognition::Whisper));
         // The translator first: without it, the other parts may not be worth their download.
         let mut translated = match wishes.translator {
@@ -117,7 +117,7 @@ impl<P: Probe> Chooser<'_, P> {
         }
         let recognition = self.recognition(wishes.recognizer)?;
         if translated && wishes.translator.is_none() {
-            translated = self.keeps_translator(recognition, whisper_would_translate);
+            translated = self.keeps_translator(recognition, whisper_would_translate && !self.direction.both_ways);
         }
         let is_plain_whisper =
             whisper_would_translate || (recognition == Recognition::Whisper && wishes.translator != Some(false));
@@ -151,7 +151,7 @@ impl<P: Probe> Chooser<'_, P> {
             }
         };
         // SenseVoice hears Chinese better than the streaming model does, and English worse.
-        let is_of_use = !streams || self.direction.source != Some(Language::EN);
+        let is_of_use = !streams || self.direction.ways().any(|way| way.source != Some(Language::EN));
         let rescored = is_of_use
             && self.can_get(Part::SenseVoice)
             && self.passes(Part::SenseVoice, alone(Recognition::SenseVoice));

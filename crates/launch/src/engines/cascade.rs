@@ -132,10 +132,10 @@ impl Cascade {
     pub fn directions(&self, also: Direction) -> Vec<Direction> {
         let mut directions = whisper::directions();
         let targets = TARGETS.iter().filter_map(|code| Language::from_code(code)).chain([Language::ZH_TW]);
-        let from = |source| targets.clone().map(move |target| Direction { source, target });
-        let into_chinese = targets.clone().map(|source| Direction { source: Some(source), target: Language::ZH });
+        let from = |source| targets.clone().map(move |target| Direction::new(source, target));
+        let into_chinese = targets.clone().map(|source| Direction::new(Some(source), Language::ZH));
         let sources = [Some(Language::ZH), Some(Language::EN), None];
-        for direction in sources.into_iter().flat_map(from).chain(into_chinese).chain([also]) {
+        for direction in sources.into_iter().flat_map(from).chain(into_chinese).chain(also.ways()) {
             if !directions.contains(&direction) {
                 directions.push(direction);
             }
@@ -146,6 +146,7 @@ impl Cascade {
     pub fn engine(&self, request: &Request, pace: Pace, recognition: Recognition, translated: bool) -> Result<Engine> {
         let profile = EngineProfile {
             uses_glossary: translated || recognition != Recognition::SenseVoice,
+            both_ways: true,
             other_directions: if translated { OtherDirections::Tried } else { OtherDirections::Captioned },
             lighter: whisper::lighter(request.whisper_model).filter(|_| recognition == Recognition::Whisper),
             ..EngineProfile::framed("cascade", whisper::directions())

@@ -17,8 +17,7 @@ use booth_runtime::Report;
 const NAME: &str = "hy-simulmt";
 
 /// All that the model can do, here or on a server.
-pub const DIRECTIONS: [Direction; 2] =
-    [Direction::ZH_EN, Direction { source: Some(Language::EN), target: Language::ZH }];
+pub const DIRECTIONS: [Direction; 2] = [Direction::ZH_EN, Direction::new(Some(Language::EN), Language::ZH)];
 
 pub fn profile(name: &str) -> EngineProfile {
     EngineProfile::framed(name, DIRECTIONS.to_vec())

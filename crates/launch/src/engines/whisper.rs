@@ -40,14 +40,13 @@ impl Parts {
 pub fn serves(direction: Direction) -> bool {
     // Only large-v3 knows Cantonese as a language of its own.
     direction.source.is_none_or(|source| source.code() != "yue")
-        && (direction.target == Language::EN || direction.is_captions())
+        && direction.ways().all(|way| way.target == Language::EN || way.is_captions())
 }
 
 pub fn directions() -> Vec<Direction> {
     let spoken = || Language::all().chain([Language::ZH_TW]);
-    let into_english = spoken().map(Some).chain([None]).map(|source| Direction { source, target: Language::EN });
-    let captions =
-        spoken().filter(|&target| target != Language::EN).map(|target| Direction { source: Some(target), target });
+    let into_english = spoken().map(Some).chain([None]).map(|source| Direction::new(source, Language::EN));
+    let captions = spoken().filter(|&target| target != Language::EN).map(Direction::captions);
     into_english.chain(captions).filter(|&direction| serves(direction)).collect()
 }
 
@@ -64,6 +63,7 @@ pub fn lighter(model: &Model) -> Option<String> {
 pub fn engine(request: &Request, pace: Pace) -> Engine {
     let profile = EngineProfile {
         uses_glossary: true,
+        both_ways: true,
         other_directions: OtherDirections::Captioned,
         lighter: lighter(request.whisper_model),
         ..EngineProfile::framed("whisper", directions())

@@ -19,7 +19,7 @@ pub enum Condition {
     InputSilent { source: Source, device: Option<String> },
     /// No audio arrives.
     CaptureStalled { source: Source, device: Option<String> },
-    /// The computer's sound cannot be captured.
+    /// The computer's sound, or in a call the microphone, cannot be captured.
     CaptureFailed {
         #[serde(flatten)]
         cause: Cause,
@@ -45,6 +45,8 @@ pub enum Condition {
     FallingBehind { trouble: BehindTrouble, lighter: Option<String> },
     /// The speech is not in the direction's source language.
     WrongLanguage { heard: Language, chosen: Language, better: Direction },
+    /// The microphone has heard booth's voice a moment ago, and so many such sentences have been left out.
+    OwnVoice { sentences: usize },
     /// The engine cannot translate into the target.
     NoTranslator { engine: String, target: Language },
     /// The cascade's translator does not answer.

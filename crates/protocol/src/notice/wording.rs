@@ -28,7 +28,7 @@ impl fmt::Display for Condition {
             Self::InputSilent { source, device } => write!(
                 f,
                 "{} gives only silence. Check that it is not muted, that it is the right one, and that the system \
-                 lets the browser use it.",
+                 allows its use.",
                 input_name(*source, device.as_deref())
             ),
             Self::CaptureStalled { source, device } => write!(
@@ -36,7 +36,7 @@ impl fmt::Display for Condition {
                 "{} has sent no audio for 3 s. Check that it is still there, or stop and start again.",
                 input_name(*source, device.as_deref())
             ),
-            Self::CaptureFailed { cause } => write!(f, "booth cannot hear the computer: {cause}."),
+            Self::CaptureFailed { cause } => write!(f, "booth cannot capture the sound: {cause}."),
             Self::CaptureOverrun => f.write_str(
                 "Some of the computer's sound was lost before booth could read it. Close other busy programs.",
             ),
@@ -64,6 +64,11 @@ impl fmt::Display for Condition {
                 "This sounds like {}, not {}. If it is, choose the direction {better}.",
                 heard.name(),
                 chosen.name()
+            ),
+            Self::OwnVoice { sentences } => write!(
+                f,
+                "booth has heard its own voice, and does not interpret it. Wear headphones, as it may drown someone \
+                 who speaks. Sentences left out: {sentences}."
             ),
             Self::NoTranslator { engine, target } => write!(
                 f,
@@ -133,8 +138,8 @@ impl NoticeCode {
             NoTranslator | TranslatorDown | Untranslated => "There is no translation just now.",
             VoiceDown | VoiceBehind => "The voice is missing some of it. The captions go on.",
             VoiceWithheld => VOICE_WITHHELD,
-            CaptureOverrun | LesserVoice | OriginalDucked | NoOutput | NoPartials | NoRescoring | GlossaryUnused
-            | DumpFailed | HistoryFailed | UnknownFields | Bare => return None,
+            CaptureOverrun | OwnVoice | LesserVoice | OriginalDucked | NoOutput | NoPartials | NoRescoring
+            | GlossaryUnused | DumpFailed | HistoryFailed | UnknownFields | Bare => return None,
         })
     }
 }

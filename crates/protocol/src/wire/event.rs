@@ -28,7 +28,7 @@ pub enum Event {
     /// Committed text.
     Turn(Turn),
     /// The unsettled tail, replacing the last one.
-    Partial { src: String, tgt: String },
+    Partial { direction: Direction, src: String, tgt: String },
     /// A finished sentence.
     Segment(Segment),
     /// Speech of which there is no text.
@@ -40,9 +40,9 @@ pub enum Event {
     /// Answers a `glossary` that is in order, with how many terms it has.
     Glossary { terms: usize },
     /// The next binary frame is this text as a WAV.
-    Speech { turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
+    Speech { direction: Direction, turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
     /// booth's own player has begun a phrase.
-    Playing { turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
+    Playing { direction: Direction, turns: Vec<u64>, text: String, ms: u64, start_ms: u64 },
     /// It has finished that phrase.
     Played { turns: Vec<u64> },
     /// A phrase is not to be heard.
@@ -78,6 +78,8 @@ pub struct Status {
     pub glossary: bool,
     /// The directions on offer.
     pub directions: Vec<Direction>,
+    /// Whether it can go both ways between two of their languages.
+    pub both_ways: bool,
     /// The default direction.
     pub direction: Direction,
     /// The default latency.
@@ -216,10 +218,12 @@ pub struct Progress {
 }
 
 /// Text that never changes. Clients join turns as they are.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Turn {
     /// Counts the session's turns from 0.
     pub i: u64,
+    /// The way that its sentence goes.
+    pub direction: Direction,
     /// More of the source.
     pub src: String,
     /// More of the translation.
@@ -237,6 +241,11 @@ pub struct Turn {
 pub struct Segment {
     /// Counts the session's segments from 0.
     pub id: u64,
+    /// The way that it goes.
+    pub direction: Direction,
+    /// In a call, who said it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<Side>,
     /// Where its speech begins.
     pub start_ms: u64,
     /// Where its speech ends.
@@ -253,11 +262,22 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// Whether `direction` wants a translation, and its words have none at all.
-    pub fn lacks_translation(&self, direction: Direction) -> bool {
+    /// Whether its direction wants a translation, and its words have none at all.
+    pub fn lacks_translation(&self) -> bool {
         let has_words = |text: &str| text.contains(char::is_alphanumeric);
-        !direction.is_captions() && has_words(&self.src) && !has_words(&self.tgt)
+        !self.direction.is_captions() && has_words(&self.src) && !has_words(&self.tgt)
     }
+}
+
+/// One end of a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Side {
+    /// At this computer's microphone.
+    You,
+    /// In its sound.
+    Them,
 }
 
 /// A word of a sentence's source, and when it was said.

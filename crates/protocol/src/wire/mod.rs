@@ -6,8 +6,8 @@ mod refusal;
 mod request;
 
 pub use event::{
-    Counts, Event, Fetchable, Gap, GapReason, Given, Models, Progress, Reason, Segment, SkipReason, State, Status,
-    Turn, VoiceStatus, Word,
+    Counts, Event, Fetchable, Gap, GapReason, Given, Models, Progress, Reason, Segment, Side, SkipReason, State,
+    Status, Turn, VoiceStatus, Word,
 };
 pub use ledger::Ledger;
 pub use refusal::{Refusal, RefusalCode};

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use strum::{EnumDiscriminants, EnumIter, IntoStaticStr};
 
-use crate::Cause;
+use crate::{Cause, Direction};
 
 /// Why a request was refused. Its `Display` is the English message: the cause, and the fix.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error, EnumDiscriminants)]
@@ -68,6 +68,17 @@ const LISTENERS_FRAME: &str = "a listener's frame may be at most 1 KiB: it can s
 const SPEAKERS_FRAME: &str = "a frame may be at most 1 MiB: send the audio in smaller frames";
 
 impl Refusal {
+    /// For a `direction` that an engine with this offer cannot do. It names one that can.
+    pub fn of_direction(engine: &str, direction: Direction, offered: &[Direction], goes_both_ways: bool) -> Self {
+        let cause = if direction.both_ways && !goes_both_ways {
+            format!("the {engine} engine cannot go both ways: use --engine cascade, or whisper for English captions")
+        } else {
+            let examples = Vec::from_iter(offered.iter().take(4).map(ToString::to_string)).join(", ");
+            format!("the {engine} engine cannot do {direction}, only such as {examples}")
+        };
+        Self::UnknownDirection { cause }
+    }
+
     /// Its code as it is on the wire.
     pub fn name(&self) -> &'static str {
         RefusalCode::from(self).into()

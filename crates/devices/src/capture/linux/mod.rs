@@ -3,6 +3,7 @@
 //! That mutes the original, and a loopback to the speakers brings back as much of it as is wanted. Our voice stays out
 //! by playing on the speakers.
 
+pub mod call;
 mod connection;
 pub mod cookie;
 mod recorder;
@@ -107,6 +108,7 @@ impl Capture for System {
 
     fn clear_leftovers(_: &Path) -> Result<(), Error> {
         let Some(mut server) = Connection::open(VISITOR)? else { return Ok(()) };
+        call::clear(&mut server)?;
         if !other_owners(&mut server)?.iter().all(is_suspended) {
             return Ok(());
         }
@@ -131,7 +133,7 @@ impl System {
         self.speakers = sinks.speakers().map(name_of);
         sink::create(&mut self.server, &sinks)?;
         // All is ready before the programs are moved, so that none of their sound is missed.
-        self.recorder = Some(Recorder::start(connect(VISITOR)?, &self.feed)?);
+        self.recorder = Some(Recorder::start(connect(VISITOR)?, &format!("{CAPTURED_OUTPUT}.monitor"), &self.feed)?);
         self.streams = Streams::note(&mut self.server)?;
         self.pass_on(&sinks)?;
         Ok(sink::make_default(&mut self.server, CAPTURED_OUTPUT)?)

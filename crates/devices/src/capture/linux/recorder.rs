@@ -1,4 +1,4 @@
-//! Records booth's sink, on a connection and a thread of its own.
+//! Records booth's sink or a microphone, on a connection and a thread of its own.
 
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
@@ -10,7 +10,7 @@ use pulseaudio::protocol::{
 };
 
 use super::connection::{Connection, Packet, Result, c_string};
-use crate::capture::{CAPTURED_OUTPUT, Feed, Format, Inlet};
+use crate::capture::{Feed, Format, Inlet};
 
 /// Of the sink too, so the server has nothing to convert.
 pub const FORMAT: Format = Format { rate: 48_000, channels: 2 };
@@ -24,16 +24,16 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn start(mut connection: Connection, feed: &Feed) -> Result<Self> {
+    pub fn start(mut connection: Connection, source: &str, feed: &Feed) -> Result<Self> {
         let mut props = Props::new();
         props.set(Prop::MediaName, c"The sound to interpret");
         let (channels, sample_rate) = (FORMAT.channels as u8, FORMAT.rate);
         connection.tell(Command::CreateRecordStream(RecordStreamParams {
-            source_name: Some(c_string(&format!("{CAPTURED_OUTPUT}.monitor"))),
+            source_name: Some(c_string(source)),
             sample_spec: SampleSpec { format: SampleFormat::Float32Le, channels, sample_rate },
             channel_map: ChannelMap::stereo(),
             buffer_attr: BufferAttr { fragment_size: FRAGMENT_BYTES, ..BufferAttr::default() },
-            // Moved elsewhere, it would record the microphone or our own voice.
+            // Moved elsewhere, it would record the other side, or our own voice.
             flags: StreamFlags { adjust_latency: true, no_move: true, ..StreamFlags::default() },
             props,
             ..RecordStreamParams::default()

@@ -12,7 +12,7 @@ use pulseaudio::protocol::{
 
 use super::connection::{Connection, PATIENCE, Result, c_string, property};
 use super::recorder::FORMAT;
-use crate::capture::{CAPTURED_OUTPUT, Original};
+use crate::capture::{CALL_OUTPUT, CAPTURED_OUTPUT, Original};
 
 const LOOPBACK_MS: u32 = 60;
 /// A change that has not shown after this long may be one that the connection has missed.
@@ -64,7 +64,7 @@ impl Sinks {
 }
 
 fn is_real(name: &str) -> bool {
-    ![CAPTURED_OUTPUT, DUMMY].contains(&name)
+    ![CAPTURED_OUTPUT, CALL_OUTPUT, DUMMY].contains(&name)
 }
 
 pub fn name_of(sink: &SinkInfo) -> String {
@@ -113,17 +113,22 @@ pub fn remove(server: &mut Connection) -> Result<()> {
         Some(speakers) => make_default(server, speakers),
         None => Ok(()),
     };
-    let marks = [format!("sink_name={CAPTURED_OUTPUT}"), format!("source={CAPTURED_OUTPUT}.monitor")];
+    unload(server, &[format!("sink_name={CAPTURED_OUTPUT}"), format!("source={CAPTURED_OUTPUT}.monitor")])?;
+    given_back.and(wait_until(server, |sinks| sinks.ours().is_none()))
+}
+
+/// Unloads each module that has one of `marks` among its arguments, the newest first.
+pub fn unload(server: &mut Connection, marks: &[String]) -> Result<()> {
     for module in server.ask::<ModuleInfoList>(Command::GetModuleInfoList)?.into_iter().rev() {
         let arguments = module.argument.unwrap_or_default();
         if arguments.to_string_lossy().split(' ').any(|argument| marks.iter().any(|mark| mark == argument)) {
             server.attempt(Command::UnloadModule(module.index))?;
         }
     }
-    given_back.and(wait_until(server, |sinks| sinks.ours().is_none()))
+    Ok(())
 }
 
-fn load(server: &mut Connection, name: &CStr, arguments: &str) -> Result<u32> {
+pub fn load(server: &mut Connection, name: &CStr, arguments: &str) -> Result<u32> {
     let module = LoadModuleParams { name: name.into(), arguments: Some(c_string(arguments)) };
     // The answer is one index, as that to a lookup is.
     server.ask(Command::LoadModule(module)).map(|LookupReply(index)| index)

@@ -6,8 +6,8 @@ use booth_translate::{Failure, Request};
 
 use super::*;
 
-/// Says the next line at each step: `committed|unsettled`, with `#corrected#` where a sentence ends, `#?#` for a gap, and
-/// `#=#` for the settled time.
+/// Says the next line at each step: `committed|unsettled`, with `#corrected#` where a sentence ends, `#?#` for a gap,
+/// `#=#` for the settled time, and `#@de#` for a language.
 struct Recognizer(std::vec::IntoIter<&'static str>);
 
 impl Engine for Recognizer {
@@ -17,6 +17,9 @@ impl Engine for Recognizer {
         let text = |src: &str| Text { src: src.to_owned(), tgt: String::new() };
         let event = |(i, part): (usize, &str)| match i % 2 {
             0 => Event::Commit(text(part)),
+            _ if part.starts_with('@') => {
+                Event::Line(Line::Language { language: Language::from_code(&part[1..]).unwrap() })
+            }
             _ if part == "?" => Event::Line(Line::Gap { start_ms: 0, end_ms: 1 }),
             _ if part == "=" => Event::Line(Line::Settled { ms: 1 }),
             _ => Event::Line(Line::Segment(Segment { src: Some(part.to_owned()), ..Segment::default() })),
@@ -220,4 +223,23 @@ fn slow_answers_turn_it_to_clauses_between_two_sentences_and_it_says_so() {
     rig.step(false);
     assert!(rig.answer().ends_with("F#<clauses>|"));
     assert_eq!((rig.step(false).as_str(), rig.relay.is_working()), (" g h|", false));
+}
+
+#[test]
+fn each_sentence_is_translated_its_own_way_or_passes_through() {
+    for (direction, ways, text) in [("de+en", &["de-en", "en-de"][..], "JA. YES."), ("de-en", &["de-en"], "JA. Yes.")] {
+        let mut rig = Rig::new(&["#@de#Ja.#Ja.##@en# Yes.#Yes.#"], false);
+        rig.relay.reset(Some((direction.parse().unwrap(), Latency::Sentence))).unwrap();
+        let (mut translation, mut languages) = (String::new(), Vec::new());
+        for event in rig.relay.step(&[0; BLOCK_LEN], true).unwrap().events {
+            match event {
+                Event::Commit(Text { tgt, .. }) => translation += &tgt,
+                Event::Line(Line::Language { language }) => languages.push((language.code(), translation.len())),
+                Event::Line(Line::Segment(segment)) => assert!(!segment.untranslated),
+                _ => {}
+            }
+        }
+        assert_eq!(Vec::from_iter(rig.asked.try_iter().map(|request| request.direction.to_string())), ways);
+        assert_eq!((translation.as_str(), languages), (text, vec![("de", 0), ("en", 3)]));
+    }
 }

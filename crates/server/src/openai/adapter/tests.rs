@@ -12,6 +12,7 @@ const CLOSE: &str = r#"{"type":"session.close"}"#;
 
 fn status(state: State, directions: &str) -> Status {
     Status {
+        both_ways: false,
         policy: None,
         reasons: Vec::new(),
         translator: None,
@@ -214,12 +215,12 @@ fn a_client_is_not_read_while_an_hour_waits() {
 
 #[test]
 fn source_text_comes_only_while_transcription_is_set() {
-    let turn = Turn { i: 0, src: "好".into(), tgt: " Good".into(), start_ms: 0, end_ms: 2_650, gen_ms: 0.0 };
+    let turn = Turn { i: 0, src: "好".into(), tgt: " Good".into(), end_ms: 2_650, ..Turn::default() };
     let mut rig = Rig::running();
     for transcription in [json!({"model": "any"}), Value::Null] {
         rig.update(&json!({"input": {"transcription": transcription}}));
         rig.hear(&Event::Turn(turn.clone()));
-        rig.hear(&Event::Partial { src: "unsettled".into(), tgt: "unsettled".into() });
+        rig.hear(&Event::Partial { direction: Default::default(), src: "unsettled".into(), tgt: "unsettled".into() });
     }
     let deltas = Vec::from_iter(rig.told.iter().filter_map(|event| event["delta"].as_str()));
     assert_eq!(deltas, ["好", " Good", " Good"]);
