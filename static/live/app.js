@@ -133,7 +133,7 @@ export class App {
     $("#diagnostics").addEventListener("beforetoggle", () => renderDiagnostics(diagnose(this)));
     $("#float").onclick = () => this.floating.toggle().catch(({ message }) => this.notices.raiseBriefly("float_failed", { message }));
     $("#float").hidden = !FloatingCaptions.isPossible;
-    for (const button of /** @type {HTMLButtonElement[]} */ ($$("#sources button"))) {
+    for (const button of /** @type {HTMLButtonElement[]} */ ($$("#sources button[value]"))) {
       button.disabled = button.value === "tab" && !Capture.canOpenTab;
       button.onclick = () => this.#chooseSource(/** @type {Source} */ (button.value));
     }

@@ -58,6 +58,11 @@ export class Glossary {
   forStart() {
     // A text that is on its way gets there before the session does, so it has to go again.
     if (this.#asked !== null && this.#due[0] !== this.#asked) this.#due.unshift(this.#asked);
+    return this.inUse;
+  }
+
+  /** The terms, if the server is known to take them. */
+  get inUse() {
     return (this.#proven && this.#accepted) || undefined;
   }
 

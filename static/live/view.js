@@ -9,6 +9,7 @@ import { LanguagePicker } from "./language-picker.js";
 import { directionsOnShow, isTranslated } from "./offer.js";
 import { Playback } from "./playback.js";
 import { renderWelcome } from "./readiness.js";
+import { Recordings } from "./recordings.js";
 import { BYTES_PER_MS } from "./signal.js";
 
 /** @import { Words } from "../shared/words.js" */
@@ -22,6 +23,7 @@ export class View {
   #picker;
   #glossaryEditor;
   #downloads;
+  #recordings;
   #audience = new Audience();
   #renderedAt = 0;
 
@@ -31,6 +33,7 @@ export class View {
     this.#picker = new LanguagePicker((direction) => app.chooseDirection(direction));
     this.#glossaryEditor = new GlossaryEditor(app.glossary);
     this.#downloads = new Downloads(app.link);
+    this.#recordings = new Recordings(() => ({ direction: app.wishes.direction, glossary: app.glossary.inUse, extend: true }));
     $("#language").append(...languageOptions());
   }
 
@@ -52,6 +55,7 @@ export class View {
     transcript.markSkipped($$(".row[data-note]"));
     transcript.reflow();
     notices.render();
+    this.#recordings.render();
     this.renderOffer();
   }
 
@@ -61,7 +65,7 @@ export class View {
     setAttribute($("#open-sources use"), "href", `#i-${source}`);
     setText($("#open-sources span"), t(source));
     for (const name of ["title", "aria-label"]) setAttribute($("#open-sources"), name, t("listeningTo", t(source)));
-    for (const button of $$("#sources button")) setAttribute(button, "aria-pressed", button.getAttribute("value") === source);
+    for (const button of $$("#sources button[value]")) setAttribute(button, "aria-pressed", button.getAttribute("value") === source);
     // The computer's sound never passes through this page, nor does its voice.
     $("#meter").hidden = $("#cut-in-field").hidden = source === "system";
     $("#output-field").hidden = source === "system" || !Playback.canChooseOutput;

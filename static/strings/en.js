@@ -49,6 +49,10 @@ export const words = {
   system: "The computer’s sound",
   systemHint: "Whatever any program plays. The original is muted, unless --original says otherwise.",
   tab: "A browser tab",
+  aRecording: "A recording…",
+  recordingHint: "A sound file or a video. You can also drop it on this page",
+  dropHere: "Drop a recording or a video here, to get its text and subtitles",
+  openResult: "Read and export",
   tabHint: "A video or a call in one tab, muted while the voice is on. Needs Chrome or Edge.",
   chooseTab: "Choose a tab",
 
@@ -365,6 +369,25 @@ export const listenerNotices = {
   voice_withheld: "booth is interpreting this computer’s sound, and would hear a voice that this page played. Listen on another device.",
 };
 
+/** By the `state` of a recording that was dropped on the page. */
+export const recordingStates = {
+  sending: "Sending it to booth",
+  waiting: "Waiting for the recordings before it",
+  paused: "Waiting until the live talk ends",
+  loading: "Getting the models ready",
+  running: "Interpreting",
+  done: "Finished, and saved in the history",
+  failed: "It could not be interpreted",
+};
+
+/** By the code of its failure, if that has no `why`. */
+export const recordingErrors = {
+  too_large: "A file may have {limit} here. Run “booth interpret” on this one in a terminal.",
+  too_many: "Too many recordings are waiting. Drop it again later.",
+  unsent: "It could not be sent. Check that it is a file, that booth is running, and that the disk has room.",
+  shutting_down: "It was cancelled, or booth stopped first. Drop it again.",
+};
+
 /** By the code of the error. */
 export const historyErrors = {
   history_off: "No text is being saved. To keep it, start booth without --no-history. Sound is still recorded unless you give --no-dump: “booth sessions list” shows what is stored.",
@@ -398,6 +421,7 @@ export const causes = {
   model_damaged: "The model at {path} is damaged or incomplete. Remove it, and get it again.",
   model_failed: "The model could not be run. Close other programs to free some memory, or run “booth doctor”.",
   no_such_file: "There is no file {path}. Check {flag}.",
+  no_cantonese: "This model cannot hear Cantonese. Start booth with --whisper-model large-v3, or with --recognizer sensevoice.",
   other_languages: "It does not know these languages. Choose others, or another model.",
   too_slow: "It is too slow on this computer. “booth doctor” measures it again.",
   failed_check: "It failed its self-check. “booth doctor” checks it again, and says why.",
@@ -417,6 +441,11 @@ export const causes = {
   capture_finished: "The program of --capture-cmd has finished. Stop and start to run it again.",
   no_output_device: "There is no output that booth can use. Plug one in, or name one with --output-device.",
   output_unusable: "The output “{device}” cannot be used. Plug it in, or choose another from “booth devices”.",
+  not_a_recording: "It is no recording or video that booth can read. Choose another file.",
+  no_sound: "It has no sound. Choose a file that was recorded with sound.",
+  no_speech: "No speech was found in it. Check the spoken language above.",
+  recording_damaged: "It is damaged or cut short, so some of it is missing. Try another copy.",
+  incomplete: "Some sentences are missing or have no translation. They are marked in the text.",
   history_newer: "{path} is from a newer booth. Update booth, or give another --data-dir.",
   history_busy: "Another program holds {path}. Close it.",
   history_damaged: "{path} is damaged. Move it away, and booth starts a new history.",

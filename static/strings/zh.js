@@ -48,6 +48,10 @@ export const words = {
   system: "电脑的声音",
   systemHint: "任何程序播放的声音。原声默认静音，可用 --original 更改。",
   tab: "浏览器标签页",
+  aRecording: "录音或视频文件…",
+  recordingHint: "也可以直接把文件拖到本页",
+  dropHere: "把录音或视频拖到这里，即可得到文字和字幕",
+  openResult: "查看和导出",
   tabHint: "某个标签页里的视频或通话，朗读开启时原声静音。需要 Chrome 或 Edge。",
   chooseTab: "选择标签页",
 
@@ -362,6 +366,23 @@ export const listenerNotices = {
   voice_withheld: "booth 正在传译这台电脑的声音，本页朗读会被它听到。请改用其他设备收听。",
 };
 
+export const recordingStates = {
+  sending: "正在传给 booth",
+  waiting: "正在等待前面的文件",
+  paused: "正在等待现场传译结束",
+  loading: "正在准备模型",
+  running: "正在翻译",
+  done: "已完成，并存入历史记录",
+  failed: "未能翻译",
+};
+
+export const recordingErrors = {
+  too_large: "这里的文件不能超过 {limit}。请在终端里用“booth interpret”处理它。",
+  too_many: "排队的文件太多了。请稍后再拖入。",
+  unsent: "未能传给 booth。请确认它是文件、booth 仍在运行，并且磁盘有空间。",
+  shutting_down: "它已被取消，或 booth 中途停止了。请重新拖入。",
+};
+
 export const historyErrors = {
   history_off: "目前不会保存文字。如需保存，请在启动 booth 时去掉 --no-history。除非加上 --no-dump，否则仍会录音：“booth sessions list”可列出已保存的内容。",
   history_newer: "它由更新版本的 booth 写入，因此未作改动。请升级 booth。",
@@ -393,6 +414,7 @@ export const causes = {
   model_damaged: "{path} 处的模型已损坏或不完整。请删除后重新获取。",
   model_failed: "模型无法运行。请关闭其他程序以腾出内存，或运行“booth doctor”。",
   no_such_file: "找不到文件 {path}。请检查 {flag}。",
+  no_cantonese: "这个模型听不懂粤语。请用 --whisper-model large-v3 或 --recognizer sensevoice 启动 booth。",
   other_languages: "它不支持这组语言。请另选语言或模型。",
   too_slow: "它在这台电脑上太慢。运行“booth doctor”可重新测量。",
   failed_check: "它未通过自检。运行“booth doctor”可重新检查并查看原因。",
@@ -412,6 +434,11 @@ export const causes = {
   capture_finished: "--capture-cmd 的程序已结束。停止后重新开始即可再次运行。",
   no_output_device: "没有可用的输出设备。请接上一个，或用 --output-device 指定。",
   output_unusable: "无法使用输出设备“{device}”。请接好它，或从“booth devices”中另选一个。",
+  not_a_recording: "它不是 booth 能读取的录音或视频。请另选文件。",
+  no_sound: "它没有声音。请选择带声音的文件。",
+  no_speech: "其中没有找到语音。请检查上方所选的语言。",
+  recording_damaged: "文件已损坏或不完整，部分内容缺失。请换一份再试。",
+  incomplete: "有些句子缺失或没有译文，已在文中标出。",
   history_newer: "{path} 来自更新版本的 booth。请升级 booth，或用 --data-dir 另选文件夹。",
   history_busy: "{path} 被其他程序占用。请关闭那个程序。",
   history_damaged: "{path} 已损坏。把它移走后，booth 会新建一份历史记录。",

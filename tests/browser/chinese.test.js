@@ -20,7 +20,7 @@ describe("in Chinese", () => {
     const [tab, server] = await visitStandIn(t, visit, { locale: "zh-CN" });
     const cases = [...Object.keys(NOTICES).map((code) => [code, "ended"]), ...Object.keys(causes).map((kind) => ["translator_down", kind])];
     for (const [code, kind] of cases) {
-      server.send({ type: "notice", code, message: ENGLISH, cause: ENGLISH, why: { kind, ...VALUES }, better: "melo", active: true });
+      server.send({ type: "notice", code, message: ENGLISH, cause: ENGLISH, why: { kind, ...VALUES }, better: "melo", sentences: 2, active: true });
       assert.doesNotMatch(await tab.raised(code), /English|undefined|[{}]/, `${code}, ${kind}`);
       server.send({ type: "notice", code, active: false });
       await tab.cleared(code);

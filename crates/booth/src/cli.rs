@@ -31,7 +31,7 @@ pub struct Cli {
 pub enum Command {
     /// Serve the page and the socket on 127.0.0.1
     Serve,
-    /// Interpret a recording, as fast as the engine goes
+    /// Subtitle or dub recordings, as fast as the engine goes
     Interpret(Interpret),
     /// Interpret whatever this computer is playing, and speak it. A key interrupts the voice
     Dub {
@@ -72,15 +72,23 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Interpret {
-    /// WAV, FLAC, MP3, Ogg, Opus, MP4 and more, or - for stdin
-    pub file: PathBuf,
+    /// Recordings, videos, subtitles (.srt, .vtt) or folders of them, or - for stdin
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
     /// Print the socket protocol's events, one a line
     #[arg(long)]
     pub json: bool,
-    /// Also write the translation to a file: .srt, .vtt, .txt, .json, or .wav for the dubbed track
+    /// Also write a file: .srt, .vtt, .txt, .json, .wav (the voice), .mp4 or .mkv (the dubbed video). It can be repeated.
+    /// An ending alone puts it beside the input, and {name} stands for the input's name
     #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// What that file holds: source, translation, both, or a language such as zh [default: translation, and both in JSON]
+    pub output: Vec<PathBuf>,
+    /// The sound track to read: its number from 1, or its language [default: the file's default]
+    #[arg(long, value_name = "N")]
+    pub track: Option<String>,
+    /// Take the words from this SRT or VTT, and only the picture and the original sound from FILE
+    #[arg(long, value_name = "FILE")]
+    pub subtitles: Option<PathBuf>,
+    /// What text and subtitles hold: source, translation, both, or a language such as zh [default: translation, and both in JSON]
     #[arg(long, requires = "output")]
     pub text: Option<Text>,
 }
@@ -213,7 +221,7 @@ pub struct Options {
     /// A CSV or TSV file of terms and their translations
     #[arg(long, global = true, env = "BOOTH_GLOSSARY", value_name = "FILE")]
     pub glossary: Option<PathBuf>,
-    /// The size of Whisper: small, base or tiny
+    /// The size of Whisper: tiny, base, small, medium or large-v3
     #[arg(long, global = true, env = "BOOTH_WHISPER_MODEL", value_name = "SIZE", value_parser = whisper_model)]
     #[arg(default_value = "small")]
     pub whisper_model: &'static Model,
@@ -245,7 +253,7 @@ pub struct Options {
     /// Speak with this program: the text on stdin, and a WAV on stdout or at {out}
     #[arg(long, global = true, env = "BOOTH_VOICE_CMD", value_name = "'PROGRAM ARGS'", value_parser = split)]
     pub voice_cmd: Option<CommandLine>,
-    /// Serve captions alone, and neither download nor load a voice
+    /// Give captions alone, and neither download nor load a voice
     #[arg(long, global = true, env = "BOOTH_NO_VOICE", value_parser = FalseyValueParser::new())]
     pub no_voice: bool,
     /// What you hear of the computer's own sound while it is interpreted: nothing, a little, or all of it

@@ -16,6 +16,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use booth_files::Refused;
 use booth_launch::{Spec, Usage};
 use cli::{Cli, Command, bad_usage};
 use tracing::level_filters::LevelFilter;
@@ -23,6 +24,7 @@ use tracing::level_filters::LevelFilter;
 fn main() -> ExitCode {
     let Err(error) = run_as_child().unwrap_or_else(run_command) else { return ExitCode::SUCCESS };
     let error = error.downcast().map_or_else(|other| other, |Usage(problem)| bad_usage(problem).into());
+    let error = error.downcast().map_or_else(|other| other, |Refused(problem)| bad_usage(problem).into());
     match error.downcast::<clap::Error>() {
         Ok(usage) => usage.exit(),
         // Whoever reads our output has seen enough, as with `| head`.

@@ -1,6 +1,7 @@
 //! Turns the options into what a session runs on.
 
 use std::iter::once;
+use std::rc::Rc;
 
 use anyhow::Result;
 use booth_core::{Config, MIN_BACKLOG, Pace, Settings};
@@ -8,7 +9,7 @@ use booth_devices::Mouthpiece;
 use booth_launch::{CommandLine, Effort, Engine, EngineName, Engines, Models, Request, Voices};
 use booth_protocol::Latency;
 use booth_protocol::wire::{Given, Source};
-use booth_runtime::Setup;
+use booth_runtime::{Launch, Setup};
 
 use crate::cli::{Options, Original, bad_usage};
 use crate::{glossary, places, terminal};
@@ -19,19 +20,35 @@ pub const GUARD_COMMAND: &str = "restore-sound";
 pub const LIVE: Pace = Pace::Live { max_backlog: MIN_BACKLOG };
 
 pub fn setup(options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
-    setup_for(&request(options)?, options, pace, with_voice)
+    let request = request(options)?;
+    setup_for(&request, Engines::new(&request, pace)?, options, pace, with_voice)
 }
 
-pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: bool) -> Result<Setup> {
-    let glossary = glossary::read(options)?;
-    let engines = Engines::new(request, pace)?;
+/// For the files that are sent to a server, which get an engine of their own.
+pub fn for_uploads(live: &Setup, options: &Options) -> Result<Setup> {
+    let engines = Engines::find(&request(options)?, Pace::Unhurried)?;
+    let defaults = Settings { latency: Latency::Sentence, ..live.config.defaults };
+    Ok(Setup {
+        config: Config { defaults, pace: Pace::Unhurried, voice: false, dump: None, ..live.config.clone() },
+        engine: Rc::new(move |settings| Launch { gives_way: true, ..engines.launch(settings) }),
+        ..live.clone()
+    })
+}
+
+pub fn setup_for(
+    request: &Request,
+    engines: Engines,
+    options: &Options,
+    pace: Pace,
+    with_voice: bool,
+) -> Result<Setup> {
+    let (glossary, direction) = (glossary::read(options)?, request.direction);
     // What to tell clients until the engine has really been chosen.
-    let Engine { mut profile, models, .. } = engines.choose(options.direction, Effort::Hopeful)?;
+    let Engine { mut profile, models, .. } = engines.choose(direction, Effort::Hopeful)?;
     profile.reasons.clear();
     if !std::mem::take(&mut profile.choices).is_empty() && options.engine == EngineName::Auto {
         "auto".clone_into(&mut profile.name);
     }
-    let direction = options.direction;
     if !profile.hears(direction) {
         return Err(bad_usage(profile.refusal(direction)).into());
     }
@@ -57,17 +74,18 @@ pub fn setup_for(request: &Request, options: &Options, pace: Pace, with_voice: b
         glossary,
         pace,
         voice: with_voice,
+        speaks_all: false,
         captures: Source::System,
         dump: dump.map(|folder| folder.display().to_string()),
         history: (!options.no_history).then(|| places::history(options)).transpose()?,
     };
     let missing = request.models.missing(&models);
-    let engine = Box::new(move |settings| engines.launch(settings));
+    let engine = Rc::new(move |settings| engines.launch(settings));
     Ok(Setup {
         config,
         engine,
         missing,
-        voice: Voices::new(request).launcher(pace != Pace::Unhurried),
+        voice: Voices::new(request).launcher(pace != Pace::Unhurried).into(),
         sound: sound(options)?,
     })
 }

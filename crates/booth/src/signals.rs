@@ -5,6 +5,7 @@ use std::time::Duration;
 
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::watch;
 
 use crate::terminal;
 
@@ -23,6 +24,16 @@ pub fn first_interrupt() -> io::Result<impl Future<Output = ()>> {
             std::process::exit(1);
         });
     })
+}
+
+/// The same for several steps in turn: it becomes true at the first signal.
+pub fn watch_for_interrupt() -> io::Result<watch::Receiver<bool>> {
+    let (interrupt, (tell, told)) = (first_interrupt()?, watch::channel(false));
+    tokio::spawn(async move {
+        interrupt.await;
+        tell.send_replace(true);
+    });
+    Ok(told)
 }
 
 struct Signals {

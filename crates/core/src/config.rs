@@ -24,6 +24,8 @@ pub struct Config {
     pub pace: Pace,
     /// Whether there is a voice to ask for.
     pub voice: bool,
+    /// Whether it also says what needs no translation, for those who hear nothing else.
+    pub speaks_all: bool,
     /// What the server's own capture hears: the computer's sound, or for one side of a call the microphone.
     pub captures: Source,
     /// The folder of the dumps, unless they are off.

@@ -13,7 +13,7 @@ use crate::{Error, Hits, Recordings, Session, Sessions, State, Transcript, datab
 
 /// The name of the database in the data folder.
 pub const DATABASE: &str = "history.sqlite";
-const MAX_TITLE_CHARS: usize = 200;
+pub(crate) const MAX_TITLE_CHARS: usize = 200;
 
 /// Of a session's sentences: how many there are, whether any was recorded, and the first.
 const CONTENTS: &str = "

@@ -12,6 +12,7 @@ use booth_protocol::wire::Segment;
 use booth_protocol::{Cause, Direction, Ledger, Record, Why};
 use rusqlite::{Connection, TransactionBehavior, params};
 
+use crate::history::MAX_TITLE_CHARS;
 use crate::running::Mark;
 use crate::{Error, database, search};
 
@@ -160,6 +161,10 @@ fn insert(db: &Connection, time: SystemTime, record: &Record) -> rusqlite::Resul
     match record {
         Record::Began { session, direction, engine } => {
             note_session(session, direction, engine, &Ledger::default()).map(drop)
+        }
+        Record::Titled { session, title } => {
+            let title = String::from_iter(title.replace(char::is_control, " ").trim().chars().take(MAX_TITLE_CHARS));
+            db.execute("UPDATE sessions SET title = nullif(?, '') WHERE id = ?", [&title, session]).map(drop)
         }
         Record::Gap { session, direction, gap, ledger } => {
             let values = params![

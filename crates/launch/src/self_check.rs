@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::hash::Hash;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +12,7 @@ use booth_media::Recording;
 use booth_protocol::glossary::Glossary;
 use booth_protocol::wire::Event;
 use booth_protocol::{BLOCK_LEN, Condition, Direction, Language, Latency, Ledger, Notice, Samples};
-use booth_runtime::{Launch, Setup};
+use booth_runtime::{Launch, Setup, Studio, Take};
 
 use crate::Engine;
 
@@ -84,13 +85,14 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
             glossary: Glossary::default(),
             pace: Pace::Unhurried,
             voice: speaks,
+            speaks_all: false,
             captures: Default::default(),
             dump: None,
             history: None,
         },
-        engine: Box::new(move |settings| engine.launch(settings)),
+        engine: Rc::new(move |settings| engine.launch(settings)),
         missing: Vec::new(),
-        voice: voice.unwrap_or(Box::new(|_| Launch::default())),
+        voice: voice.map_or_else(|| Rc::new(|_| Launch::default()) as _, Rc::from),
         sound: Default::default(),
     };
     let (mut src, mut tgt, mut has_spoken, mut complaint) = (String::new(), String::new(), false, None);
@@ -113,8 +115,11 @@ pub fn run(engine: Engine, direction: Direction, voice: Option<Box<dyn Fn(Langua
         anyhow::Ok(())
     };
     booth_runtime::block_on(async {
-        let interpreting = booth_runtime::interpret(setup, audio, std::future::pending(), report, progress);
-        tokio::time::timeout(PATIENCE, interpreting).await.context("it did not answer")?
+        let (mut studio, take) = (Studio::new(setup), Take { start: Default::default(), title: None, audio });
+        let outcome =
+            tokio::time::timeout(PATIENCE, studio.interpret(take, std::future::pending(), report, progress)).await;
+        studio.close().await;
+        outcome.context("it did not answer")?
     })?;
 
     let brief = |text: &str| text.trim().chars().take(60).collect::<String>();

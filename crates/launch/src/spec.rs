@@ -48,7 +48,13 @@ impl Spec {
             Child::Voice(_) => vec!["voice"],
         };
         let args = name.into_iter().chain([FLAG]).map(OsString::from).collect();
-        Launch { program: program.into(), args, env: vec![(VARIABLE, booth_protocol::json(self))], prepare }
+        Launch {
+            program: program.into(),
+            args,
+            env: vec![(VARIABLE, booth_protocol::json(self))],
+            prepare,
+            gives_way: false,
+        }
     }
 }
 

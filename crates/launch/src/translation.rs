@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use booth_models::Model;
-use booth_protocol::{Direction, Language};
+use booth_protocol::Direction;
 
 use crate::engines::cascade::{self, Cascade, Place};
 use crate::engines::{remote, whisper};
@@ -14,6 +14,7 @@ pub fn check_engine(request: &Request, engine: &Engine, direction: Direction) ->
     if hears && (direction.is_captions() || profile.translates(direction)) {
         return Ok(());
     }
+    let is_cantonese = !whisper::hears(request.whisper_model, direction);
     let captions = direction.source.filter(|_| hears).map(Direction::captions);
     let instead = captions.map(|captions| format!(". For the spoken words alone, use `--direction {captions}`"));
     let instead = instead.unwrap_or_default();
@@ -21,9 +22,13 @@ pub fn check_engine(request: &Request, engine: &Engine, direction: Direction) ->
         bail!("--translator none leaves {direction} untranslated. Leave it out{instead}");
     }
     let cascade = Cascade::find(request)?;
-    let fetch = request.models.remedy(&needs(&cascade, direction));
+    let fetch = request.models.remedy(&needs(request, &cascade, direction));
     let name = &profile.name;
     match (request.may_cascade(), fetch) {
+        (true, Some(fetch)) if !hears && is_cantonese => {
+            bail!("nothing here hears {direction}. Run {fetch}, or give --whisper-model large-v3")
+        }
+        _ if !hears && is_cantonese => bail!(profile.refusal(direction)),
         (true, Some(fetch)) if !hears => bail!("nothing here hears {direction}. Run {fetch}"),
         (true, Some(fetch)) => bail!("nothing here translates {direction}. Run {fetch}, or give --translator{instead}"),
         (true, None) if !hears => bail!("no recogniser that works here hears {direction}. Choose another --direction"),
@@ -38,8 +43,8 @@ pub fn check_engine(request: &Request, engine: &Engine, direction: Direction) ->
 }
 
 /// The least that the cascade needs for `direction`, beside Whisper.
-fn needs(cascade: &Cascade, direction: Direction) -> Vec<&'static Model> {
-    let whisper_hears = direction.ways().all(|way| whisper::serves(Direction::new(way.source, Language::EN)));
+fn needs(request: &Request, cascade: &Cascade, direction: Direction) -> Vec<&'static Model> {
+    let whisper_hears = whisper::hears(request.whisper_model, direction);
     let parts = [(&cascade.translator, !direction.is_captions()), (&cascade.rescorer, !whisper_hears)];
     parts.into_iter().filter(|&(_, is_needed)| is_needed).filter_map(|(place, _)| place.model()).collect()
 }

@@ -1,22 +1,26 @@
 //! A file or a pipe as a stream of booth's audio.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, Cursor, IsTerminal};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::time::Duration;
 
 use booth_protocol::{BLOCK_LEN, SAMPLE_RATE, Samples, pcm_from_floats};
-use symphonia::core::io::{MediaSource, ReadOnlySource};
+use symphonia::core::io::MediaSource;
 
+use crate::centre::Centre;
 use crate::decoder::{Decoder, Layout, Sound};
-use crate::error::Cause;
+use crate::edits::{Edits, Played};
+use crate::error::{Cause, clock};
+use crate::ffmpeg::Run;
 use crate::mixer::Mixer;
+use crate::tracks::Choice;
 use crate::{Error, Resampler};
 
 /// A longer gap is a wrong timestamp rather than lost sound, and gets no silence.
 const MAX_GAP: Duration = Duration::from_secs(600);
+/// Nor does an edit list get more than this at once.
+const MAX_EDITED_SILENCE: Samples = Samples::from_ms(6 * 3_600_000);
 /// The largest value taken from a float file: above any real sound, and far from overflowing a filter.
 const MAX_LEVEL: f32 = 16.0;
 
@@ -24,17 +28,35 @@ const MAX_LEVEL: f32 = 16.0;
 ///
 /// An error for which [`Error::is_damage`] holds comes in its place among the chunks, and the recording goes on after
 /// it, with silence for what was lost so that later times stay true. Any other error is the last item.
+#[derive(Default)]
 pub struct Recording {
     name: String,
+    track: usize,
     length: Option<Samples>,
     /// None at the end.
     decoder: Option<Decoder>,
+    ffmpeg: Option<Run>,
+    is_amr: bool,
     chain: Option<Chain>,
+    edits: Edits,
     /// What one packet gave.
     ready: VecDeque<Piece>,
-    /// The length of all that was ever put in `ready`.
+    /// How much of the track has been read, before its edits.
     position: Samples,
     heard: bool,
+    is_from_centre: bool,
+    remarks: Vec<String>,
+}
+
+/// The `ffmpeg` whose output is being decoded, and what that output does not tell.
+pub(crate) struct Converted {
+    pub run: Run,
+    /// ffmpeg calls the frames that stand for silence in that format corrupt.
+    pub is_amr: bool,
+    pub choice: Choice,
+    pub length: Option<Duration>,
+    /// The time before the first sample.
+    pub lead: Duration,
 }
 
 enum Piece {
@@ -46,26 +68,25 @@ enum Piece {
 /// The way from one layout to booth's.
 struct Chain {
     layout: Layout,
+    centre: Option<Centre>,
     mixer: Mixer,
     resampler: Resampler,
 }
 
 impl Recording {
-    /// The recording in a file, whatever its extension.
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let file = if path.is_dir() { Err(Cause::Folder) } else { File::open(path).map_err(Cause::from) };
-        Self::new(path.display().to_string(), file)
+    /// This much silence.
+    pub fn silence(length: Samples) -> Self {
+        Self { length: Some(length), ready: [Piece::Silence(length.0.max(1) as usize)].into(), ..Self::default() }
     }
 
-    /// The recording that is piped in. It waits for the first sound.
-    pub fn stdin() -> Result<Self, Error> {
-        let pipe = if io::stdin().is_terminal() { Err(Cause::Terminal) } else { Ok(ReadOnlySource::new(io::stdin())) };
-        Self::new("standard input".to_owned(), pipe)
+    /// Which of the file's sound tracks it is, from 0.
+    pub fn track(&self) -> usize {
+        self.track
     }
 
-    /// The recording in `bytes`, which errors call `name`.
-    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
-        Self::new(name.to_owned(), Ok(Cursor::new(bytes)))
+    /// What the user should know of how it has been read so far, though nothing is lost. Each is given once.
+    pub fn take_remarks(&mut self) -> Vec<String> {
+        self.remarks.drain(..).map(|remark| format!("{}: {remark}", self.name)).collect()
     }
 
     /// How long the file says that it is. That is good for showing progress, but the chunks may add up to more or less.
@@ -73,22 +94,35 @@ impl Recording {
         self.length
     }
 
-    fn new(name: String, source: Result<impl MediaSource + 'static, Cause>) -> Result<Self, Error> {
-        let decoder = source.and_then(|source| contained(|| Decoder::new(Box::new(source))));
-        let decoder = decoder.map_err(|cause| Error { name: name.clone(), cause })?;
-        let length = decoder.length().map(samples);
-        let (decoder, ready) = (Some(decoder), VecDeque::new());
-        let mut recording = Self { name, length, decoder, chain: None, ready, position: Samples::ZERO, heard: false };
-        // A file with nothing usable is refused now, before the caller loads a model for it.
+    /// A file with nothing usable is refused now, before the caller loads a model for it.
+    pub(crate) fn start(
+        source: impl MediaSource + 'static,
+        track: Option<&str>,
+        converted: Option<Converted>,
+    ) -> Result<Self, Cause> {
+        let mut decoder = contained(|| Decoder::new(Box::new(source), track))?;
+        let mut recording = Self { edits: std::mem::take(&mut decoder.edits), ..Self::default() };
+        let (choice, length) = match converted {
+            None => (std::mem::take(&mut decoder.choice), decoder.length()),
+            Some(Converted { run, is_amr, choice, length, lead }) => {
+                (recording.ffmpeg, recording.is_amr) = (Some(run), is_amr);
+                recording.leave_gap(lead);
+                (choice, length)
+            }
+        };
+        recording.length = length.map(|length| recording.edits.length(samples(length)));
+        (recording.track, recording.decoder) = (choice.index, Some(decoder));
+        recording.remarks.extend(choice.remark);
         while !recording.heard {
-            let cause = match recording.advance() {
-                Ok(more) if more || recording.heard => continue,
-                Ok(_) => Cause::Empty,
-                Err(cause) => cause,
-            };
-            return Err(Error { name: recording.name, cause });
+            if !recording.advance()? && !recording.heard {
+                return Err(Cause::Empty);
+            }
         }
         Ok(recording)
+    }
+
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
     }
 
     /// Moves one packet into `ready`, and says whether there was one.
@@ -105,10 +139,22 @@ impl Recording {
         };
         self.flush();
         let held = self.elapsed();
-        let damage = match end {
-            Ok(()) => decoder.shortfall(held).map(|stated| Cause::Incomplete { held, stated }),
-            Err(Cause::Malformed(_)) if self.heard => Some(Cause::EndsEarly { at: held }),
-            Err(cause) => return Err(cause),
+        let shortfall = decoder.shortfall(held);
+        self.decoder = Some(decoder).filter(|_| end.is_ok()).and_then(Decoder::overrun);
+        if self.decoder.is_some() {
+            self.remarks
+                .push(format!("its header says that it ends at {}, but there is more, and all is read", clock(&held)));
+            return Ok(true);
+        }
+        let damage = match (end, self.ffmpeg.take().map(Run::finish)) {
+            (_, Some(Err(said))) if !self.heard => return Err(Cause::Ffmpeg(said)),
+            (Err(Cause::Malformed(_)), _) | (_, Some(Err(_))) if self.heard => Some(Cause::EndsEarly { at: held }),
+            (Err(cause), _) => return Err(cause),
+            (Ok(()), said) => {
+                let said = said.and_then(Result::ok).filter(|said| !said.is_empty() && !self.is_amr);
+                self.remarks.extend(said.map(|said| format!("ffmpeg may have passed over some of it, as it says: …{said}")));
+                shortfall.map(|stated| Cause::Incomplete { held, stated })
+            }
         };
         self.ready.extend(damage.map(Piece::Fault));
         Ok(false)
@@ -119,47 +165,65 @@ impl Recording {
             self.flush();
         }
         if !gap.is_zero() {
-            self.skip(gap);
+            self.leave_gap(gap);
         }
         let chain = match &mut self.chain {
             Some(chain) => chain,
             none => {
                 let resampler = Resampler::new(layout.rate, SAMPLE_RATE)?;
-                none.insert(Chain { layout, resampler, mixer: Mixer::new(layout.rate, layout.channels) })
+                let centre = layout.centre.map(|centre| Centre::new(layout.rate, layout.channels, centre));
+                none.insert(Chain { layout, centre, resampler, mixer: Mixer::new(layout.rate, layout.channels) })
             }
         };
         for sample in &mut sound {
             *sample = if sample.is_finite() { sample.clamp(-MAX_LEVEL, MAX_LEVEL) } else { 0.0 };
         }
         self.heard |= !sound.is_empty();
-        let mono = chain.resampler.push(&chain.mixer.push(sound));
+        let mono = match &mut chain.centre {
+            Some(centre) => centre.push(&sound),
+            None => chain.mixer.push(sound),
+        };
+        let mono = chain.resampler.push(&mono);
         self.emit(&mono);
         Ok(())
     }
 
-    fn skip(&mut self, gap: Duration) {
+    fn leave_gap(&mut self, gap: Duration) {
         // A sound track may well start after its picture.
         if self.heard {
             let from = self.elapsed();
             self.ready.push_back(Piece::Fault(Cause::Gap { from, to: from.saturating_add(gap) }));
         }
-        let silence = samples(gap);
-        if gap <= MAX_GAP && silence > Samples::ZERO {
-            self.position += silence;
-            self.ready.push_back(Piece::Silence(silence.0 as usize));
+        if gap <= MAX_GAP {
+            self.play(samples(gap).0 as usize, |part| vec![Piece::Silence(part.len())]);
         }
     }
 
     fn flush(&mut self) {
-        if let Some(Chain { mixer, mut resampler, .. }) = self.chain.take() {
-            self.emit(&resampler.push(&mixer.finish()));
-            self.emit(&resampler.finish());
+        let Some(Chain { mut centre, mixer, mut resampler, .. }) = self.chain.take() else { return };
+        self.emit(&resampler.push(&centre.as_mut().map_or_else(|| mixer.finish(), Centre::finish)));
+        self.emit(&resampler.finish());
+        if centre.is_some_and(|centre| centre.was_taken) && !std::mem::replace(&mut self.is_from_centre, true) {
+            self.remarks.push("it is a surround mix, so the speech was taken from its centre channel".to_owned());
         }
     }
 
     fn emit(&mut self, mono: &[f32]) {
-        self.position += Samples::of(mono);
-        self.ready.extend(mono.chunks(BLOCK_LEN).map(pcm_from_floats).map(Piece::Pcm));
+        self.play(mono.len(), |part| mono[part].chunks(BLOCK_LEN).map(pcm_from_floats).map(Piece::Pcm).collect());
+    }
+
+    /// Makes ready what the edits leave of the next `len` samples.
+    fn play(&mut self, len: usize, pieces: impl Fn(Range<usize>) -> Vec<Piece>) {
+        for played in self.edits.play(self.position, len) {
+            match played {
+                Played::Part(part) if !part.is_empty() => self.ready.extend(pieces(part)),
+                Played::Silence(length) if length > Samples::ZERO && length <= MAX_EDITED_SILENCE => {
+                    self.ready.push_back(Piece::Silence(length.0 as usize));
+                }
+                _ => {}
+            }
+        }
+        self.position += Samples(len as u64);
     }
 
     fn elapsed(&self) -> Duration {
@@ -184,7 +248,7 @@ impl Iterator for Recording {
                 }
                 Ok(vec![0; len.min(BLOCK_LEN)])
             }
-            Piece::Fault(cause) => Err(Error { name: self.name.clone(), cause }),
+            Piece::Fault(cause) => Err(cause.of(&self.name)),
         })
     }
 }

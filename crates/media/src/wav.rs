@@ -15,14 +15,66 @@ const UNKNOWN: u32 = u32::MAX;
 const MAX_PLACED_CHANNELS: u16 = 8;
 const MAX_CHANNELS: u16 = 256;
 const MAX_FORMAT_BYTES: u32 = 1024;
+/// Fewer bytes than this after the sound are padding.
+const LEAST_OVERRUN: usize = 4096;
 
 /// Whether a file that starts with `head` is a WAV.
 pub(crate) fn is_wav(head: &[u8]) -> bool {
     matches!(head.get(..4), Some(b"RIFF" | b"RF64" | b"BW64")) && head.get(8..12) == Some(b"WAVE")
 }
 
-/// The same sound under a plain header, and the number of channels that now pose as one at that many times the rate.
-pub(crate) fn mend(mut source: MediaSourceStream<'static>) -> Result<(Box<dyn MediaSource>, u16), Cause> {
+/// A plain header.
+#[derive(Clone)]
+pub(crate) struct Header {
+    format: Vec<u8>,
+    /// Of the sound, in bytes.
+    len: Option<u32>,
+    /// The number of channels that pose as one, at that many times the rate.
+    pub folded: u16,
+}
+
+impl Header {
+    /// Whether it says where the speakers stand. Symphonia guesses that for any others.
+    pub fn places_channels(&self) -> bool {
+        self.format.get(20..24).is_some_and(|mask| self.format.starts_with(&[0xfe, 0xff]) && mask != [0; 4])
+    }
+
+    /// The file that begins with this.
+    pub fn before(&self, sound: impl Read + Send + Sync + 'static) -> MediaSourceStream<'static> {
+        let source = ReadOnlySource::new(Cursor::new(self.bytes()).chain(sound));
+        MediaSourceStream::new(Box::new(source), Default::default())
+    }
+
+    /// The sound that follows the stated length, under a header of its own. A recorder that dies leaves the length
+    /// that it last wrote. `file` has been read up to that length, or to its last whole frame.
+    pub fn overrun(&self, mut file: MediaSourceStream<'static>) -> Option<(Self, MediaSourceStream<'static>)> {
+        let unread = (self.bytes().len() as u64 + u64::from(self.len?)).checked_sub(file.pos())? as usize;
+        let mut next = vec![0; LEAST_OVERRUN];
+        file.read_exact(&mut next).ok()?;
+        // Some writers leave out the byte that pads a chunk.
+        if (unread..=unread + 1).any(|at| next.get(at..).is_none_or(is_tags)) {
+            return None;
+        }
+        let header = Self { len: None, ..self.clone() };
+        let rest = header.before(Cursor::new(next).chain(file));
+        Some((header, rest))
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        let [riff, format, data] =
+            [UNKNOWN, self.format.len() as u32, self.len.unwrap_or(UNKNOWN)].map(u32::to_le_bytes);
+        [b"RIFF", &riff[..], b"WAVEfmt ", &format, &self.format, b"data", &data].concat()
+    }
+}
+
+fn is_tags(bytes: &[u8]) -> bool {
+    let is_name = |name: &[u8]| name.iter().all(|letter| letter.is_ascii_alphanumeric() || b" _".contains(letter));
+    let is_chunk = bytes.first_chunk::<8>().is_some_and(|head| is_name(&head[..4]) && head[7] < 4);
+    is_chunk || bytes.starts_with(b"ID3") || bytes.starts_with(b"APETAGEX")
+}
+
+/// The same sound under a plain header.
+pub(crate) fn mend(mut source: MediaSourceStream<'static>) -> Result<(Header, MediaSourceStream<'static>), Cause> {
     source.ignore_bytes(4)?;
     let riff_end = u64::from(source.read_u32()?) + 8;
     source.ignore_bytes(4)?;
@@ -53,11 +105,9 @@ pub(crate) fn mend(mut source: MediaSourceStream<'static>) -> Result<(Box<dyn Me
     let folded = fold_channels(&mut format)?;
 
     format.resize(format.len().next_multiple_of(2), 0);
-    let format_len = (format.len() as u32).to_le_bytes();
-    let data_len = len.and_then(|len| u32::try_from(len).ok()).unwrap_or(UNKNOWN).to_le_bytes();
-    let header = [b"RIFF", &UNKNOWN.to_le_bytes()[..], b"WAVEfmt ", &format_len, &format, b"data", &data_len].concat();
-    let mended = Cursor::new(header).chain(source.take(len.unwrap_or(u64::MAX)));
-    Ok((Box::new(ReadOnlySource::new(mended)), folded))
+    let header = Header { format, len: len.and_then(|len| u32::try_from(len).ok()), folded };
+    let mended = header.before(source.take(len.filter(|_| header.len.is_none()).unwrap_or(u64::MAX)));
+    Ok((header, mended))
 }
 
 fn fold_channels(format: &mut [u8]) -> Result<u16, Cause> {

@@ -47,6 +47,11 @@ impl Group {
     pub fn admit(&self, command: &mut Command) {
         command.process_group(self.id).env(&self.mark, "1");
     }
+
+    /// From now on its members get only the processor time that nothing else wants.
+    pub fn give_way(&self) {
+        let _ = rustix::process::setpriority_pgrp(rustix::process::Pid::from_raw(self.id), 19);
+    }
 }
 
 /// Elsewhere a child ends when its stdin does.
@@ -62,6 +67,9 @@ impl Group {
 
     /// Leaves the command as it is.
     pub fn admit(&self, _: &mut Command) {}
+
+    /// Changes nothing.
+    pub fn give_way(&self) {}
 }
 
 /// Keeps `command` out of reach of the terminal's Ctrl-C. Unless a [`Group`] then admits it, it can outlive us.

@@ -50,6 +50,11 @@ impl Child {
         self.process.try_wait()
     }
 
+    /// Waits for it to end.
+    pub fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.process.wait()
+    }
+
     /// Ends it, and gives the end of its stderr. That is empty if something that it started holds the pipe open for
     /// longer than `patience`.
     pub fn last_words(&mut self, patience: Duration) -> String {

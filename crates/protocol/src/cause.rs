@@ -66,6 +66,7 @@ pub enum Why {
     ModelFailed { said: String },
     NoSuchFile { path: String, flag: String },
     OtherLanguages,
+    NoCantonese,
     TooSlow,
     FailedCheck,
 
@@ -90,6 +91,13 @@ pub enum Why {
     CaptureFinished,
     NoOutputDevice,
     OutputUnusable { device: String },
+
+    // Recordings
+    NotARecording,
+    NoSound,
+    NoSpeech,
+    RecordingDamaged,
+    Incomplete,
 
     // The history
     HistoryNewer { path: String },

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Language;
+use crate::{Language, is_unspaced};
 
 /// A source and a target language. The same language twice means captions alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +71,15 @@ impl Direction {
     /// Whether the speech is only written down, in its own language.
     pub fn is_captions(self) -> bool {
         self.source.is_some_and(|source| source.is(self.target))
+    }
+
+    /// Which of its two languages most of `text` is in, if their scripts tell them apart.
+    pub fn written_in(self, text: &str) -> Option<Language> {
+        let source = self.source.filter(|source| source.is_spaced() != self.target.is_spaced())?;
+        let letters = text.chars().filter(|letter| letter.is_alphabetic());
+        // A Chinese character says as much as a few letters, and an English name is common among them.
+        let lean: i64 = letters.map(|letter| if is_unspaced(letter) { -5 } else { 1 }).sum();
+        (lean != 0).then_some(if (lean > 0) == source.is_spaced() { source } else { self.target })
     }
 }
 

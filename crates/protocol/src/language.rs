@@ -42,6 +42,8 @@ impl Language {
     pub const ZH: Self = Self { entry: &("zh", "Chinese"), traditional: false };
     /// Chinese in traditional characters.
     pub const ZH_TW: Self = Self { traditional: true, ..Self::ZH };
+    /// Cantonese.
+    pub const YUE: Self = Self { entry: &("yue", "Cantonese"), traditional: false };
 
     /// Every language, by code.
     pub fn all() -> impl Iterator<Item = Self> {

@@ -9,6 +9,8 @@ use crate::{Direction, Ledger};
 pub enum Record {
     /// A session has begun.
     Began { session: String, direction: Direction, engine: String },
+    /// It is named after its file.
+    Titled { session: String, title: String },
     /// A sentence is finished.
     Sentence {
         session: String,
@@ -29,6 +31,7 @@ impl Record {
     /// The id of its session.
     pub fn session(&self) -> &str {
         let (Self::Began { session, .. }
+        | Self::Titled { session, .. }
         | Self::Sentence { session, .. }
         | Self::Gap { session, .. }
         | Self::Ended { session, .. }) = self;

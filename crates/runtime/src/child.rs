@@ -50,6 +50,8 @@ pub struct Launch {
     pub env: Vec<(&'static str, String)>,
     /// Run before each start.
     pub prepare: Option<Prepare>,
+    /// Whether it gets only the processor time that nothing else wants.
+    pub gives_way: bool,
 }
 
 /// The lines of a child's stdout.
@@ -121,7 +123,7 @@ impl Child {
 /// cancels the download, which then reports nothing more.
 async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L>>) -> Result<Launch, Cause> {
     let Some(job) = launch.prepare.clone() else { return Ok(launch) };
-    let (finished, outcome) = oneshot::channel();
+    let ((finished, outcome), gives_way) = (oneshot::channel(), launch.gives_way);
     let (reports, mut reported) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut report = |progress, missing| match reports.blocking_send(ChildEvent::Fetching { progress, missing }) {
@@ -138,7 +140,7 @@ async fn prepare<L: Protocol>(launch: Launch, events: &mpsc::Sender<ChildEvent<L
     if let Some(profile) = profile {
         let _ = events.send(ChildEvent::Chosen(profile.into())).await;
     }
-    Ok(launch)
+    Ok(Launch { gives_way, ..launch })
 }
 
 async fn run<L: Protocol>(
@@ -154,6 +156,9 @@ async fn run<L: Protocol>(
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     group.admit(command.as_std_mut());
     let mut process = command.spawn()?;
+    if launch.gives_way {
+        group.give_way();
+    }
     let (Some(stdin), Some(stdout), Some(stderr)) =
         (process.stdin.take(), process.stdout.take(), process.stderr.take())
     else {

@@ -1,13 +1,14 @@
 //! Gives the core a real clock, real children, real sound and a real disk.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Duration;
 
 use booth_core::{Action, ChildEvent, Config, Delivery, EngineAction, Interpreter, Settings, VoiceAction, VoiceId};
 use booth_devices::SystemSound;
 use booth_history::{Recorder, new_session_id};
 use booth_protocol::child::{DIRECTION_VARIABLE, KIND_JSON, KIND_PCM, KIND_PREVIEW, LATENCY_VARIABLE, Line, frame};
-use booth_protocol::{Cause, Language, SoundEvent, Time, pcm_to_bytes, voice};
+use booth_protocol::{Cause, Language, Record, SoundEvent, Time, pcm_to_bytes, voice};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -19,15 +20,16 @@ const EVENT_QUEUE: usize = 16;
 const EXIT_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Everything needed to interpret.
+#[derive(Clone)]
 pub struct Setup {
     /// For the core.
     pub config: Config,
     /// How to start the engine for some settings.
-    pub engine: Box<dyn Fn(Settings) -> Launch>,
+    pub engine: Rc<dyn Fn(Settings) -> Launch>,
     /// The engine's files that are still to be fetched.
     pub missing: Vec<String>,
     /// How to start a voice for a language.
-    pub voice: Box<dyn Fn(Language) -> Launch>,
+    pub voice: Rc<dyn Fn(Language) -> Launch>,
     /// For a session whose source is the computer's sound.
     pub sound: booth_devices::Options,
 }
@@ -37,12 +39,12 @@ pub struct Driver {
     /// The state machine.
     pub core: Interpreter,
     epoch: Instant,
-    launch_engine: Box<dyn Fn(Settings) -> Launch>,
+    launch_engine: Rc<dyn Fn(Settings) -> Launch>,
     framed: bool,
     engine: Option<Child>,
     engine_reports: mpsc::Sender<ChildEvent<Line>>,
     engine_events: mpsc::Receiver<ChildEvent<Line>>,
-    launch_voice: Box<dyn Fn(Language) -> Launch>,
+    launch_voice: Rc<dyn Fn(Language) -> Launch>,
     voices: [Voice; 2],
     sound: SystemSound,
     sound_events: mpsc::Receiver<SoundEvent>,
@@ -117,11 +119,7 @@ impl Driver {
                 Action::Engine(action) => self.act_on_engine(action),
                 Action::Voice(id, action) => self.act_on_voice(id, action),
                 Action::Sound(action) => self.sound.act(action),
-                Action::Record(record) => {
-                    if let Some(history) = &self.history {
-                        history.record(record);
-                    }
-                }
+                Action::Record(record) => self.record(record),
                 Action::Dump { session, pcm } => {
                     if let Some(dumps) = &mut self.dumps {
                         dumps.append(&session, pcm);
@@ -129,6 +127,12 @@ impl Driver {
                 }
                 Action::EndDump => self.dumps.iter_mut().for_each(Dumps::end),
             }
+        }
+    }
+
+    pub(crate) fn record(&self, record: Record) {
+        if let Some(history) = &self.history {
+            history.record(record);
         }
     }
 

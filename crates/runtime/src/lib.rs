@@ -1,33 +1,27 @@
 //! The clock, processes and files round [`booth_core::Interpreter`], which makes every decision.
 //!
-//! A [`Driver`] is that loop. [`interpret`] runs one for a recording, [`dub`] for the computer's sound, and a [`Call`] two.
+//! A [`Driver`] is that loop. A [`Studio`] runs one for recordings, [`dub`] for the computer's sound, and a [`Call`] two.
 
 mod call;
 mod child;
-mod draft;
 mod driver;
 mod dub;
 mod dump;
 pub mod glossary_file;
-mod inputs;
 mod log;
-mod recording;
 mod solo;
-mod tally;
+mod studio;
 
 use std::io;
 use std::time::Duration;
 
 pub use call::Call;
 pub use child::{Choice, Launch, Prepare, Report};
-pub use draft::Draft;
 pub use driver::{Driver, Setup};
 pub use dub::dub;
-pub use inputs::Inputs;
 pub use log::Log;
-pub use recording::interpret;
 pub use solo::ChildFailure;
-pub use tally::Tally;
+pub use studio::{Studio, Take};
 
 /// How long the last sentence may take once the program is told to end.
 pub const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(8);

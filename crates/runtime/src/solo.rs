@@ -1,8 +1,8 @@
 //! A session whose one client is this program.
 
 use booth_core::{Aloud, ClientId, Delivery, Pace};
-use booth_protocol::pcm_to_bytes;
 use booth_protocol::wire::{Event, Request, Start, State, Status};
+use booth_protocol::{Cause, pcm_to_bytes};
 
 use crate::driver::{Driver, Setup};
 
@@ -11,7 +11,7 @@ const SELF: ClientId = ClientId(0);
 /// The engine or the voice failed, so the session did not run to its end.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct ChildFailure(String);
+pub struct ChildFailure(pub Cause);
 
 pub struct Solo {
     pub driver: Driver,
@@ -58,7 +58,7 @@ impl Solo {
                 Event::Stopped { .. } => return Ok(self.check(&self.driver.core.status()).map(|()| false)?),
                 Event::Status(status) => self.check(&status)?,
                 Event::Error(refusal) => {
-                    self.check(&self.driver.core.status()).and(Err(ChildFailure(refusal.to_string())))?
+                    self.check(&self.driver.core.status()).and(Err(ChildFailure(Cause::quoted(refusal))))?
                 }
                 _ => {}
             }
@@ -68,10 +68,10 @@ impl Solo {
 
     fn check(&self, status: &Status) -> Result<(), ChildFailure> {
         let voice =
-            status.voice.iter().filter(|_| self.needs_voice).map(|voice| ("voice", voice.state, &voice.message));
-        match voice.chain([("engine", status.state, &status.message)]).find(|&(_, state, _)| state == State::Failed) {
-            Some((child, _, why)) => Err(ChildFailure(format!("the {child} failed: {}", why.as_deref().unwrap_or("")))),
-            None => Ok(()),
-        }
+            status.voice.iter().filter(|_| self.needs_voice).map(|it| ("voice", it.state, &it.message, &it.why));
+        let mut children = voice.chain([("engine", status.state, &status.message, &status.why)]);
+        let Some((child, _, message, why)) = children.find(|child| child.1 == State::Failed) else { return Ok(()) };
+        let text = format!("the {child} failed: {}", message.as_deref().unwrap_or(""));
+        Err(ChildFailure(Cause { text, why: why.clone() }))
     }
 }

@@ -23,7 +23,7 @@ use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
-use crate::reply::{Reply, json, reply};
+use crate::reply::{Failure, Reply, json, reply};
 
 /// More requests wait their turn: the cores are the engine's.
 const WORKERS: usize = 2;
@@ -70,7 +70,7 @@ pub fn routes(database: PathBuf) -> Router {
 pub fn nowhere(has_history: bool) -> Reply {
     let off =
         Failure::new(StatusCode::NOT_FOUND, "history_off", "the history is off: start booth without --no-history");
-    if has_history { Failure::no_such_address() } else { off }.into_response()
+    if has_history { no_such_address() } else { off }.into_response()
 }
 
 fn rename(history: &History, asked: &Asked) -> Answer {
@@ -149,7 +149,7 @@ impl Asked {
             let message = format!("a body has at most {MAX_BODY_BYTES} bytes, and is sent at once");
             return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message));
         };
-        let mut path = path.map_err(|_| Failure::no_such_address())?;
+        let mut path = path.map_err(|_| no_such_address())?;
         let [id, number] = ["id", "number"].map(|name| path.remove(name).unwrap_or_default());
         Ok(Self { id, number, query, body })
     }
@@ -169,31 +169,8 @@ impl Asked {
     }
 }
 
-struct Failure {
-    status: StatusCode,
-    code: &'static str,
-    message: String,
-    why: Option<Box<booth_protocol::Why>>,
-}
-
-impl Failure {
-    fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
-        Self { status, code, message: message.into(), why: None }
-    }
-
-    fn no_such_address() -> Self {
-        Self::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history-api.md")
-    }
-}
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Reply {
-        let mut body = serde_json::json!({"code": self.code, "message": self.message});
-        if let Some(why) = self.why {
-            body["why"] = serde_json::json!(why);
-        }
-        json(self.status, &body)
-    }
+fn no_such_address() -> Failure {
+    Failure::new(StatusCode::NOT_FOUND, "not_found", "no such address: see docs/history-api.md")
 }
 
 impl From<Error> for Failure {

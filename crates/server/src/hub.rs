@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use booth_core::{ClientId, Delivery};
 use booth_protocol::Direction;
-use booth_protocol::wire::{Event, Refusal, Request};
+use booth_protocol::wire::{Event, Refusal, Request, Status};
 use booth_runtime::{Driver, Log, SHUTDOWN_PATIENCE};
 use hyper::body::Bytes;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 
 use crate::seat::{Mail, Role};
@@ -23,7 +23,7 @@ pub enum Input {
     Unhurry(ClientId),
     Room(ClientId, oneshot::Sender<()>),
     Gone(ClientId),
-    Status(oneshot::Sender<Event>),
+    Status(oneshot::Sender<Status>),
 }
 
 #[derive(Default)]
@@ -33,7 +33,13 @@ pub struct Clients {
     log: Log,
 }
 
-pub async fn run(driver: &mut Driver, mut inbox: mpsc::Receiver<Input>, stop: impl Future<Output = ()>) {
+/// `is_live` is kept true while there is a session, or someone waits for one.
+pub async fn run(
+    driver: &mut Driver,
+    mut inbox: mpsc::Receiver<Input>,
+    is_live: &watch::Sender<bool>,
+    stop: impl Future<Output = ()>,
+) {
     let mut clients = Clients::default();
     let mut give_up: Option<Instant> = None;
     tokio::pin!(stop);
@@ -43,7 +49,9 @@ pub async fn run(driver: &mut Driver, mut inbox: mpsc::Receiver<Input>, stop: im
         }
         // Dropping the sender is the answer.
         clients.waiting_for_room.retain(|&client, _| driver.core.should_wait(client));
-        if give_up.is_some() && driver.core.is_idle() {
+        let is_busy = !driver.core.is_idle();
+        is_live.send_if_modified(|was| std::mem::replace(was, is_busy) != is_busy);
+        if give_up.is_some() && !is_busy {
             return;
         }
         tokio::select! {
@@ -80,7 +88,7 @@ impl Clients {
                 self.outboxes.remove(&client);
                 driver.core.handle_disconnect(now, client);
             }
-            Input::Status(answer) => drop(answer.send(Event::Status(driver.core.status().into()))),
+            Input::Status(answer) => drop(answer.send(driver.core.status())),
         }
     }
 

@@ -16,6 +16,7 @@ mod routes;
 mod seat;
 mod share;
 mod socket;
+mod uploads;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -36,13 +37,14 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 pub use self::account::Accounts;
 pub use self::share::Share;
 use self::socket::{MAX_SOCKETS, Sockets};
+pub use self::uploads::Uploads;
 
 /// Connections to each port that are not sockets, or not yet. More wait in the kernel's queue.
 const MAX_REQUESTS: usize = 300;
@@ -74,16 +76,20 @@ impl Server {
     }
 
     /// Serves until `stop` resolves, then finishes the session and ends the engine.
-    pub async fn run(self, setup: Setup, share: Option<Share>, stop: impl Future<Output = ()>) {
+    pub async fn run(self, setup: Setup, uploads: Uploads, share: Option<Share>, stop: impl Future<Output = ()>) {
         let (hub, inbox) = mpsc::channel(INBOX);
         let sockets = Sockets::new(hub);
-        let own =
-            routes::for_speakers(sockets.clone(), share.as_ref().map(Share::invitation), setup.config.glossary.clone());
+        let (is_live, is_held) = watch::channel(false);
+        let (queue, mut worker) = uploads.open(is_held);
+        let own = routes::for_speakers(sockets.clone(), share.as_ref().map(Share::invitation), &setup.config, queue);
         let ports = self.open(&sockets, setup.config.history.clone(), own, share);
         let mut driver = Driver::new(setup);
-        hub::run(&mut driver, inbox, stop).await;
+        tokio::select! {
+            () = hub::run(&mut driver, inbox, &is_live, stop) => {}
+            never = worker.run() => match never {},
+        }
         drop(ports);
-        tokio::join!(driver.close(), farewell(sockets));
+        tokio::join!(driver.close(), worker.close(), farewell(sockets));
     }
 
     /// Runs a call until `stop` resolves, and serves its listeners. Each side's events go to `report`.

@@ -3,6 +3,7 @@
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use booth_protocol::{Cause, Why};
 
 /// A page asks for nothing outside this server, and no other site may frame it to borrow its microphone.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data:; \
@@ -47,4 +48,35 @@ pub fn refuse(status: StatusCode, message: impl Into<String>) -> Reply {
 pub fn only_get() -> Reply {
     let refusal = refuse(StatusCode::METHOD_NOT_ALLOWED, "this address answers only GET");
     ([(header::ALLOW, "GET, HEAD")], refusal).into_response()
+}
+
+/// The refusal of a request to `/api`.
+#[derive(Clone, serde::Serialize)]
+pub struct Failure {
+    #[serde(skip)]
+    pub status: StatusCode,
+    pub code: &'static str,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Box<Why>>,
+}
+
+impl Failure {
+    pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
+        Self { status, code, message: message.into(), why: None }
+    }
+
+    pub fn caused(status: StatusCode, code: &'static str, Cause { text, why }: Cause) -> Self {
+        Self { status, code, message: text, why }
+    }
+
+    pub fn shutting_down() -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "shutting_down", "booth is shutting down")
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Reply {
+        json(self.status, &self)
+    }
 }

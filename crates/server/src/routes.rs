@@ -8,19 +8,18 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::response::Redirect;
 use axum::routing::{MethodRouter, get};
-use booth_core::Place;
-use booth_protocol::glossary::Glossary;
-use tokio::sync::oneshot;
+use booth_core::{Config, Place};
+use booth_protocol::wire::Event;
 
-use crate::hub::Input;
 use crate::reply::{HISTORY_PAGE, LISTEN_PAGE, LIVE_PAGE, Reply, json, only_get, page, refuse};
 use crate::seat::Role;
 use crate::share::Invitation;
 use crate::socket::Sockets;
-use crate::{glossary, guard, history, openai};
+use crate::uploads::Queue;
+use crate::{glossary, guard, history, openai, uploads};
 
 /// What is served to a speaker, beside what [`routes`] has.
-pub fn for_speakers(sockets: Sockets, invitation: Option<Invitation>, terms: Glossary) -> Router {
+pub fn for_speakers(sockets: Sockets, invitation: Option<Invitation>, config: &Config, queue: Queue) -> Router {
     Router::new()
         .route("/", get(async || page(LIVE_PAGE)))
         .route("/live.html", get(async || page(LIVE_PAGE)))
@@ -29,8 +28,9 @@ pub fn for_speakers(sockets: Sockets, invitation: Option<Invitation>, terms: Glo
         .route("/ws", socket(Role::Speaker))
         .method_not_allowed_fallback(async || only_get())
         .with_state(sockets.clone())
-        .route("/api/glossary", glossary::route(terms))
-        .nest_service("/v1", openai::routes(sockets))
+        .route("/api/glossary", glossary::route(config.glossary.clone()))
+        .merge(uploads::routes(queue.clone(), config))
+        .nest_service("/v1", openai::routes(sockets, queue))
 }
 
 /// What is served in its place during a call.
@@ -60,11 +60,9 @@ fn socket(role: Role) -> MethodRouter<Sockets> {
 }
 
 async fn status(sockets: State<Sockets>) -> Reply {
-    let (answer, answered) = oneshot::channel();
-    let _ = sockets.hub.send(Input::Status(answer)).await;
-    match answered.await {
-        Ok(status) => json(StatusCode::OK, &status),
-        Err(_) => refuse(StatusCode::SERVICE_UNAVAILABLE, "booth is shutting down"),
+    match sockets.status().await {
+        Some(status) => json(StatusCode::OK, &Event::Status(status.into())),
+        None => refuse(StatusCode::SERVICE_UNAVAILABLE, "booth is shutting down"),
     }
 }
 

@@ -42,6 +42,13 @@ pub struct Sockets {
 }
 
 impl Sockets {
+    /// `None` if booth is shutting down.
+    pub async fn status(&self) -> Option<booth_protocol::wire::Status> {
+        let (answer, answered) = tokio::sync::oneshot::channel();
+        self.hub.send(Input::Status(answer)).await.ok()?;
+        answered.await.ok()
+    }
+
     pub fn new(hub: mpsc::Sender<Input>) -> Self {
         Self { hub, slots: Arc::new(Semaphore::new(MAX_SOCKETS as usize)) }
     }

@@ -36,6 +36,9 @@ pub(crate) struct Config {
 impl Config {
     pub fn read(dir: &Path) -> Result<Self, Error> {
         let path = dir.join("config.json");
+        if dir.ends_with("whisper-large-v3") && !path.exists() {
+            return Self::large_v3().map_err(|cause| Error::file(&path, cause));
+        }
         let shape: Shape = read_json(&path)?;
         let plausible = (HEAD..=4096).contains(&shape.d_model)
             && shape.d_model.is_multiple_of(HEAD)
@@ -45,6 +48,12 @@ impl Config {
             return Err(Error::file(&path, "these are not the dimensions of a Whisper model"));
         }
         Ok(Self { shape, generation: read_json(&dir.join("generation_config.json"))? })
+    }
+
+    /// The catalogue takes only files whose size and hash are confirmed, and those of its settings are not.
+    fn large_v3() -> serde_json::Result<Self> {
+        let settings = include_str!("large-v3.json");
+        Ok(Self { shape: serde_json::from_str(settings)?, generation: serde_json::from_str(settings)? })
     }
 
     pub fn heads(&self) -> usize {

@@ -24,6 +24,7 @@ pub fn call(options: &Options, json: bool) -> Result<()> {
     let pace = Pace::Live { max_backlog: Samples::from_ms(options.max_backlog_ms) };
     let side = |direction| setup::setup(&Options { direction, ..options.clone() }, pace, !options.no_voice);
     let (mut yours, theirs) = (side(direction.forth())?, side(direction.way_for(Some(target)))?);
+    yours.config.speaks_all = true;
     (yours.config.captures, yours.sound.mouthpiece) = (Source::Mic, Some(setup::mouthpiece(options)));
     booth_devices::clear_leftovers(&theirs.sound);
     dub::check_output(&theirs.sound)?;

@@ -1,135 +1,122 @@
 //! `booth interpret`.
 
-use std::cell::Cell;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use booth_core::Pace;
-use booth_history::History;
-use booth_history::export::Text;
-use booth_media::Recording;
+use booth_files::{Job, Plan, Wishes, Work};
+use booth_launch::{Engines, Request};
 use booth_protocol::Direction;
 use booth_protocol::wire::Event;
-use booth_runtime::{Inputs, Setup, Tally};
-use tokio::sync::mpsc;
+use booth_runtime::Studio;
+use tokio::sync::watch;
 
-use super::output::{Kind, Outcome, Output};
-use crate::cli::{Interpret, Options, bad_usage};
+use crate::cli::{Interpret, Options};
 use crate::terminal::{self, Meter};
 use crate::{places, setup, signals};
 
-/// Chunks of at most a block, decoded ahead of the engine.
-const READ_AHEAD: usize = 16;
-const CANNOT_PRINT: &str = "cannot write to stdout";
-
-/// How a recording that was read to its end has turned out.
-enum Input {
-    Sound,
-    Damaged,
-}
-
 pub fn interpret(options: &Options, arguments: &Interpret) -> Result<()> {
-    let (Interpret { file, json, output: path, text }, direction) = (arguments, options.direction);
-    let inputs = Inputs([places::kept(options), vec![file.clone()]].concat());
-    if let Some(input) = inputs.on_stdout() {
-        return Err(bad_usage(format!("stdout leads to the input {}: send it elsewhere", input.display())).into());
-    }
-    let kind = path.as_deref().map(|path| Kind::of(path, *text, &inputs)).transpose()?;
-    let dubbing = kind == Some(Kind::Speech);
-    if dubbing && direction.is_captions() {
-        let problem = format!("{direction} gives no translation to speak: choose another direction, or write .srt");
-        return Err(bad_usage(problem).into());
-    }
     let mut request = setup::request(options)?;
-    let is_declined = if path.is_some() { *text == Some(Text::Source) } else { request.has_no_translator() };
-    request.must_translate = !direction.is_captions() && !is_declined;
-    let setup = setup::setup_for(&request, options, Pace::Unhurried, dubbing)?;
-    let recording = if file == Path::new("-") { Recording::stdin() } else { Recording::open(file) }?;
-    let mut output = path.as_deref().zip(kind).map(|(path, kind)| Output::create(path, kind, direction)).transpose()?;
-
-    let (mut tally, mut printed) = (Tally::new(request.must_translate, dubbing), Ok(()));
-    let ended = run(setup, recording, file, |event, wav| {
-        tally.count(event);
-        let Some(output) = &mut output else { return show(event, *json, direction).context(CANNOT_PRINT) };
-        // The file is the result then, and is finished even if nobody reads along.
-        match show(event, *json, direction) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => printed = Err(error),
-            _ => {}
-        }
-        output.handle(event, wav)
-    });
-
-    let mut flaws = tally.shortfalls();
-    flaws.extend(matches!(ended, Ok(Input::Damaged)).then(|| "the recording is damaged or cut short".to_owned()));
-    let outcome = match ended {
-        Ok(_) if !tally.is_useless() && flaws.is_empty() => Outcome::Whole,
-        Ok(_) if !tally.is_useless() => Outcome::Flawed,
-        _ => Outcome::Failed,
+    let wishes = Wishes {
+        direction: options.direction,
+        text: arguments.text,
+        track: arguments.track.clone(),
+        subtitles: arguments.subtitles.clone(),
+        dubs_video: !options.no_voice,
+        may_print_source: request.has_no_translator(),
     };
-    let written = output.map_or(Ok(()), |output| output.finish(outcome));
-    ended?;
-    if tally.is_empty() {
-        tracing::warn!("found no speech to interpret as {direction} in {}", file.display());
-    } else if tally.unclear() > 0 {
-        tracing::warn!("stretches that gave no text, and are marked as unclear: {}", tally.unclear());
-    }
-    let unwritten = [written, printed.context(CANNOT_PRINT)].into_iter().filter_map(Result::err);
-    flaws.extend(unwritten.map(|error| format!("{error:#}")));
-    ensure!(flaws.is_empty(), "{}", flaws.join("; "));
-    Ok(())
+    let plan = Plan::new(&arguments.files, &arguments.output, &wishes, &places::kept(options))?;
+    let heard = Vec::from_iter(plan.jobs.iter().filter(|job| job.subtitles().is_none()));
+    request.must_translate = heard.iter().any(|job| job.must_translate());
+    let speaks = heard.iter().any(|job| job.speaks());
+    let listener =
+        || setup::setup_for(&request, Engines::new(&request, Pace::Unhurried)?, options, Pace::Unhurried, speaks);
+    let studio = (!heard.is_empty()).then(listener).transpose()?.map(Studio::new);
+    let mut run = Run { options, request, json: arguments.json, studio, interrupt: None, has_started: false };
+    booth_runtime::block_on(async {
+        let outcome = run.all(plan).await;
+        if let Some(studio) = &mut run.studio {
+            studio.close().await;
+        }
+        outcome
+    })
 }
 
-/// Takes the recording through a session to its end.
-fn run(
-    setup: Setup,
-    recording: Recording,
-    file: &Path,
-    mut report: impl FnMut(&Event, Option<&[u8]>) -> Result<()>,
-) -> Result<Input> {
-    let seconds = recording.length().map(|length| length.ms() / 1000);
-    let mut meter = Meter::of_seconds(file.file_name().unwrap_or_default().display().to_string(), seconds);
-    let (chunks, audio) = mpsc::channel(READ_AHEAD);
-    let reader = std::thread::spawn(move || read(recording, &chunks));
-    let (database, mut session, interrupted) = (setup.config.history.clone(), None, Cell::new(false));
-    let report = |event: &Event, wav: Option<&[u8]>| {
-        if let Event::Started { session: id, .. } = event {
-            session = Some(id.clone());
-        }
-        report(event, wav)
-    };
-    let outcome = booth_runtime::block_on(async {
-        let interrupt = signals::first_interrupt()?;
-        let stop = async {
-            interrupt.await;
-            interrupted.set(true);
-        };
-        booth_runtime::interpret(setup, audio, stop, report, |ledger| meter.set(ledger.processed_ms / 1000)).await
-    });
-    if let (Some(database), Some(id), Some(name)) = (database, session, file.file_name().filter(|name| *name != "-")) {
-        // If the history cannot be written, a notice has said so.
-        let _ = History::open(&database).and_then(|history| history.rename(&id, &name.to_string_lossy()));
-    }
-    outcome?;
-    ensure!(!interrupted.get(), "interrupted before the end of {}", file.display());
-    let crashed = |_| anyhow!("{}: the decoder failed. Convert the file to WAV first", file.display());
-    Ok(reader.join().map_err(crashed)??)
+struct Run<'a> {
+    options: &'a Options,
+    request: Request,
+    json: bool,
+    /// For all the recordings. Subtitles get one each.
+    studio: Option<Studio>,
+    /// Listened for only once an input is open, so that Ctrl-C ends a wait for stdin.
+    interrupt: Option<watch::Receiver<bool>>,
+    /// Whether the last job's engine got as far as a session. If not, the fault is not the file's.
+    has_started: bool,
 }
 
-fn read(recording: Recording, chunks: &mpsc::Sender<Vec<i16>>) -> Result<Input, booth_media::Error> {
-    let mut input = Input::Sound;
-    for chunk in recording {
-        match chunk.map(|pcm| chunks.blocking_send(pcm)) {
-            Ok(Ok(())) => {}
-            Ok(Err(_)) => break,
-            Err(damage) if damage.is_damage() => {
-                tracing::warn!("{damage}");
-                input = Input::Damaged;
+impl Run<'_> {
+    async fn all(&mut self, Plan { jobs, is_batch, finished, passed_over }: Plan) -> Result<()> {
+        let (count, mut done, mut failures) = (jobs.len(), 0, Vec::new());
+        for (number, job) in (1..).zip(jobs) {
+            let input = job.input.clone();
+            if !is_batch {
+                return self.one(job).await;
             }
-            Err(error) => return Err(error),
+            tracing::info!("{number} of {count}: {}", input.display());
+            match self.one(job).await {
+                Ok(()) => done += 1,
+                Err(error) => {
+                    tracing::error!("{error:#}");
+                    let cause = format!("{error:#}").replacen(&format!("{}: ", input.display()), "", 1);
+                    failures.push(format!("  {}: {cause}", input.display()));
+                }
+            }
+            if !self.has_started || self.interrupt.as_ref().is_some_and(|interrupt| *interrupt.borrow()) {
+                break;
+            }
         }
+        let (failed, left) = (failures.len(), count - done - failures.len());
+        let more = [(left, "not begun"), (passed_over, "not named as recordings")]
+            .map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });
+        let summary = format!("{done} done, {finished} skipped as already done, {failed} failed{}", more.concat());
+        ensure!(failed + left == 0, "{summary}\n{}", failures.join("\n"));
+        terminal::note(&summary);
+        Ok(())
     }
-    Ok(input)
+
+    async fn one(&mut self, job: Job) -> Result<()> {
+        let label = job.input.file_name().unwrap_or_default().display().to_string();
+        let (subtitles, speaks) = (job.subtitles().map(Path::to_owned), job.speaks());
+        self.has_started = true;
+        let work = Work::open(job)?;
+        self.has_started = false;
+        let mut reader = subtitles.map(|file| self.reader(&file, work.direction, speaks)).transpose()?;
+        let mut interrupt = self.interrupt.take().map_or_else(signals::watch_for_interrupt, Ok)?;
+        let stop = async { drop(interrupt.wait_for(|&has_come| has_come).await) };
+        let mut meter = Meter::of_seconds(label, work.length().map(|length| length.ms() / 1000));
+        let (direction, Some(studio)) = (work.direction, reader.as_mut().or(self.studio.as_mut())) else {
+            return Ok(());
+        };
+        let show = |event: &Event| {
+            self.has_started |= matches!(event, Event::Started { .. });
+            show(event, self.json, direction)
+        };
+        let outcome = work.run(studio, stop, show, |ledger| meter.set(ledger.processed_ms / 1000)).await;
+        self.interrupt = Some(interrupt);
+        if let Some(reader) = &mut reader {
+            reader.close().await;
+        }
+        outcome
+    }
+
+    fn reader(&self, subtitles: &Path, direction: Direction, speaks: bool) -> Result<Studio> {
+        let request = Request { direction, must_translate: false, ..self.request.clone() };
+        let engines = Engines::for_subtitles(&request, subtitles)?;
+        let mut setup = setup::setup_for(&request, engines, self.options, Pace::Unhurried, speaks)?;
+        setup.config.speaks_all = true;
+        Ok(Studio::new(setup))
+    }
 }
 
 fn show(event: &Event, json: bool, direction: Direction) -> io::Result<()> {

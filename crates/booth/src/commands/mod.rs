@@ -8,7 +8,6 @@ mod dub;
 mod engine;
 mod interpret;
 mod models;
-mod output;
 mod restore_sound;
 mod serve;
 mod sessions;

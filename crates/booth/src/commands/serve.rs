@@ -5,15 +5,18 @@ use std::io::{IsTerminal, stderr};
 use anyhow::{Result, anyhow};
 use booth_core::Pace;
 use booth_protocol::Samples;
-use booth_server::{Accounts, Server, Share};
+use booth_server::{Accounts, Server, Share, Uploads};
 
 use crate::cli::Options;
-use crate::setup::setup;
-use crate::{signals, terminal};
+use crate::setup::{for_uploads, setup};
+use crate::{places, signals, terminal};
 
 pub fn serve(options: &Options) -> Result<()> {
     let pace = Pace::Live { max_backlog: Samples::from_ms(options.max_backlog_ms) };
     let setup = setup(options, pace, !options.no_voice)?;
+    // With no home there is no data folder, and nothing else is kept either.
+    let folder = places::data(options).unwrap_or_else(|_| std::env::temp_dir().join("booth")).join("uploads");
+    let uploads = Uploads { setup: for_uploads(&setup, options)?, folder };
     booth_devices::clear_leftovers(&setup.sound);
     booth_runtime::block_on(async {
         let stop = signals::first_interrupt()?;
@@ -21,7 +24,7 @@ pub fn serve(options: &Options) -> Result<()> {
         if let Some(folder) = &setup.config.dump {
             tracing::info!("what the engine hears is kept in {folder}; --no-dump turns that off");
         }
-        server.run(setup, share, stop).await;
+        server.run(setup, uploads, share, stop).await;
         Ok(())
     })
 }

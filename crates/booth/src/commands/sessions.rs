@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use booth_files::{Inputs, Outcome, write_whole};
 use booth_history::export::Format;
 use booth_history::{Error, History, Hits, Session, State, Stretch, Transcript};
 use booth_protocol::wire::Segment;
 use serde::Serialize;
 use serde_json::json;
 
-use super::output::{self, Outcome};
 use crate::cli::{Options, Sessions, SessionsAction, bad_usage};
 use crate::places;
 use crate::terminal::{clock, gap_line, note, plain, print, sides};
@@ -55,7 +55,7 @@ pub fn sessions(options: &Options, Sessions { action, json }: &Sessions) -> Resu
             let is_empty = transcript.segments.is_empty() || transcript.export(Format::Text, text).is_empty();
             let outcome = if is_empty || whole.is_err() { Outcome::Flawed } else { Outcome::Whole };
             let written = match (output, file.strip_suffix('\n')) {
-                (Some(path), _) => output::write_whole(options, path, &file, outcome),
+                (Some(path), _) => write_whole(path, &file, outcome, &Inputs(places::kept(options))),
                 (None, lines) => Ok(lines.map_or(Ok(()), print)?),
             };
             match (written, whole) {

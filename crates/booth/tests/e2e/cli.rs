@@ -27,7 +27,7 @@ fn stdin_gives_both_texts_and_subtitles() {
     assert_eq!(ran.assert_ok(), "s1\nt1.\n\ns3\nt3.\n\n");
     assert_eq!(
         fs::read_to_string(home.path("talk.SRT")).unwrap(),
-        "1\n00:00:00,000 --> 00:00:01,600\nt1.\n\n2\n00:00:01,600 --> 00:00:02,400\nt3.\n\n"
+        "1\n00:00:00,000 --> 00:00:01,600\nt1.\n\n2\n00:00:01,600 --> 00:00:02,600\nt3.\n\n"
     );
 }
 

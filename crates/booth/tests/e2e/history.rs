@@ -62,7 +62,7 @@ fn a_session_is_listed_searched_renamed_exported_heard_and_deleted_over_http() {
     });
     let started_at = get(&server, &path)["session"]["started_at"].take();
     let hit = json!({"session": id, "title": "周会", "started_at": started_at, "segment": segment});
-    assert_eq!(found, json!({"hits": [hit], "more": false}));
+    assert_eq!(found, json!({"hits": [hit], "sessions": [], "more": false}));
 
     let (_, head, file) = call(&server, "GET", &format!("{path}/export?format=vtt&text=both"), "");
     assert!(head.contains(&format!("attachment; filename=\"booth-{id}.vtt\"")), "{head}");

@@ -4,6 +4,7 @@
 
 mod audience;
 mod auto;
+mod batch;
 mod call;
 mod cli;
 mod doctor;
@@ -29,6 +30,8 @@ mod shipping;
 mod stand_ins;
 mod subtitles;
 mod support;
+mod uploads;
+mod video;
 mod voice;
 mod waiting;
 mod whisper;

@@ -111,8 +111,7 @@ impl Interpreter {
             return;
         };
         let languages = self.spoken_languages(self.engine.direction());
-        // The far end of a call hears only the voice, so for them it also says what needs no translation.
-        let is_spoken = languages.contains(&way.target) && (!way.is_captions() || self.config.captures == Source::Mic);
+        let is_spoken = languages.contains(&way.target) && (!way.is_captions() || self.config.speaks_all);
         let Some(session) = self.floor.session_mut() else { return };
         match event {
             Event::Turn(turn) if is_spoken => {
@@ -193,10 +192,11 @@ impl Interpreter {
         self.floor.session().is_some_and(|session| session.source == Source::System)
     }
 
-    /// The languages in which the text of `direction` would be spoken. Captions alone are not.
+    /// The languages in which the text of `direction` would be spoken.
     fn spoken_languages(&self, direction: Direction) -> Vec<Language> {
-        let is_spoken = |&way: &Direction| self.config.voice && self.engine.profile().translates(way);
-        direction.ways().filter(is_spoken).map(|way| way.target).collect()
+        let has_text =
+            |way: Direction| self.engine.profile().translates(way) || (way.is_captions() && self.config.speaks_all);
+        direction.ways().filter(|&way| self.config.voice && has_text(way)).map(|way| way.target).collect()
     }
 
     /// Whether the speaker has asked to hear the translation, and nothing stands in the way.

@@ -1,7 +1,7 @@
 //! Numbers the turns, gathers them into sentences, and numbers the gaps between.
 
 use booth_protocol::wire::{Event, Gap, GapReason, Segment, Turn, Word};
-use booth_protocol::{Samples, ended_in_number, sentence_end, words};
+use booth_protocol::{BLOCK, Samples, ended_in_number, sentence_end, words};
 
 use super::seam::Seam;
 use crate::audio::Span;
@@ -12,6 +12,10 @@ const LONGEST_SENTENCE_BYTES: usize = 4_000;
 const PAUSE_TURNS: u32 = 3;
 /// No engine holds speech back for longer than this.
 const LONGEST_UNANSWERED: Samples = Samples::from_ms(30_000);
+/// Sound this close before a sentence's first words is its own.
+const USUAL_DELAY: Samples = Samples::from_ms(3_200);
+/// A slow speaker's pace, for each word or Chinese character.
+const WORD_MS: u64 = 350;
 
 /// Who says where a sentence ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,6 +61,8 @@ pub(crate) struct Transcript {
     quiet_turns: u32,
     /// Where the sound began that the engine has not yet given words for.
     unanswered_from: Option<Samples>,
+    /// The audio that has been answered since the last drop.
+    unbroken: Span,
     last_turn: Span,
     last_segment_end: Samples,
     /// For an engine that does not say what it has settled: where the open sentence's audio begins.
@@ -98,6 +104,10 @@ impl Transcript {
     /// Ends a sentence at each stop in the source, or else in the translation, and at a pause.
     fn cut(&mut self, mut src: &str, mut tgt: &str, increment: &Increment, by_source: bool) -> Vec<Event> {
         let Span { start: turn_start, end: turn_end } = increment.span;
+        if turn_start > self.unbroken.end {
+            self.unbroken.start = turn_start;
+        }
+        self.unbroken.end = self.unbroken.end.max(turn_end);
         let mut events = Vec::new();
         let (open, next) = if by_source { (&self.src, src) } else { (&self.tgt, tgt) };
         if ended_in_number(open, next) && self.quiet_turns < PAUSE_TURNS {
@@ -167,8 +177,7 @@ impl Transcript {
         let start = increment.span.start.max(self.last_turn.start);
         let end = increment.span.end.max(self.last_turn.end);
         self.last_turn = Span { start, end };
-        let heard_from =
-            self.unanswered_from.take().map_or(start, |from| from.clamp(start - LONGEST_UNANSWERED, start));
+        let heard_from = self.unanswered_from.take().map_or(start, |from| self.onset(from, src, tgt));
         self.span.get_or_insert(Span { start: heard_from, end }).end = end;
         self.src.push_str(src);
         self.tgt.push_str(tgt);
@@ -176,6 +185,15 @@ impl Transcript {
         self.next.turn += 1;
         let (start_ms, end_ms, gen_ms) = (start.ms(), end.ms(), increment.gen_ms);
         Some(Event::Turn(Turn { i, src, tgt, start_ms, end_ms, gen_ms, ..Turn::default() }))
+    }
+
+    /// Where the words of the last turn began, in sound that has gone on since `from`. That may have been applause.
+    fn onset(&self, from: Samples, src: &str, tgt: &str) -> Samples {
+        let Span { start, end } = self.last_turn;
+        let spoken = Samples::from_ms(WORD_MS * words(src).count().max(words(tgt).count()) as u64);
+        let from = from.max(self.unbroken.start);
+        let onset = if from >= start - USUAL_DELAY - spoken { from } else { end - BLOCK - spoken };
+        onset.clamp(start - LONGEST_UNANSWERED, start)
     }
 
     /// Ends the open sentence. None of its audio will be replayed.

@@ -215,6 +215,20 @@ fn sentences_that_come_late_and_together_share_the_time_of_their_sound() {
 }
 
 #[test]
+fn a_raw_engines_sentence_is_not_timed_in_the_applause_or_the_drop_before_it() {
+    let mut sim = Sim::raw();
+    sim.engine.script = [("", ""); 14].into_iter().chain([("Thank", " Danke"), (" you.", " sehr.")]).collect();
+    sim.speak(1..=17);
+    assert_eq!(sim.segments()[0].start_ms, 11_650);
+
+    let mut sim = Sim::raw();
+    sim.engine.script = [("", ""), ("", ""), ("", ""), ("Thank you.", " Danke.")].into();
+    sim.send(&[1, 2, 3, 4, 5, 6, 7].map(block).concat());
+    sim.wait(1_000);
+    assert_eq!((sim.gaps()[0].end_ms, sim.segments()[0].start_ms), (4_000, 4_000));
+}
+
+#[test]
 fn a_client_whose_audio_can_wait_loses_nothing_to_a_slow_engine_or_voice() {
     let mut sim = Sim::framed();
     (sim.engine.turn_ms, sim.voice.work_ms) = (3_000, 5_000);

@@ -65,6 +65,7 @@ impl Sim {
             given: Default::default(),
             pace,
             voice: true,
+            speaks_all: false,
             captures: Source::System,
             dump: Some("dumps".into()),
             history: Some("history".into()),

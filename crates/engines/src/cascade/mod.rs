@@ -2,16 +2,19 @@
 
 mod health;
 mod relay;
+mod script;
 mod worker;
 
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use booth_protocol::wire::Segment;
 use booth_protocol::{Cadence, Direction, Latency};
 use booth_translate::{Chat, Failure, Gguf, Model, Policy};
 
 use self::relay::{Manner, Relay};
+use self::script::Script;
 use crate::child::{self, Mode};
 use crate::engine::Engine;
 use crate::whisper::Whisper;
@@ -24,6 +27,8 @@ pub enum Recognizer {
     Whisper(WhisperOptions),
     /// A streaming Zipformer, SenseVoice, or both.
     Zipformer(ZipformerOptions),
+    /// These sentences, in order of time, whatever the audio holds.
+    Script(Vec<Segment>),
 }
 
 /// What translates the text.
@@ -74,6 +79,7 @@ pub fn run_cascade(options: CascadeOptions) -> Result<(), Error> {
             run(|| Whisper::load(&WhisperOptions { direction, latency, ..whisper.clone() }, false), &options)
         }
         Recognizer::Zipformer(zipformer) => run(|| Zipformer::load(zipformer, options.direction), &options),
+        Recognizer::Script(sentences) => run(|| Ok(Script::new(sentences.clone(), options.direction)), &options),
     }
 }
 

@@ -5,11 +5,12 @@ mod cues;
 mod tests;
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::str::FromStr;
 
-use booth_protocol::wire::{Gap, GapReason, Segment, Side};
+use booth_protocol::wire::{Gap, GapReason, Segment, Side, Word};
 use booth_protocol::{Direction, Language};
-use cues::{Cue, Timeline};
+use cues::{Cue, Shown, Timeline};
 use serde::Serialize;
 use serde_json::json;
 
@@ -89,6 +90,15 @@ impl FromStr for Text {
 }
 
 impl Text {
+    /// The language of those who read it, in a session of this direction.
+    pub fn language(self, direction: Direction) -> Language {
+        match self {
+            Self::In(language) => language,
+            Self::Source => direction.source.unwrap_or(direction.target),
+            Self::Translation | Self::Both => direction.target,
+        }
+    }
+
     /// What it means for speech that goes this way.
     fn of(self, way: Direction) -> Self {
         match self {
@@ -106,6 +116,7 @@ pub struct Exporter {
     text: Text,
     /// Cues or JSON objects so far.
     written: u64,
+    has_sentences: bool,
     timeline: Timeline,
     /// JSON lists them after the sentences.
     gaps: Vec<Gap>,
@@ -119,71 +130,85 @@ impl Exporter {
             Format::Json => format!("{{\"version\":{JSON_VERSION},\"segments\":["),
             Format::Srt | Format::Text => String::new(),
         };
-        (Self { format, text, written: 0, timeline: Timeline::default(), gaps: Vec::new() }, header)
+        (
+            Self { format, text, written: 0, has_sentences: false, timeline: Timeline::default(), gaps: Vec::new() },
+            header,
+        )
     }
 
-    /// The text to append for `segment`.
+    /// The text to append for `segment`. Its last cue comes with whatever follows.
     pub fn add(&mut self, segment: &Segment) -> String {
-        match self.format {
-            Format::Json => self.object(segment),
-            _ => self.passage(segment.start_ms, segment.end_ms, &self.sides(segment)),
-        }
+        let text = match self.format {
+            Format::Json => Some(self.object(segment)),
+            _ => {
+                self.shown(segment).map(|shown| self.passage(segment.start_ms..segment.end_ms, &segment.words, &shown))
+            }
+        };
+        self.has_sentences |= text.is_some();
+        text.unwrap_or_default()
+    }
+
+    /// Whether any has had something to write.
+    pub fn has_sentences(&self) -> bool {
+        self.has_sentences
     }
 
     /// The text to append for `gap`, in a session of this direction.
     pub fn add_gap(&mut self, gap: Gap, direction: Direction) -> String {
-        let reader = match self.text {
-            Text::In(language) => language,
-            Text::Source => direction.source.unwrap_or(direction.target),
-            Text::Translation | Text::Both => direction.target,
-        };
+        let reader = self.text.language(direction);
         match self.format {
             Format::Json => self.gaps.push(gap),
             // A gap inside a sentence leaves the screen to that sentence, and must not delay the next.
-            Format::Srt | Format::Vtt if !self.timeline.has_room(gap.start_ms, gap.end_ms) => {}
-            _ => return self.passage(gap.start_ms, gap.end_ms, &[gap_mark(gap.reason, reader).to_owned()]),
+            Format::Srt | Format::Vtt if !self.timeline.has_room(gap.start_ms..gap.end_ms) => {}
+            _ => {
+                return self.passage(gap.start_ms..gap.end_ms, &[], &Shown::Alone(gap_mark(gap.reason, reader).into()));
+            }
         }
         String::new()
     }
 
-    fn passage(&mut self, start_ms: u64, end_ms: u64, sides: &[String]) -> String {
+    fn passage(&mut self, span: Range<u64>, words: &[Word], shown: &Shown) -> String {
         if self.format != Format::Text {
-            let cues = self.timeline.place(start_ms, end_ms, sides);
+            let cues = self.timeline.place(span, words, shown);
             return cues.iter().fold(String::new(), |out, cue| self.append_cue(out, cue));
         }
-        match sides.join("\n") {
-            lines if lines.is_empty() => lines,
-            lines => lines + if self.text == Text::Both { "\n\n" } else { "\n" },
+        let ending = if self.text == Text::Both { "\n\n" } else { "\n" };
+        match shown {
+            Shown::Alone(line) | Shown::Translation { translation: line, .. } => format!("{line}{ending}"),
+            Shown::Both { source, translation } => format!("{source}\n{translation}{ending}"),
         }
     }
 
     /// The text that the file ends with. Only JSON has a place for facts about the `session`.
-    pub fn finish(self, session: &impl Serialize) -> String {
+    pub fn finish(mut self, session: &impl Serialize) -> String {
         if self.format != Format::Json {
-            return String::new();
+            return self.timeline.finish().map(|cue| self.append_cue(String::new(), &cue)).unwrap_or_default();
         }
         let gaps = if self.gaps.is_empty() { String::new() } else { format!(",\"gaps\":{}", json!(self.gaps)) };
         format!("\n]{gaps},\"session\":{}}}\n", json!(session))
     }
 
     /// The wanted sides that have any text, each on one line.
-    fn sides(&self, segment: &Segment) -> Vec<String> {
-        let [src, tgt] = [&segment.src, &segment.tgt].map(|text| {
+    fn shown(&self, segment: &Segment) -> Option<Shown> {
+        let [source, translation] = [&segment.src, &segment.tgt].map(|text| {
             let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
             let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
             if self.format == Format::Srt { line.chars().map(harmless_in_srt).collect() } else { line }
         });
-        let mut sides = match self.text.of(segment.direction) {
-            Text::Source => vec![src],
-            Text::Translation if !tgt.is_empty() && !segment.untranslated => vec![tgt],
-            _ => vec![src, tgt],
+        let mut shown = match self.text.of(segment.direction) {
+            Text::Source => Shown::Alone(source),
+            _ if translation.is_empty() || translation == source => Shown::Alone(source),
+            Text::Translation if !segment.untranslated => Shown::Translation { source, translation },
+            _ if source.is_empty() => Shown::Alone(translation),
+            _ => Shown::Both { source, translation },
         };
-        sides.dedup();
-        sides.retain(|side| !side.is_empty());
-        if let (Some(first), Some(side)) = (sides.first_mut(), segment.side) {
-            first.insert_str(0, side_mark(side, self.text));
+        let (Shown::Alone(first) | Shown::Translation { translation: first, .. } | Shown::Both { source: first, .. }) =
+            &mut shown;
+        if first.is_empty() {
+            return None;
         }
-        sides
+        first.insert_str(0, segment.side.map_or("", |side| side_mark(side, self.text)));
+        Some(shown)
     }
 
     fn object(&mut self, segment: &Segment) -> String {

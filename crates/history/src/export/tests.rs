@@ -1,7 +1,9 @@
+mod reading;
+
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use super::cues::{CUE_LINES, LINE_COLUMNS, LONGEST_CUE_MS, SHORTEST_SENTENCE_MS};
+use super::cues::{CUE_LINES, LINE_COLUMNS, LONGEST_CUE_MS, LONGEST_PAIR_MS, SHORTEST_SENTENCE_MS};
 use super::*;
 
 fn export(format: Format, text: Text, sentences: &[(u64, u64, &str, &str)]) -> String {
@@ -30,14 +32,14 @@ fn read_back(srt: &str) -> Vec<(u64, u64, Vec<&str>)> {
 
 #[test]
 fn markup_and_arrows_stay_text() {
-    let sentence = [(3_600_500, 3_602_000, "源", " <b>a</b> -->\n\n{b}\0& c\\N")];
+    let sentence = [(3_600_500, 3_603_000, "源", " <b>a</b> -->\n\n{b}\0& c\\N")];
     assert_eq!(
         export(Format::Srt, Text::Translation, &sentence),
-        "1\n01:00:00,500 --> 01:00:02,000\n＜b＞a＜/b＞ --＞ ｛b｝ & c＼N\n\n"
+        "1\n01:00:00,500 --> 01:00:03,000\n＜b＞a＜/b＞ --＞ ｛b｝ & c＼N\n\n"
     );
     assert_eq!(
         export(Format::Vtt, Text::Translation, &sentence),
-        "WEBVTT\n\n1\n01:00:00.500 --> 01:00:02.000\n&lt;b&gt;a&lt;/b&gt; --&gt; {b} &amp; c\\N\n\n"
+        "WEBVTT\n\n1\n01:00:00.500 --> 01:00:03.000\n&lt;b&gt;a&lt;/b&gt; --&gt; {b} &amp; c\\N\n\n"
     );
 }
 
@@ -127,8 +129,9 @@ fn any_talk_gives_readable_cues_in_order_at_their_true_times_with_every_letter()
 
         assert!(cues.windows(2).all(|pair| pair[0].1 <= pair[1].0), "seed {seed}");
         for (start, end, lines) in &cues {
-            assert!((1..=LONGEST_CUE_MS).contains(&(end - start)), "seed {seed}");
-            assert!((1..=CUE_LINES).contains(&lines.len()), "seed {seed}");
+            let (longest_ms, texts) = if text == Text::Both { (LONGEST_PAIR_MS, 2) } else { (LONGEST_CUE_MS, 1) };
+            assert!((1..=longest_ms).contains(&(end - start)), "seed {seed}");
+            assert!((1..=CUE_LINES * texts).contains(&lines.len()), "seed {seed}");
             assert!(lines.iter().all(|line| line.width() <= LINE_COLUMNS && !line.contains(['<', '>'])), "seed {seed}");
         }
         let letters = |text: &str, in_order: bool| {
@@ -146,7 +149,7 @@ fn any_talk_gives_readable_cues_in_order_at_their_true_times_with_every_letter()
             "seed {seed}"
         );
         for &sentence in talk.iter().filter(|_| orderly) {
-            let own = Vec::from_iter(cues.iter().filter(|cue| sentence.0 <= cue.0 && cue.1 <= sentence.1));
+            let own = Vec::from_iter(cues.iter().filter(|cue| (sentence.0..sentence.1).contains(&cue.0)));
             assert!(own.first().is_none_or(|first| first.0 == sentence.0), "seed {seed}");
             let shown: String = own.iter().flat_map(|(_, _, lines)| lines.clone()).collect();
             assert_eq!(letters(&shown, false), letters(&export(Format::Text, text, &[sentence]), false), "seed {seed}");

@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use booth_core::{EngineProfile, Pace, Settings};
-use booth_protocol::wire::{Fetchable, Reason};
-use booth_protocol::{Direction, Language};
+use booth_protocol::wire::{Fetchable, Reason, Refusal};
+use booth_protocol::{Direction, Language, Why};
 use booth_runtime::{Choice, Launch};
 
 pub use self::parts::Effort;
 use self::parts::Parts;
-use self::plan::{Decision, Part, Plan, Wishes};
+use self::plan::{Decision, Part, Plan, Recognition, Wishes};
 use crate::engines::cascade::Cascade;
 use crate::engines::hy_simulmt::Installation;
 use crate::engines::whisper;
@@ -83,7 +83,7 @@ impl Auto {
     /// Offers all that some plan could do, and notes which of that this plan's child can do with no new choice.
     fn offer(&self, plan: Plan, direction: Direction, profile: &mut EngineProfile) {
         let mut kept = vec![direction];
-        let candidates = self.cascade.directions(direction);
+        let candidates = self.cascade.directions(self.request.whisper_model, direction);
         profile.directions.clear();
         let conversations = [(Language::ZH, Language::EN), (Language::EN, Language::ZH)];
         for candidate in
@@ -92,7 +92,7 @@ impl Auto {
             let Ok(Decision { plan: best, .. }) = self.decide(candidate, Effort::Hopeful) else { continue };
             let best = if candidate == direction || direction.ways().any(|way| way == candidate) { plan } else { best };
             let serves = match best {
-                Plan::Whisper => whisper::serves(candidate),
+                Plan::Whisper => whisper::serves(self.request.whisper_model, candidate),
                 Plan::Cascade { translated, .. } => translated || candidate.is_captions(),
                 Plan::HySimulmt => true,
             };
@@ -115,16 +115,27 @@ impl Auto {
         let translator =
             self.cascade.translator.model().filter(is_missing).filter(|_| !self.request.has_no_translator())?;
         let recognizer = self.cascade.stream.model().filter(is_missing).filter(|_| self.wishes.recognizer.is_none());
-        let mut directions = self.cascade.directions(also);
-        directions.retain(|&direction| !direction.is_captions() && !whisper::serves(direction));
+        let mut directions = self.cascade.directions(self.request.whisper_model, also);
+        directions
+            .retain(|&direction| !direction.is_captions() && !whisper::serves(self.request.whisper_model, direction));
         Some(Fetchable { directions, bytes: translator.bytes() + recognizer.map_or(0, |model| model.bytes()) })
     }
 
     fn decide(&self, direction: Direction, effort: Effort) -> Result<Decision> {
+        // Until a download has been tried, SenseVoice may still be had.
+        let is_final = matches!(effort, Effort::Full(_)) || self.wishes.recognizer.is_some();
         let decision = plan::decide(self.wishes, direction, &mut Parts { auto: self, memo: &mut self.memo(), effort });
-        decision.map_err(|(part, reason)| {
-            reason.clone().worded(format!("cannot use {}, because {reason}", self.name(part))).into()
-        })
+        let decision = decision.map_err(|(part, reason)| {
+            reason.clone().worded(format!("cannot use {}, because {reason}", self.name(part)))
+        })?;
+        let by_whisper =
+            matches!(decision.plan, Plan::Whisper | Plan::Cascade { recognition: Recognition::Whisper, .. });
+        if is_final && by_whisper && !whisper::hears(self.request.whisper_model, direction) {
+            return Err(Why::NoCantonese
+                .worded(Refusal::of_direction(&self.request.whisper_model.id, direction, &[], true))
+                .into());
+        }
+        Ok(decision)
     }
 
     fn memo(&self) -> MutexGuard<'_, Memo> {

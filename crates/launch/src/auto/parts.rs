@@ -51,7 +51,8 @@ impl Parts<'_, '_> {
         let installed = store.missing(model).is_empty();
         let unreachable = !installed && !named && self.memo.is_unreachable(&model.id);
         // With no network, each try can cost half a minute. It is worth that only if Whisper cannot stand in.
-        let whisper_will_do = store.missing(self.auto.request.whisper_model).is_empty() && whisper::serves(direction);
+        let stand_in = self.auto.request.whisper_model;
+        let whisper_will_do = store.missing(stand_in).is_empty() && whisper::serves(stand_in, direction);
         let hint = format!("(try {})", models.remedy(&[model]).unwrap_or_default());
         let unfetched = format!("it could not be downloaded {hint}");
         match &mut self.effort {

@@ -3,15 +3,18 @@
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use booth_core::{EngineProfile, OtherDirections, Pace};
 use booth_engines::{CascadeOptions, Recognizer, RemoteUrl, Translator, ZipformerOptions};
+use booth_media::Subtitles;
 use booth_models::{Model, Role, Store};
-use booth_protocol::{Cadence, Direction, Language};
+use booth_protocol::{Cadence, Direction, Language, Why};
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Mode, remote, whisper};
+use super::{Engine, Mode, Start, remote, whisper};
 use crate::auto::plan::Recognition;
 use crate::cores::Cores;
 use crate::spec::Location;
@@ -129,8 +132,8 @@ impl Cascade {
     }
 
     /// The directions worth offering if the parts allow, `also` among them.
-    pub fn directions(&self, also: Direction) -> Vec<Direction> {
-        let mut directions = whisper::directions();
+    pub fn directions(&self, whisper: &Model, also: Direction) -> Vec<Direction> {
+        let mut directions = whisper::directions(whisper);
         let targets = TARGETS.iter().filter_map(|code| Language::from_code(code)).chain([Language::ZH_TW]);
         let from = |source| targets.clone().map(move |target| Direction::new(source, target));
         let into_chinese = targets.clone().map(|source| Direction::new(Some(source), Language::ZH));
@@ -149,10 +152,47 @@ impl Cascade {
             both_ways: true,
             other_directions: if translated { OtherDirections::Tried } else { OtherDirections::Captioned },
             lighter: whisper::lighter(request.whisper_model).filter(|_| recognition == Recognition::Whisper),
-            ..EngineProfile::framed("cascade", whisper::directions())
+            ..EngineProfile::framed("cascade", whisper::directions(request.whisper_model))
         };
         let (parts, models) = self.parts(request, recognition, translated, pace != Pace::Unhurried)?;
         Ok(Engine::built_in(request, pace, profile, parts, models))
+    }
+
+    /// See [`Engines::for_subtitles`](super::Engines::for_subtitles).
+    pub fn reader(&self, request: &Request, file: &Path) -> Result<Engine> {
+        let translated = !request.direction.is_captions();
+        if translated && self.named_translation == Some(false) {
+            return Err(
+                Usage(format!("--translator none leaves {} untranslated. Leave it out", request.direction)).into()
+            );
+        }
+        let translating =
+            self.translating(request, Cores::here().for_cascade(false, false).translator)?.filter(|_| translated);
+        let parts = Parts {
+            hearing: Hearing::Subtitles(file.to_owned().into()),
+            translating,
+            cadence: Some(Cadence::Sentences),
+            threads: None,
+        };
+        let profile = EngineProfile {
+            uses_glossary: translated,
+            both_ways: true,
+            other_directions: OtherDirections::Tried,
+            ..EngineProfile::framed("subtitles", vec![request.direction])
+        };
+        let models = Vec::from_iter(self.translator.model().filter(|_| translated));
+        let mut engine = Engine::built_in(request, Pace::Unhurried, profile, super::Parts::Cascade(parts), models);
+        if let Start::BuiltIn { prepare, .. } = &mut engine.start {
+            // A second child would read from the top again, whatever the time is.
+            let (fetch, has_run) = (prepare.clone(), AtomicBool::new(false));
+            *prepare = Arc::new(move |report| match has_run.swap(true, Ordering::Relaxed) {
+                true => {
+                    Err(Why::Ended { said: String::new() }.worded("the translator has crashed. Run `booth doctor`"))
+                }
+                false => fetch(report),
+            });
+        }
+        Ok(engine)
     }
 
     /// Exactly the parts named, or else the defaults, with no fallback.
@@ -189,23 +229,26 @@ impl Cascade {
                 Hearing::Sherpa { stream: path(&self.stream), rescorer: path(&self.rescorer).filter(|_| rescored) }
             }
         };
-        let translating = match &self.translator {
-            _ if !translated => None,
-            Place::Url(url) => {
-                let (model, key) = (request.translator_model.clone(), remote::key(KEY_VARIABLE)?);
-                Some(Translating::Server(remote::Parts { url: url.clone(), model, key }))
-            }
-            place => path(place).map(|file| Translating::Gguf {
-                file,
-                lib_dir: request.places.libraries.clone().into(),
-                threads: request.threads.unwrap_or(share.translator),
-            }),
-        };
+        let translating = if translated { self.translating(request, share.translator)? } else { None };
         let models = self.places(recognition, translated).into_iter().filter_map(Place::model).collect();
         Ok((
             super::Parts::Cascade(Parts { hearing, translating, cadence: request.policy, threads: request.threads }),
             models,
         ))
+    }
+
+    fn translating(&self, request: &Request, threads: NonZeroUsize) -> Result<Option<Translating>> {
+        Ok(match &self.translator {
+            Place::Url(url) => {
+                let (model, key) = (request.translator_model.clone(), remote::key(KEY_VARIABLE)?);
+                Some(Translating::Server(remote::Parts { url: url.clone(), model, key }))
+            }
+            place => place.path(&request.models.store).map(|file| Translating::Gguf {
+                file: file.into(),
+                lib_dir: request.places.libraries.clone().into(),
+                threads: request.threads.unwrap_or(threads),
+            }),
+        })
     }
 }
 
@@ -221,6 +264,7 @@ pub struct Parts {
 enum Hearing {
     Whisper(whisper::Parts),
     Sherpa { stream: Option<Location>, rescorer: Option<Location> },
+    Subtitles(Location),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -238,6 +282,7 @@ impl Parts {
                 let [stream, rescorer] = [stream, rescorer].map(|folder| folder.map(PathBuf::from));
                 Recognizer::Zipformer(ZipformerOptions { stream, rescorer, live, threads })
             }
+            Hearing::Subtitles(file) => Recognizer::Script(Subtitles::open(&PathBuf::from(file))?.0),
         };
         let translator = translating.map(|translating| match translating {
             Translating::Gguf { file, lib_dir, threads } => {

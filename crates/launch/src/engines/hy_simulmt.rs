@@ -78,7 +78,7 @@ impl Installation {
         Engine {
             profile: profile(NAME),
             models,
-            start: Start::Program(Launch { program, args, env: Vec::new(), prepare: Some(prepare) }),
+            start: Start::Program(Launch { program, args, prepare: Some(prepare), ..Launch::default() }),
         }
     }
 

@@ -183,6 +183,15 @@ impl Engines {
         if request.remote.is_some() && request.engine != EngineName::Remote {
             tracing::warn!("--remote is used only with --engine remote");
         }
+        let engines = Self::find(request, pace)?;
+        if matches!(engines.0, Choice::Fixed(_)) && (request.recognizer.is_some() || request.translator.is_some()) {
+            tracing::warn!("--recognizer and --translator are used only with --engine cascade or auto");
+        }
+        Ok(engines)
+    }
+
+    /// The same for a request whose idle settings have been warned of.
+    pub fn find(request: &Request, pace: Pace) -> Result<Self> {
         let fixed = match (&request.engine_cmd, request.engine) {
             (Some(command), _) => Engine::external(command, request.direction),
             (None, EngineName::Auto | EngineName::Cascade) => return Ok(Self(Choice::Open(Auto::new(request, pace)?))),
@@ -190,10 +199,12 @@ impl Engines {
             (None, EngineName::Whisper) => whisper::engine(request, pace),
             (None, EngineName::Remote) => remote::engine(request, pace)?,
         };
-        if request.recognizer.is_some() || request.translator.is_some() {
-            tracing::warn!("--recognizer and --translator are used only with --engine cascade or auto");
-        }
         Ok(Self(Choice::Fixed(fixed.into())))
+    }
+
+    /// The engine that reads the subtitles in `file` in place of hearing speech, and translates them if it must.
+    pub fn for_subtitles(request: &Request, file: &Path) -> Result<Self> {
+        Ok(Self(Choice::Fixed(cascade::Cascade::find(request)?.reader(request, file)?.into())))
     }
 
     /// The engine for `direction`, with what it offers and why it was chosen.

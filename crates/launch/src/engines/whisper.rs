@@ -36,18 +36,22 @@ impl Parts {
     }
 }
 
-/// Whether it gives all that `direction` asks for.
-pub fn serves(direction: Direction) -> bool {
-    // Only large-v3 knows Cantonese as a language of its own.
-    direction.source.is_none_or(|source| source.code() != "yue")
-        && direction.ways().all(|way| way.target == Language::EN || way.is_captions())
+/// Whether it knows the spoken languages. Cantonese is the one that only some sizes have, as the catalogue says.
+pub fn hears(model: &Model, direction: Direction) -> bool {
+    let has_cantonese = model.languages.iter().any(|code| code == Language::YUE.code());
+    has_cantonese || direction.ways().all(|way| way.source != Some(Language::YUE))
 }
 
-pub fn directions() -> Vec<Direction> {
+/// Whether it gives all that `direction` asks for.
+pub fn serves(model: &Model, direction: Direction) -> bool {
+    hears(model, direction) && direction.ways().all(|way| way.target == Language::EN || way.is_captions())
+}
+
+pub fn directions(model: &Model) -> Vec<Direction> {
     let spoken = || Language::all().chain([Language::ZH_TW]);
     let into_english = spoken().map(Some).chain([None]).map(|source| Direction::new(source, Language::EN));
     let captions = spoken().filter(|&target| target != Language::EN).map(Direction::captions);
-    into_english.chain(captions).filter(|&direction| serves(direction)).collect()
+    into_english.chain(captions).filter(|&direction| serves(model, direction)).collect()
 }
 
 /// The next smaller Whisper.
@@ -66,7 +70,7 @@ pub fn engine(request: &Request, pace: Pace) -> Engine {
         both_ways: true,
         other_directions: OtherDirections::Captioned,
         lighter: lighter(request.whisper_model),
-        ..EngineProfile::framed("whisper", directions())
+        ..EngineProfile::framed("whisper", directions(request.whisper_model))
     };
     Engine::built_in(request, pace, profile, super::Parts::Whisper(Parts::of(request)), vec![request.whisper_model])
 }

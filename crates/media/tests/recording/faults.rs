@@ -14,8 +14,8 @@ fn refused(result: Result<Recording, Error>, name: &str, words: &str) {
 #[test]
 fn what_is_not_a_recording_is_refused_with_its_name_and_the_cause() {
     let dir = tempfile::Builder::new().prefix("talks").tempdir().unwrap();
-    refused(Recording::open(dir.path()), "talks", "folder");
-    refused(Recording::open(&dir.path().join("gone.wav")), "gone.wav", "no such file");
+    refused(Recording::open(dir.path(), None), "talks", "folder");
+    refused(Recording::open(&dir.path().join("gone.wav"), None), "gone.wav", "no such file");
     for (name, bytes, words) in [
         ("zero.wav", vec![], "empty"),
         ("header.wav", wav(1, []), "empty"),
@@ -24,7 +24,7 @@ fn what_is_not_a_recording_is_refused_with_its_name_and_the_cause() {
         ("notes.mp3", b"Minutes of the meeting\n".repeat(100), "not audio"),
         ("mute.mp4", ffmpeg("color=s=32x32:d=1", "-c:v mpeg4", "a.mp4"), "no sound track"),
         ("cut.m4a", ffmpeg(SIGNAL, "", "a.m4a")[..5000].to_vec(), "incomplete"),
-        ("dolby.mkv", ffmpeg(SIGNAL, "-c:a ac3", "a.mkv"), "ffmpeg -i"),
+        ("dolby.mkv", ffmpeg(SIGNAL, "-c:a ac3", "a.mkv"), "ffmpeg to read AC-3"),
     ] {
         refused(Recording::from_bytes(name, bytes), name, words);
     }

@@ -97,7 +97,7 @@ fn booths_own_format_passes_through_bit_for_bit_under_any_name() {
     let dir = tempfile::Builder::new().prefix("模型 测试").tempdir().unwrap();
     for name in ["录音.wav", "wrong.mp3", "none"] {
         std::fs::write(dir.path().join(name), wav(1, samples.clone())).unwrap();
-        let recording = Recording::open(&dir.path().join(name)).unwrap();
+        let recording = Recording::open(&dir.path().join(name), None).unwrap();
         assert_eq!(recording.length(), Some(booth_protocol::Samples::of(&samples)));
         assert!(std::thread::spawn(|| drain(recording)).join().unwrap().0 == samples);
     }
@@ -111,5 +111,19 @@ fn wav_lengths_that_were_never_filled_in_are_ignored() {
         bytes[4..8].copy_from_slice(&riff.to_le_bytes());
         bytes[40..44].copy_from_slice(&data.to_le_bytes());
         assert!(read_clean("stream", bytes) == samples, "{riff} {data}");
+    }
+}
+
+#[test]
+fn sound_beyond_a_stale_wav_length_is_read_with_a_remark_and_tags_there_are_not() {
+    let samples: Vec<i16> = (0..30_000).collect();
+    let mut stale = wav(1, samples.clone());
+    stale[4..8].copy_from_slice(&10_036_u32.to_le_bytes());
+    stale[40..44].copy_from_slice(&10_000_u32.to_le_bytes());
+    let tagged = [&wav(1, samples.clone())[..], b"id3 ", &9_000_u32.to_le_bytes(), &[7; 9_000]].concat();
+    for (bytes, remarks) in [(stale, 1), (tagged, 0)] {
+        let mut recording = Recording::from_bytes("a.wav", bytes).unwrap();
+        assert!(Vec::from_iter(recording.by_ref().flat_map(Result::unwrap)) == samples);
+        assert_eq!(recording.take_remarks().len(), remarks);
     }
 }

@@ -4,6 +4,8 @@
 mod channels;
 mod faults;
 mod formats;
+mod subtitles;
+mod videos;
 
 use std::process::Command;
 

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use strum::{EnumDiscriminants, EnumIter, IntoStaticStr};
 
-use crate::{Cause, Direction};
+use crate::{Cause, Direction, Language};
 
 /// Why a request was refused. Its `Display` is the English message: the cause, and the fix.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error, EnumDiscriminants)]
@@ -72,6 +72,10 @@ impl Refusal {
     pub fn of_direction(engine: &str, direction: Direction, offered: &[Direction], goes_both_ways: bool) -> Self {
         let cause = if direction.both_ways && !goes_both_ways {
             format!("the {engine} engine cannot go both ways: use --engine cascade, or whisper for English captions")
+        } else if direction.ways().any(|way| way.source == Some(Language::YUE)) {
+            format!(
+                "{engine} cannot hear Cantonese: use --whisper-model large-v3, or --engine cascade --recognizer sensevoice"
+            )
         } else {
             let examples = Vec::from_iter(offered.iter().take(4).map(ToString::to_string)).join(", ");
             format!("the {engine} engine cannot do {direction}, only such as {examples}")

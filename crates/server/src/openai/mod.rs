@@ -1,9 +1,11 @@
-//! `/v1`: OpenAI's realtime translation protocol, as one more speaker at the hub. See docs/openai.md.
+//! `/v1`: OpenAI's routes for files, and its realtime translation, as one more speaker at the hub. See docs/openai.md.
 
 mod adapter;
 mod audio;
 mod backlog;
 mod connection;
+mod files;
+mod formats;
 mod settings;
 mod wire;
 
@@ -21,22 +23,24 @@ use self::settings::MODEL;
 use self::wire::Fault;
 use crate::reply::{Reply, json, only_get};
 use crate::socket::Sockets;
+use crate::uploads::Queue;
 
 const SUBPROTOCOL: &str = "realtime";
 
-pub fn routes(sockets: Sockets) -> Router {
+pub fn routes(sockets: Sockets, queue: Queue) -> Router {
     let model = || json!({"id": MODEL, "object": "model", "created": 0, "owned_by": "booth"});
     Router::new()
         .route("/models", get(async move || json(StatusCode::OK, &json!({"object": "list", "data": [model()]}))))
         .route(&format!("/models/{MODEL}"), get(async move || json(StatusCode::OK, &model())))
-        .route("/realtime/translations", get(admit).with_state(sockets))
+        .route("/realtime/translations", get(admit).with_state(sockets.clone()))
         .method_not_allowed_fallback(async || only_get())
+        .merge(files::routes(sockets, queue))
         .fallback(nowhere)
 }
 
 async fn nowhere() -> Reply {
-    let message = "of OpenAI's API, booth serves only /v1/models and the WebSocket /v1/realtime/translations, \
-                   which takes any key";
+    let message = "of OpenAI's API, booth serves only /v1/models, /v1/audio/transcriptions, /v1/audio/translations \
+                   and the WebSocket /v1/realtime/translations, which take any key";
     json(StatusCode::NOT_FOUND, &json!({"error": Fault::invalid("unknown_url", message)}))
 }
 

@@ -91,7 +91,7 @@ impl Settings {
 
 /// The protocol has no field for the source. An engine that cannot detect it gets the likeliest that it offers: one of
 /// the two languages that the server was started for, or else its first.
-fn direction_into(target: Language, status: &Status) -> Option<Direction> {
+pub fn direction_into(target: Language, status: &Status) -> Option<Direction> {
     let likely = [None, status.direction.source, Some(status.direction.target)];
     let rank = |direction: &Direction| likely.iter().take_while(|&&source| source != direction.source).count();
     translations(status).filter(|direction| direction.target == target).min_by_key(rank)

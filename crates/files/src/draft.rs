@@ -47,14 +47,14 @@ impl Draft {
         self.file.try_clone()
     }
 
+    /// Its own name, for another program to write to. A pipe or a device has none.
+    pub fn path(&self) -> Option<&Path> {
+        self.beside.as_ref().map(|beside| &*beside.part)
+    }
+
     /// Something that is worth keeping has been written.
     pub fn mark_content(&mut self) {
         self.has_content = true;
-    }
-
-    /// Whether that is so.
-    pub fn has_content(&self) -> bool {
-        self.has_content
     }
 
     /// Whether there is an older file in its place.
