@@ -30,6 +30,12 @@ def onset_ms(samples: np.ndarray, sentence: Record) -> int:
     return int(sentence["start_ms"] + FRAME_MS * runs.argmax())
 
 
+def openings(pieces: list[Record]) -> list[Record]:
+    """Those that begin a sentence. LJ Speech cuts its long sentences into several."""
+    ends = ["", *(piece["transcript"].rstrip('"”') for piece in pieces)]
+    return [piece for piece, before in zip(pieces, ends, strict=False) if not before or before[-1] in ".?!。？！"]
+
+
 def cue_starts_ms(srt: str) -> list[int]:
     clocks = re.findall(r"^(\d+):(\d+):(\d+),(\d+) -->", srt, re.MULTILINE)
     return [
@@ -47,7 +53,7 @@ def cues(bench: Bench) -> Iterator[Row]:
         decode = ["ffmpeg", "-nostdin", "-v", "error", "-i", str(bench.audio(clip)), "-f", "s16le", "-"]
         samples = np.frombuffer(subprocess.check_output(decode), "<i2")
         starts = cue_starts_ms(srt.read_text(encoding="utf-8"))
-        onsets = [onset_ms(samples, sentence) for sentence in bench.clips[clip]["segments"]]
+        onsets = [onset_ms(samples, sentence) for sentence in openings(bench.clips[clip]["segments"])]
         errors = [min(abs(start - onset) for start in starts) for onset in onsets]
         yield Row(f"`{clip}`", "From the speech to its first cue at the median, ms", float(np.median(errors)))
         near += [error <= NEAR_MS for error in errors]
