@@ -63,7 +63,11 @@ impl Video {
                 ["-c:a:0", "aac", "-c:a:1", self.original_codec, "-metadata:s:a:0", spoken],
                 ["-b:a:0", "160k", "-disposition:a:0", "default", "-disposition:a:1", "0"],
             ]
-            .concat(),
+            .into_iter()
+            .flatten()
+            // At this rate it sounds as good as the usual coder, which takes several times as long.
+            .chain(["-aac_coder:a:0", "fast"])
+            .collect(),
         };
         options.extend(["-map", "1:s", "-c:s", text, "-metadata:s:s:0", &written, "-disposition:s:0", "default"]);
         self.run(&Vec::from_iter([subtitles].into_iter().chain(voice).map(|input| input.0)), &options, path)

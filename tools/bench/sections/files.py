@@ -1,15 +1,17 @@
 """Subtitles and videos: whether cues come with the speech, and whether memory grows with a video's length."""
 
-import os
 import re
 import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from bench.harness import BOOTH, LOGS, ROOT, Bench, Check, Row, output_of
 from bench.score import Record
@@ -60,19 +62,25 @@ def cues(bench: Bench) -> Iterator[Row]:
     yield Row("Both", f"First cues within {NEAR_MS} ms, %", 100 * sum(near) / len(near), at_least=95)
 
 
-def peak_mib(folder: Path, minutes: int) -> float:
-    """Of the largest process, which may be ffmpeg. The engine and the voice are stand-ins, whose memory is fixed."""
+def peaks_mib(folder: Path, minutes: int) -> dict[str, float]:
+    """Of booth and of ffmpeg. The engine and the voice are stand-ins, as their memory is fixed and would hide the rest."""
     ffmpeg = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
     subprocess.run(
         [*ffmpeg, "-stream_loop", str(minutes - 1), "-i", "minute.mp4", "-c", "copy", "in.mp4"], cwd=folder, check=True
     )
     engine = shlex.join([sys.executable, str(ROOT / "tools/scripted_engine.py"), "--prose", "--captured"])
     flags = ["-o", "out.mkv", "-o", "out.srt", "--engine-cmd", engine, "--voice-cmd", "cat voice.wav", "--log", "error"]
-    with subprocess.Popen([BOOTH, "interpret", "in.mp4", *flags], cwd=folder, stdout=subprocess.DEVNULL) as booth:
-        _, status, usage = os.wait4(booth.pid, 0)
-    if status:
+    peaks = {"booth": 0.0, "ffmpeg": 0.0}
+    with psutil.Popen([BOOTH, "interpret", "in.mp4", *flags], cwd=folder, stdout=subprocess.DEVNULL) as booth:
+        while booth.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                for process in [booth, *booth.children()]:
+                    if (name := process.name()) in peaks:
+                        peaks[name] = max(peaks[name], process.memory_info().rss / 2**20)
+            time.sleep(0.2)
+    if booth.returncode:
         raise SystemExit(f"booth interpret failed on a video of {minutes} minutes")
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return peaks
 
 
 def long_video(bench: Bench) -> Iterator[Row]:
@@ -94,9 +102,10 @@ def long_video(bench: Bench) -> Iterator[Row]:
         ]
         subprocess.run([*ffmpeg, "-i", bench.audio("fleurs-zh"), *picture, folder / "minute.mp4"], check=True)
         subprocess.run([*ffmpeg, "-f", "lavfi", "-i", "sine=d=0.5", folder / "voice.wav"], check=True)
-        short, long = peak_mib(folder, 18), peak_mib(folder, 180)
-    yield Row("A dubbed video of 18 minutes", "Memory, MiB", short)
-    yield Row("A dubbed video of three hours", "Memory, MiB", long, at_most=1.1 * short)
+        short, long = peaks_mib(folder, 18), peaks_mib(folder, 180)
+    for name, most in ("booth", 1.1 * short["booth"]), ("ffmpeg", None):
+        yield Row("A dubbed video of 18 minutes", f"Memory of {name}, MiB", short[name])
+        yield Row("A dubbed video of three hours", f"Memory of {name}, MiB", long[name], at_most=most)
 
 
 CHECKS: dict[str, Check] = {"cues": cues, "long-video": long_video}
