@@ -15,7 +15,7 @@ from pathlib import Path
 from bench.harness import Bench, Check
 
 # These install something large, so they run only when they are named.
-ON_REQUEST = ("peer", "avx2")
+ON_REQUEST = ("peer", "file-peer", "avx2")
 
 
 def find_checks() -> dict[str, Check]:
@@ -32,7 +32,9 @@ def main() -> int:
     parser.add_argument("speech", type=Path, help="a folder with manifest.jsonl and its recordings")
     parser.add_argument("--only", nargs="+", choices=checks, default=usual, metavar="NAME", help=", ".join(checks))
     parser.add_argument("--peer", action="store_true", help="also install WhisperLiveKit (7 GB), and measure it")
-    parser.add_argument("--baseline", type=Path, help="another build of booth, for `languages` and `sentence` to beat")
+    parser.add_argument(
+        "--baseline", type=Path, help="another build of booth, to set `live`, `languages` and `sentence` against"
+    )
     args = parser.parse_args()
     if not (args.speech / "manifest.jsonl").is_file():
         parser.error(f"{args.speech} has no manifest.jsonl: see docs/performance.md")

@@ -80,11 +80,11 @@ class Bench:
         return read_jsonl(self.log(clip, f"{direction}.live", self.replaying(server, clip, direction)))
 
     @contextmanager
-    def serve(self, *flags: str, under: Sequence[str] = ()) -> Iterator[Server]:
+    def serve(self, *flags: str, under: Sequence[str] = (), booth: Path = BOOTH) -> Iterator[Server]:
         """Starts `booth serve`. `under` is a command that becomes it, such as taskset."""
         with tempfile.TemporaryDirectory() as data, (LOGS / "serve.log").open("w") as log:
             began = time.monotonic()
-            command = [*under, str(BOOTH), "serve", "--port", "0", "--no-dump", "--data-dir", data, *flags]
+            command = [*under, str(booth), "serve", "--port", "0", "--no-dump", "--data-dir", data, *flags]
             with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as process:
                 try:
                     lines = (re.search(r"http://(127\.0\.0\.1:\d+)", line) for line in process.stdout or [])

@@ -93,7 +93,16 @@ fn convert(path: &Path, contents: &Contents, track: Option<&str>) -> Result<Reco
     command.args(["-guess_layout_max", "0"]).args(ffmpeg::input(path));
     let (run, sound) =
         Run::decode(&mut command, choice.index).map_err(|_| Cause::Unsupported(contents.format().to_owned()))?;
-    converted(sound, Converted { run, is_amr: contents.format() == "amr", lead: contents.lead(choice.index), length: contents.length(), choice })
+    converted(
+        sound,
+        Converted {
+            run,
+            is_amr: contents.format() == "amr",
+            lead: contents.lead(choice.index),
+            length: contents.length(),
+            choice,
+        },
+    )
 }
 
 fn from_pipe(mut pipe: impl Read + Send + Sync + 'static, track: Option<&str>) -> Result<Recording, Cause> {
@@ -115,7 +124,10 @@ fn from_pipe(mut pipe: impl Read + Send + Sync + 'static, track: Option<&str>) -
     command.args(["-protocol_whitelist", "pipe", "-i", "pipe:0"]).stdin(Stdio::piped());
     let (mut run, sound) = Run::decode(&mut command, 0).map_err(|_| Cause::Unsupported(name.to_owned()))?;
     run.feed(pipe);
-    converted(sound, Converted { run, is_amr: name == "AMR", lead: Default::default(), length: None, choice: Choice::default() })
+    converted(
+        sound,
+        Converted { run, is_amr: name == "AMR", lead: Default::default(), length: None, choice: Choice::default() },
+    )
 }
 
 fn converted(mut sound: ChildStdout, converted: Converted) -> Result<Recording, Cause> {

@@ -152,7 +152,8 @@ impl Recording {
             (Err(cause), _) => return Err(cause),
             (Ok(()), said) => {
                 let said = said.and_then(Result::ok).filter(|said| !said.is_empty() && !self.is_amr);
-                self.remarks.extend(said.map(|said| format!("ffmpeg may have passed over some of it, as it says: …{said}")));
+                self.remarks
+                    .extend(said.map(|said| format!("ffmpeg may have passed over some of it, as it says: …{said}")));
                 shortfall.map(|stated| Cause::Incomplete { held, stated })
             }
         };

@@ -9,13 +9,27 @@ use crate::config::{Config, HEAD};
 use crate::{Error, Features};
 
 /// What the encoder has made of one stretch of audio. The default is empty.
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub struct Encoding {
+    /// With the padding.
     pub(crate) frames: usize,
-    /// Each encoder layer's keys and values, for later runs to attend to.
+    /// Each encoder layer's keys and values, for later runs to attend to. They lack the padding.
     own: Vec<Vec<f32>>,
     /// Each decoder layer's cross keys and values.
     pub(crate) cross: Vec<Vec<f32>>,
+}
+
+/// Frames that were encoded once, and now stand for the silence after some speech.
+pub struct Padding<'a> {
+    /// It has no padding of its own.
+    pub encoding: &'a Encoding,
+    /// The first frame to take. The rest follow.
+    pub from: usize,
+}
+
+/// How many values a frame has in a row, in the cross keys and then in the cross values.
+fn frame_lens() -> impl Iterator<Item = usize> {
+    [HEAD, 1].into_iter().cycle()
 }
 
 impl Encoding {
@@ -23,9 +37,9 @@ impl Encoding {
     pub fn window(&self, frames: Range<usize>) -> Self {
         let (start, end) = (frames.start.min(self.frames.saturating_sub(1)), frames.end.min(self.frames));
         let end = end.max(start + 1).min(self.frames);
-        let cross = self.cross.iter().zip([HEAD, 1].into_iter().cycle()).map(|(tensor, frame_len)| {
+        let cross = self.cross.iter().zip(frame_lens()).map(|(tensor, frame_len)| {
             let runs = tensor.chunks(self.frames * frame_len);
-            runs.flat_map(|run| &run[start * frame_len..end * frame_len]).copied().collect()
+            Vec::from_iter(runs.map(|run| &run[start * frame_len..end * frame_len])).concat()
         });
         Self { frames: end - start, own: Vec::new(), cross: cross.collect() }
     }
@@ -35,17 +49,16 @@ impl Encoding {
         session: &mut Session,
         config: &Config,
         features: &Features,
-        stale: Range<usize>,
+        kept: usize,
+        padding: Option<Padding>,
     ) -> Result<(), Error> {
-        let (width, frames) = (config.shape.d_model, features.frames());
-        let start = stale.start.min(self.frames).min(frames - 1);
-        let end = if frames == self.frames { stale.end.clamp(start + 1, frames) } else { frames };
-        let after = if end < frames { end..frames } else { 0..0 };
+        let (width, end) = (config.shape.d_model, features.frames());
         self.own.resize(2 * config.shape.encoder_layers, Vec::new());
         self.cross.resize(2 * config.shape.decoder_layers, Vec::new());
+        let start = kept.min(self.own.first().map_or(0, Vec::len) / width).min(end - 1);
 
-        // The convolutions reach one frame to each side.
-        let read = start.saturating_sub(1)..frames.min(end + 1);
+        // The convolutions reach one frame back.
+        let read = start.saturating_sub(1)..end;
         let indices =
             |from: usize| Tensor::from_array(([end - start], (from as i64..).take(end - start).collect::<Vec<_>>()));
         let mut inputs: Vec<SessionInputValue> = vec![
@@ -53,21 +66,32 @@ impl Encoding {
             indices(start - read.start)?.into(),
             indices(start)?.into(),
         ];
-        for own in &self.own {
-            for kept in [0..start, after.clone()] {
-                let rows = &own[kept.start * width..kept.end * width];
-                inputs.push(TensorRef::from_array_view(([1, kept.len(), width], rows))?.into());
+        for (index, own) in self.own.iter().enumerate() {
+            let after =
+                padding.as_ref().map_or(&[][..], |padding| &padding.encoding.own[index][padding.from * width..]);
+            for rows in [&own[..start * width], after] {
+                inputs.push(TensorRef::from_array_view(([1, rows.len() / width, width], rows))?.into());
             }
         }
         let outputs = session.run(&inputs[..])?;
         drop(inputs);
 
-        let own = self.own.iter_mut().map(|tensor| (tensor, width));
-        let cross = self.cross.iter_mut().zip([HEAD, 1].into_iter().cycle());
-        for ((tensor, frame_len), new) in own.chain(cross).zip(outputs.values()) {
-            splice(tensor, width / frame_len, frames * frame_len, start * frame_len, new.try_extract_tensor()?.1);
+        let mut outputs = outputs.values();
+        for (tensor, new) in self.own.iter_mut().zip(outputs.by_ref()) {
+            splice(tensor, 1, end * width, start * width, new.try_extract_tensor()?.1);
         }
-        self.frames = frames;
+        self.frames = end + padding.as_ref().map_or(0, |padding| padding.encoding.frames - padding.from);
+        for (index, ((tensor, frame_len), new)) in self.cross.iter_mut().zip(frame_lens()).zip(outputs).enumerate() {
+            let (runs, length) = (width / frame_len, self.frames * frame_len);
+            splice(tensor, runs, length, start * frame_len, new.try_extract_tensor()?.1);
+            if let Some(Padding { encoding, from }) = padding {
+                for (run, silence) in
+                    tensor.chunks_mut(length).zip(encoding.cross[index].chunks(encoding.frames * frame_len))
+                {
+                    run[end * frame_len..].copy_from_slice(&silence[from * frame_len..]);
+                }
+            }
+        }
         Ok(())
     }
 }

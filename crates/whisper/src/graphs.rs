@@ -9,7 +9,7 @@ use crate::onnx::Graph;
 use crate::weights::Weights;
 
 /// Changes whenever the graphs do, which makes cached ones out of date.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 
 /// Encodes some frames, which also attend to the keys and values of other frames from an earlier run.
 ///
@@ -55,13 +55,12 @@ pub(crate) fn encoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Err
 
 /// Runs rows of tokens, which may belong to several texts: the mask says what each row sees.
 ///
-/// In: tokens `[1, rows]`; their positions; the mask `[1, 1, rows, past + rows]`; the rows to score; then for each
+/// In: the tokens' embeddings `[1, rows, width]`; their positions; the mask `[1, 1, rows, past + rows]`; the rows to score; then for each
 /// layer its past keys and values `[1, heads, past, 64]` and its cross keys and values.
 /// Out: logits `[1, scored, vocabulary]`; the alignment heads' mean attention `[1, rows, frames]`; the grown past.
 pub(crate) fn decoder(weights: &Weights, config: &Config) -> Result<Vec<u8>, Error> {
     let mut l = Layers { graph: Graph::default(), weights, rows: Rows::Few };
-    let [tokens, positions, mask, scored] = [I64, I64, F32, I64].map(|element| l.graph.input(element));
-    let tokens = l.embed_int8(&tokens, "decoder.embed_tokens")?;
+    let [tokens, positions, mask, scored] = [F32, I64, F32, I64].map(|element| l.graph.input(element));
     let positions = l.embed(&positions, "decoder.embed_positions")?;
     let mut x = l.add(&tokens, &positions);
 

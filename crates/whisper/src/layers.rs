@@ -70,19 +70,6 @@ impl Layers<'_> {
         Ok(self.graph.op("Gather", &[&table, indices], &[]))
     }
 
-    /// As [`Self::embed`], for a table too large to keep as floats.
-    pub fn embed_int8(&mut self, indices: &str, name: &str) -> Value {
-        let (values, width) = self.weights.read_matrix(&format!("{name}.weight"))?;
-        let scales: Vec<f32> = values.chunks(width).map(scale_of).collect();
-        let rows = values.chunks(width).zip(&scales);
-        let bytes = rows.flat_map(|(row, scale)| row.iter().map(move |value| to_int8(value / scale))).collect();
-        let table = self.graph.constant(Element::I8, &[scales.len(), width], bytes);
-        let scales = self.graph.floats(&[scales.len(), 1], &scales);
-        let [rows, scales] = [table, scales].map(|table| self.graph.op("Gather", &[&table, indices], &[]));
-        let rows = self.graph.op("Cast", &[&rows], &[Int("to", Element::F32 as i64)]);
-        Ok(self.graph.op("Mul", &[&rows, &scales], &[]))
-    }
-
     /// One int8 product for all of `names`, their outputs side by side.
     pub fn linear(&mut self, x: &str, names: &[String]) -> Value {
         let (mut matrix, mut bias, mut width) = (Vec::new(), Vec::new(), 1);

@@ -15,10 +15,12 @@ mod model;
 mod onnx;
 mod runtime;
 mod search;
+mod sessions;
 mod vocabulary;
 mod weights;
 
-pub use encoder::Encoding;
+pub use decoder::Memory;
+pub use encoder::{Encoding, Padding};
 pub use error::Error;
 pub use features::{FRAME_LEN, Features, MAX_FRAMES};
 pub use model::{Heard, Model};

@@ -1,25 +1,22 @@
 //! A loaded model.
 
 use std::num::NonZeroUsize;
-use std::ops::Range;
 use std::path::Path;
-
-use ort::session::Session;
+use std::sync::Arc;
 
 use crate::config::Config;
 use crate::decoder::{Decoder, Feed};
 use crate::features::MelBank;
 use crate::search::{POSITIONS, Progress};
-use crate::weights::Weights;
-use crate::{Encoding, Error, Features, Found, Search, Token, Vocabulary, cache, graphs, session_builder};
+use crate::sessions::{Sessions, Source};
+use crate::{Encoding, Error, Features, Found, Memory, Padding, Search, Token, Vocabulary};
 
 /// Whisper, of any multilingual size.
 pub struct Model {
-    config: Config,
+    config: Arc<Config>,
     vocabulary: Vocabulary,
     mel: MelBank,
-    encoder: Session,
-    decoder: Session,
+    sessions: Sessions,
 }
 
 /// What the model takes some audio to be, before it writes anything.
@@ -34,20 +31,16 @@ pub struct Heard {
 impl Model {
     /// Loads the published files in `dir`, and keeps the graphs that it builds from them in a folder there.
     pub fn load(dir: &Path, lib_dir: &Path, threads: NonZeroUsize) -> Result<Self, Error> {
-        let config = Config::read(dir)?;
+        let config = Arc::new(Config::read(dir)?);
         let vocabulary = Vocabulary::read(dir, &config)?;
-        let weights = Weights::open(&dir.join("model.safetensors"))?;
-        let source = [weights.fingerprint()?, format!("{config:?}").into_bytes()].concat();
-        let load = |name: &str, build: fn(&Weights, &Config) -> Result<Vec<u8>, Error>| {
-            let mut builder = session_builder(lib_dir, threads)?;
-            let path = dir.join(format!("graphs-v{}/{name}.graph", graphs::VERSION));
-            let graph = cache::read_or_build(&path, &source, || build(&weights, &config))?;
-            Ok::<_, Error>(builder.commit_from_memory(&graph)?)
-        };
-        // The larger goes first: loading takes a few times a graph's size for a moment.
-        let decoder = load("decoder", graphs::decoder)?;
-        let encoder = load("encoder", graphs::encoder)?;
-        Ok(Self { mel: MelBank::new(config.shape.num_mel_bins), config, vocabulary, encoder, decoder })
+        let sessions =
+            Sessions::load(Source { dir: dir.into(), lib_dir: lib_dir.into(), config: config.clone() }, threads)?;
+        Ok(Self { mel: MelBank::new(config.shape.num_mel_bins), config, vocabulary, sessions })
+    }
+
+    /// It takes a second or two to come into effect, in which the model works on as it did.
+    pub fn set_threads(&mut self, threads: NonZeroUsize) {
+        self.sessions.set_threads(threads);
     }
 
     /// Its tokens.
@@ -60,24 +53,33 @@ impl Model {
         self.mel.features(audio, frames)
     }
 
-    /// Brings `encoding` up to date with `features`, encoding the `stale` frames and any that it lacks.
+    /// Brings `encoding` up to date with `features`, encoding all but the first `kept` frames, and ends it with `padding`.
     ///
-    /// The other frames stay as they were, although in Whisper every frame depends on all the others. So the result
-    /// is exact only if all frames are stale.
-    pub fn encode(&mut self, encoding: &mut Encoding, features: &Features, stale: Range<usize>) -> Result<(), Error> {
-        encoding.update(&mut self.encoder, &self.config, features, stale)
+    /// The kept frames stay as they were, although in Whisper every frame depends on all the others. So the result
+    /// is exact only with none of them, and no padding.
+    pub fn encode(
+        &mut self,
+        encoding: &mut Encoding,
+        features: &Features,
+        kept: usize,
+        padding: Option<Padding>,
+    ) -> Result<(), Error> {
+        self.sessions.renew();
+        encoding.update(&mut self.sessions.encoder, &self.config, features, kept, padding)
     }
 
     /// The logits of the token that follows `tokens`.
     pub fn logits(&mut self, encoding: &Encoding, tokens: &[Token]) -> Result<Vec<f32>, Error> {
         let feed = Feed { text: 0, position: 0, tokens: tokens.into(), unscored: tokens.len().saturating_sub(1) };
-        let predictions = Decoder::new(&mut self.decoder, &self.config, encoding)?.run(&[feed])?;
+        let predictions =
+            Decoder::new(&mut self.sessions, &self.config, encoding, &mut Memory::default())?.run(&[feed])?;
         Ok(predictions.into_iter().flatten().last().map(|prediction| prediction.logits).unwrap_or_default())
     }
 
     /// The log-probability of each of the `endings` after `context`. All that does not fit the decoder is left out.
     pub fn weigh(&mut self, encoding: &Encoding, context: &[Token], endings: &[Vec<Token>]) -> Result<Vec<f32>, Error> {
-        let mut decoder = Decoder::new(&mut self.decoder, &self.config, encoding)?;
+        let mut memory = Memory::default();
+        let mut decoder = Decoder::new(&mut self.sessions, &self.config, encoding, &mut memory)?;
         let (mut position, last) = (0, context.len().saturating_sub(1));
         let weigh = |ending: &Vec<Token>| {
             // The context is read once, but for its last token, whose prediction each ending needs.
@@ -107,14 +109,27 @@ impl Model {
         Ok(Heard { languages, no_speech: weight(silence) / (0..logits.len() as Token).map(weight).sum::<f32>() })
     }
 
-    /// Runs all the searches in one batch.
-    pub fn search(&mut self, encoding: &Encoding, searches: &[Search]) -> Result<Vec<Found>, Error> {
-        let mut decoder = Decoder::new(&mut self.decoder, &self.config, encoding)?;
-        let mut texts: Vec<Progress> = searches.iter().map(Progress::new).collect();
+    /// Runs all the searches in one batch. They take from `memory` what they may, and leave their own there.
+    pub fn search(
+        &mut self,
+        encoding: &Encoding,
+        searches: &[Search],
+        memory: &mut Memory,
+    ) -> Result<Vec<Found>, Error> {
+        let recalled = memory.recall(searches)?;
+        let mut decoder = Decoder::new(&mut self.sessions, &self.config, encoding, memory)?;
+        let mut texts =
+            Vec::from_iter(searches.iter().zip(recalled).map(|(search, recalled)| Progress::new(search, recalled)));
         loop {
             let feeds: Vec<Feed> = texts.iter_mut().enumerate().filter_map(|(i, text)| text.next_feed(i)).collect();
             if feeds.is_empty() {
-                return Ok(texts.into_iter().map(Progress::finish).collect());
+                let found = Vec::from_iter(texts.into_iter().map(Progress::finish));
+                memory.texts = searches
+                    .iter()
+                    .zip(&found)
+                    .map(|(search, found)| (search.header.clone(), found.pieces.clone()))
+                    .collect();
+                return Ok(found);
             }
             for (feed, predictions) in feeds.iter().zip(decoder.run(&feeds)?) {
                 texts[feed.text].accept(&predictions);

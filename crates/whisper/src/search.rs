@@ -45,6 +45,8 @@ pub struct Search {
     pub followed: usize,
     /// They are followed until another token's logit is higher by this much. With `None`, they are never left.
     pub tolerance: Option<f32>,
+    /// How many of those may be taken from the [`Memory`](crate::Memory), unchecked. With `None`, not even the header is.
+    pub settled: Option<usize>,
     /// The frames of audio, before any padding.
     pub frames: usize,
     /// For audio that will go on: stop once this many tokens have attended to this frame or later, or at the edge.
@@ -84,6 +86,7 @@ impl Search {
             draft: Vec::new(),
             followed: 0,
             tolerance: None,
+            settled: None,
             frames,
             horizon: None,
             favoured: Vec::new(),
@@ -106,14 +109,19 @@ pub(crate) struct Progress<'a> {
     pub pieces: Vec<Piece>,
     /// The tokens that the last feed put after `pieces`.
     guesses: Vec<Token>,
+    /// Where the first feed begins, until it has been made.
+    first_position: Option<usize>,
     following: bool,
     done: bool,
     at_horizon: bool,
 }
 
 impl<'a> Progress<'a> {
-    pub fn new(search: &'a Search) -> Self {
-        Self { search, pieces: Vec::new(), guesses: Vec::new(), following: true, done: false, at_horizon: false }
+    /// `recalled` are its first pieces, if the decoder still holds them and the header.
+    pub fn new(search: &'a Search, recalled: Option<Vec<Piece>>) -> Self {
+        let first_position = Some(recalled.as_ref().map_or(0, |pieces| search.header.len() + pieces.len() - 1));
+        let pieces = recalled.unwrap_or_default();
+        Self { search, pieces, guesses: Vec::new(), first_position, following: true, done: false, at_horizon: false }
     }
 
     pub fn finish(self) -> Found {
@@ -126,14 +134,16 @@ impl<'a> Progress<'a> {
         if self.done {
             return None;
         }
-        let Some(last) = self.pieces.last() else {
-            self.guesses = draft.iter().copied().take(MAX_TOKENS).collect();
-            let unchecked = if tolerance.is_none() { self.guesses.len().min(*followed) } else { 0 };
-            let tokens = [&header[..], &self.guesses].concat();
-            return Some(Feed { text, position: 0, tokens, unscored: header.len().saturating_sub(1) + unchecked });
-        };
-        // After a difference the text usually comes back to the draft, at about the same place.
         let length = self.pieces.len();
+        if let Some(position) = self.first_position.take() {
+            let draft = &draft[..draft.len().min(MAX_TOKENS)];
+            self.guesses = draft[length.min(draft.len())..].into();
+            let unchecked = if tolerance.is_none() { draft.len().min(*followed) } else { 0 };
+            let unscored = (header.len() + unchecked).saturating_sub(position + 1);
+            return Some(Feed { text, position, tokens: [header, draft].concat().split_off(position), unscored });
+        }
+        let last = self.pieces.last()?;
+        // After a difference the text usually comes back to the draft, at about the same place.
         let rejoins = (1..draft.len()).filter(|&at| draft[at - 1] == last.token).min_by_key(|at| at.abs_diff(length));
         self.guesses = rejoins.map_or(Vec::new(), |at| draft[at..].iter().copied().take(RETRY_TOKENS).collect());
         let tokens = [&[last.token], &self.guesses[..]].concat();

@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use half::f16;
 use safetensors::Dtype;
-use safetensors::tensor::Metadata;
+use safetensors::tensor::{Metadata, TensorInfo};
 
 use crate::Error;
 
@@ -68,22 +69,46 @@ impl Weights {
         }
     }
 
+    /// Some rows of a matrix of this `width`, one after another.
+    pub fn read_rows(&self, name: &str, width: usize, rows: impl Iterator<Item = usize>) -> Result<Vec<f32>, Error> {
+        let read = || {
+            let (info, mut values) = (self.info(name)?, Vec::new());
+            let row_bytes = width * info.dtype.bitsize() / 8;
+            for start in rows.map(|row| info.data_offsets.0 + row * row_bytes) {
+                if start + row_bytes > info.data_offsets.1 {
+                    return Err(io::Error::other("it has too few rows"));
+                }
+                self.read_values(info.dtype, start..start + row_bytes, &mut values)?;
+            }
+            Ok(values)
+        };
+        read().map_err(|cause| Error::file(&self.path, format!("{name}: {cause}")))
+    }
+
+    fn info(&self, name: &str) -> io::Result<&TensorInfo> {
+        self.index.info(&format!("model.{name}")).ok_or_else(|| io::Error::other("no such tensor"))
+    }
+
     fn read_array(&self, name: &str) -> io::Result<Array> {
-        let info = self.index.info(&format!("model.{name}")).ok_or_else(|| io::Error::other("no such tensor"))?;
-        let (start, end) = info.data_offsets;
+        let info = self.info(name)?;
+        let mut values = Vec::with_capacity(info.shape.iter().product());
+        self.read_values(info.dtype, info.data_offsets.0..info.data_offsets.1, &mut values)?;
+        Ok(Array { shape: info.shape.clone(), values })
+    }
+
+    fn read_values(&self, dtype: Dtype, Range { start, end }: Range<usize>, values: &mut Vec<f32>) -> io::Result<()> {
         let mut file = &self.file;
         file.seek(SeekFrom::Start(self.data_start + start as u64))?;
-        let mut values = Vec::with_capacity(info.shape.iter().product());
-        let mut buffer = vec![0; CHUNK_BYTES];
+        let mut buffer = vec![0; CHUNK_BYTES.min(end - start)];
         for at in (start..end).step_by(CHUNK_BYTES) {
             let bytes = &mut buffer[..CHUNK_BYTES.min(end - at)];
             file.read_exact(bytes)?;
-            match info.dtype {
+            match dtype {
                 Dtype::F32 => values.extend(bytes.as_chunks().0.iter().map(|&raw| f32::from_le_bytes(raw))),
                 Dtype::F16 => values.extend(bytes.as_chunks().0.iter().map(|&raw| f16::from_le_bytes(raw).to_f32())),
                 other => return Err(io::Error::other(format!("it is {other:?}, not F32 or F16"))),
             }
         }
-        Ok(Array { shape: info.shape.clone(), values })
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use booth_whisper::{Encoding, MAX_FRAMES, Model, Task, Token};
+use booth_whisper::{Encoding, MAX_FRAMES, Memory, Model, Search, Task, Token};
 use half::f16;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
@@ -41,7 +41,7 @@ impl Reference {
     }
 
     /// `most_spread` is what int8 may cost, in logits.
-    fn check(&self, folder: &Path, most_spread: f32) -> Model {
+    fn check(&self, folder: &Path, most_spread: f32) -> (Model, Encoding) {
         let samples = hound::WavReader::open(testdata("zh.wav")).unwrap().into_samples::<i16>();
         let audio: Vec<f32> = samples.map(|sample| f32::from(sample.unwrap()) / 32_768.0).collect();
         let mut model = Model::load(folder, env!("BOOTH_LIB_DIR").as_ref(), NonZeroUsize::MIN).unwrap();
@@ -60,7 +60,7 @@ impl Reference {
         }
 
         let mut encoding = Encoding::default();
-        model.encode(&mut encoding, &features, 0..MAX_FRAMES).unwrap();
+        model.encode(&mut encoding, &features, 0, None).unwrap();
         for case in &self.cases {
             let logits = model.logits(&encoding, &case.tokens).unwrap();
             let best = (0..logits.len()).max_by(|&a, &b| logits[a].total_cmp(&logits[b]));
@@ -72,7 +72,7 @@ impl Reference {
             let spread = mean(&errors.iter().map(|error| (error - mean(&errors)).abs()).collect::<Vec<_>>());
             assert!(spread < most_spread, "after {:?} the logits are off by {spread}", case.tokens);
         }
-        model
+        (model, encoding)
     }
 }
 
@@ -83,7 +83,7 @@ fn the_features_and_the_first_logits_match_the_reference_implementation() {
     let folder = env::var_os("BOOTH_MODELS_DIR").map_or(cache, PathBuf::from).join("whisper-small");
     assert!(folder.is_dir(), "whisper-small is missing: run scripts/test --prepare first");
     let reference = Reference::read("whisper-small.json");
-    let model = reference.check(&folder, 0.3);
+    let (mut model, encoding) = reference.check(&folder, 0.3);
 
     let vocabulary = model.vocabulary();
     assert_eq!(vocabulary.header("zh", Task::Translate, &[]).unwrap(), reference.cases[2].tokens);
@@ -91,6 +91,19 @@ fn the_features_and_the_first_logits_match_the_reference_implementation() {
         vocabulary.encode("以下是普通话的句子。"),
         [3588, 4438, 1541, 29993, 19550, 21596, 1546, 34592, 7626, 1543]
     );
+
+    // Two texts that go on from what the decoder remembers end as they did when read whole.
+    let search = |task| Search::new(vocabulary.header("zh", task, &[]).unwrap(), vocabulary.allowed(task), 300);
+    let (mut searches, mut memory) = ([Task::Transcribe, Task::Translate].map(search), Memory::default());
+    let mut texts = |searches: &[Search]| {
+        let found = model.search(&encoding, searches, &mut memory).unwrap();
+        Vec::from_iter(found.iter().map(|found| Vec::from_iter(found.pieces.iter().map(|piece| piece.token))))
+    };
+    let whole = texts(&searches);
+    for ((search, text), settled) in searches.iter_mut().zip(&whole).zip([6, 9]) {
+        (search.draft, search.followed, search.settled) = (text[..settled].into(), settled, Some(settled));
+    }
+    assert_eq!(texts(&searches), whole);
 }
 
 /// The formula of `make_generated_reference.py`.

@@ -1,4 +1,4 @@
-"""WhisperLiveKit on the same weights and the same recording. It gives the translation alone, and booth both texts."""
+"""Other programs on the same weights and recordings: WhisperLiveKit live, and faster-whisper on files."""
 
 import os
 import socket
@@ -10,10 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bench.harness import HERE, LOGS, READY_TIMEOUT_S, ROOT, TARGET, Bench, Check, Row, Server, models_dir, output_of
+from bench.score import error_rate, read_jsonl
 from bench.sections.whisper import figure, live_chinese
 
 VENV = TARGET / "peer-venv"
+FILE_VENV = TARGET / "file-peer-venv"
 CLIP = "fleurs-zh"
+FILES = ("fleurs-zh", "ljspeech-en")
 
 
 def converted_weights() -> Path:
@@ -58,6 +61,7 @@ def serve_peer() -> Iterator[Server]:
 
 
 def peer(bench: Bench) -> Iterator[Row]:
+    """It gives the translation alone, and booth both texts."""
     ours = live_chinese(bench)
     with serve_peer() as server:
         replay: list[str | Path] = [sys.executable, HERE / "replay.py", f"ws://{server.address}/asr", bench.audio(CLIP)]
@@ -71,4 +75,33 @@ def peer(bench: Bench) -> Iterator[Row]:
         yield Row(f"`{CLIP}`, live", f"{measure}, against 1/{parts} of that", ours[key], at_most=theirs[key] / parts)
 
 
-CHECKS: dict[str, Check] = {"peer": peer}
+def file_peer(bench: Bench) -> Iterator[Row]:
+    """Each is timed from its start to its end, with its loading."""
+    converted, threads = FILE_VENV / "whisper-small-int8", str(min(os.cpu_count() or 1, 4))
+    script: list[str | Path] = [
+        FILE_VENV / "bin/python",
+        HERE / "file_peer.py",
+        models_dir() / "whisper-small",
+        converted,
+    ]
+    if not (converted / "tokenizer.json").is_file():
+        output_of(script)
+    for name in FILES:
+        language, subject = bench.clips[name]["lang"], f"`{name}`, the transcript alone"
+        reference = " ".join(segment["transcript"] for segment in bench.clips[name]["segments"])
+        began = time.monotonic()
+        theirs = output_of([*script, bench.audio(name), language, threads])
+        between = time.monotonic()
+        log = bench.log(
+            name, "file", [*bench.interpreting(name, f"{language}-{language}", "sentence"), "--threads", threads]
+        )
+        ours_s, theirs_s = time.monotonic() - between, between - began
+        ours = " ".join(event["src"] for event in read_jsonl(log) if event["type"] == "segment")
+        their_error = error_rate(reference, theirs, language)
+        yield Row(f"`{name}`, faster-whisper", "Time, s", theirs_s)
+        yield Row(f"`{name}`, faster-whisper", "Error, %", their_error)
+        yield Row(subject, "Time, s", ours_s, at_most=theirs_s)
+        yield Row(subject, "Error, %", error_rate(reference, ours, language), at_most=their_error + 1)
+
+
+CHECKS: dict[str, Check] = {"peer": peer, "file-peer": file_peer}

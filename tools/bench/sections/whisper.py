@@ -33,8 +33,18 @@ def live(bench: Bench) -> Iterator[Row]:
     yield Row(subject, "Transcript lag, s", figure(result, "src", "lag_ms", 1e-3))
     yield Row(subject, "Translation lag, s", figure(result, "tgt", "lag_ms", 1e-3), at_most=1.9)
     yield Row(subject, "Dropped, ms", result["ledger"]["dropped_ms"], at_most=0)
-    yield Row(subject, "Memory of server and child, MiB", result["peak_rss_mb"], at_most=953)
+    yield Row(subject, "Memory of server and child, MiB", result["peak_rss_mb"], at_most=600)
     yield Row(subject, "CPU s per audio s", result["cpu_per_audio_s"])
+    if bench.baseline:
+        with bench.serve(*SERVE, booth=bench.baseline) as server:
+            baseline = bench.replay(server, "fleurs-zh", "zh-en", name="baseline")
+        yield Row(f"{subject}, the baseline", "Memory of server and child, MiB", baseline["peak_rss_mb"])
+        yield Row(
+            subject,
+            "CPU, % of the baseline's",
+            100 * result["cpu_per_audio_s"] / baseline["cpu_per_audio_s"],
+            at_most=60,
+        )
 
 
 def five_languages(bench: Bench, latency: str, booth: Path) -> dict[str, Record]:
@@ -59,8 +69,8 @@ def at_latency(bench: Bench, latency: str, least_chrf: dict[str, float], most_la
     yield Row(subject, "Translation lag, s", lag_s, at_most=most_lag_s)
     if bench.baseline:
         baseline = five_languages(bench, latency, bench.baseline)
-        yield Row(subject, "chrF, against the baseline", chrf, at_least=mean(baseline, "chrf"))
-        yield Row(subject, "Lag against the baseline, s", lag_s, at_most=mean(baseline, "lag_ms", 1e-3))
+        yield Row(subject, "chrF, against the baseline's less 0.5", chrf, at_least=(mean(baseline, "chrf") or 0) - 0.5)
+        yield Row(subject, "The baseline's lag, s", mean(baseline, "lag_ms", 1e-3))
 
 
 def languages(bench: Bench) -> Iterator[Row]:

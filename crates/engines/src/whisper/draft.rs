@@ -1,7 +1,7 @@
 //! The work on one sentence: its encoding, its transcript and its translation.
 
 use booth_protocol::{Language, Samples};
-use booth_whisper::{Heard, Search, Task};
+use booth_whisper::{Heard, Memory, Search, Task};
 
 use super::cuts::{self, Cut, Transcript};
 use super::ear::{Ear, Encoded, Writing};
@@ -29,6 +29,7 @@ pub(super) struct Draft {
     /// `None` until it has given text that can be believed.
     pub language: Option<Language>,
     pub foreheard: Option<Foreheard>,
+    memory: Memory,
     transcript: Lane,
     translation: Lane,
     mends: Mends,
@@ -93,7 +94,7 @@ impl Draft {
         if into_english && language != Language::EN {
             searches.push(self.translate(ear, language, changed, holds)?);
         }
-        let mut results = ear.write(&self.encoded, searches)?.into_iter();
+        let mut results = ear.write(&self.encoded, searches, &mut self.memory)?.into_iter();
         let (mut transcript, mut translation) = (results.next().unwrap_or_default(), results.next());
         let is_vouched_for = self.language.is_some() || foreheard.is_some();
         let is_believable = transcript.confidence() >= min_confidence && script::letters(&transcript.units) > 0;
@@ -109,7 +110,8 @@ impl Draft {
         let words = timing::words(&transcript.pieces, &transcript.units);
         let before = std::mem::replace(&mut self.pairs, terms.pairs(&words));
         if translation.is_some() && Pair::prompt(&before) != Pair::prompt(&self.pairs) {
-            translation = ear.write(&self.encoded, vec![self.translate(ear, language, changed, holds)?])?.pop();
+            let (search, english) = self.translate(ear, language, changed, holds)?;
+            translation = Some(ear.write_one(&self.encoded, search, english)?);
         }
         Ok(Some(Look { language, transcript, words, translation, into_english }))
     }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use booth_protocol::Language;
-use booth_whisper::{Encoding, FRAME_LEN, Found, Model, Piece, Search, Task};
+use booth_whisper::{Encoding, FRAME_LEN, Found, Memory, Model, Padding, Piece, Search, Task};
 
 use super::listener::plain_language;
 use super::script::{self, Unit};
@@ -17,10 +17,13 @@ use crate::vad::peak;
 const LEAST_FRAMES: usize = 500;
 const OPEN_PADDING: usize = 50;
 const FINAL_PADDING: usize = 100;
+/// Of that silence, only this much is encoded with the speech, while it goes on and when it is over.
+const OPEN_EDGE: usize = 12;
+const FINAL_EDGE: usize = 20;
 /// How much old audio is encoded again with the new, as it had heard too little of what followed.
-const REVISED: usize = 75;
-/// How much is when its end has been cut off, as it had heard someone else follow.
-const REVISED_AT_CUT: usize = 150;
+const REVISED: usize = 25;
+/// How much is for the final transcript, and when its end has been cut off, as it had heard someone else follow.
+const REVISED_AT_END: usize = 120;
 /// Anything shorter would be mostly padding, and a quick exchange has many such sentences.
 const SHORT: usize = 150;
 
@@ -53,7 +56,7 @@ impl Ear {
         // The features put silence 80 dB under the loudest sound, so there has to be one about as loud as speech.
         let beep: Vec<f32> = (0..5 * FRAME_LEN).map(|i| 0.25 * (i as f32 * 0.2).sin()).collect();
         let (mut silence, features) = (Encoding::default(), model.features(&beep, LEAST_FRAMES));
-        model.encode(&mut silence, &features, 0..LEAST_FRAMES)?;
+        model.encode(&mut silence, &features, 0, None)?;
         Ok(Self { model, silence })
     }
 
@@ -62,15 +65,15 @@ impl Ear {
         let gain = 0.5 / peak(audio).max(1e-4);
         let audio: Vec<f32> = audio.iter().map(|sample| sample * gain).collect();
         let (before, frames) = (encoded.frames, audio.len() / FRAME_LEN);
-        let padding = if over { FINAL_PADDING } else { OPEN_PADDING };
-        let features = self.model.features(&audio, LEAST_FRAMES.max(frames + padding));
-        if before == 0 && (!over || frames < SHORT) {
-            encoded.encoding = self.silence.clone();
-        }
         encoded.frames = frames;
-        let kept = if frames < before { frames.saturating_sub(REVISED_AT_CUT) } else { before.saturating_sub(REVISED) };
-        let stale = kept..before.max(frames) + OPEN_PADDING;
-        Ok(self.model.encode(&mut encoded.encoding, &features, stale)?)
+        if before == 0 && over && frames >= SHORT {
+            let features = self.model.features(&audio, LEAST_FRAMES.max(frames + FINAL_PADDING));
+            return Ok(self.model.encode(&mut encoded.encoding, &features, 0, None)?);
+        }
+        let end = frames + if over { FINAL_EDGE } else { OPEN_EDGE };
+        let kept = before.min(frames).saturating_sub(if over || frames < before { REVISED_AT_END } else { REVISED });
+        let padding = Padding { encoding: &self.silence, from: end.min(LEAST_FRAMES - OPEN_PADDING) };
+        Ok(self.model.encode(&mut encoded.encoding, &self.model.features(&audio, end), kept, Some(padding))?)
     }
 
     /// A search of all of `encoded`, from nothing. It takes `prompt` as the text that came before.
@@ -80,10 +83,15 @@ impl Ear {
         Ok(Search::new(header, vocabulary.allowed(task), encoded.frames))
     }
 
-    /// Runs the searches in one batch. Each comes with the language that it writes.
-    pub fn write(&mut self, encoded: &Encoded, searches: Vec<(Search, Language)>) -> Result<Vec<Writing>, Error> {
+    /// Runs the searches in one batch, with the `memory` of their last run. Each comes with the language that it writes.
+    pub fn write(
+        &mut self,
+        encoded: &Encoded,
+        searches: Vec<(Search, Language)>,
+        memory: &mut Memory,
+    ) -> Result<Vec<Writing>, Error> {
         let (searches, languages): (Vec<_>, Vec<_>) = searches.into_iter().unzip();
-        let results = self.model.search(&encoded.encoding, &searches)?;
+        let results = self.model.search(&encoded.encoding, &searches, memory)?;
         let vocabulary = self.model.vocabulary();
         let writing = |(Found { pieces, ended }, language): (Found, _)| Writing {
             units: script::units(&pieces, |token| vocabulary.bytes(token), language),
@@ -109,7 +117,7 @@ impl Ear {
     }
 
     pub fn write_one(&mut self, encoded: &Encoded, search: Search, language: Language) -> Result<Writing, Error> {
-        Ok(self.write(encoded, vec![(search, language)])?.pop().unwrap_or_default())
+        Ok(self.write(encoded, vec![(search, language)], &mut Memory::default())?.pop().unwrap_or_default())
     }
 }
 

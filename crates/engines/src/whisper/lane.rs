@@ -8,6 +8,10 @@ use super::script::{Unit, end_of, join, letters};
 
 /// How many tokens are decoded past the first that is held back. They are the partial, and the next step's draft.
 const LOOKAHEAD: usize = 4;
+/// While the sentence is open, only the last committed tokens are read again: these many where they may still be left,
+/// and these many where only their times may move. At its end all are.
+const RECHECKED: usize = 8;
+const RETIMED: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Lane {
@@ -55,7 +59,10 @@ impl Lane {
     /// `search`, going on from the committed text. Without `hold` the sentence is over.
     pub fn search(&self, search: Search, tolerance: Option<f32>, hold: Option<Hold>) -> Search {
         let horizon = hold.map(|hold| (search.frames.saturating_sub(hold.0), LOOKAHEAD));
-        Search { draft: self.tokens.clone(), followed: end_of(&self.committed), tolerance, horizon, ..search }
+        let followed = end_of(&self.committed);
+        let reread = if tolerance.is_some() { RECHECKED } else { RETIMED };
+        let settled = (hold.is_some() && tolerance != Some(0.0)).then(|| followed.saturating_sub(reread));
+        Search { draft: self.tokens.clone(), followed, tolerance, settled, horizon, ..search }
     }
 
     /// How many of `units` the committed text stands for.

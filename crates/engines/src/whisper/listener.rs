@@ -91,7 +91,9 @@ impl Listener {
             return if is_speech { Verdict::Unclear } else { Verdict::Noise };
         }
         if let Some(language) = expected.or(other).or(known) {
-            let in_doubt = heard.no_speech > if share(language) >= OTHER_SHARE { 0.5 } else { 0.25 };
+            // The plainer its language, the more it may sound like noise.
+            let plainness = ((share(language) - EXPECTED_SHARE) / (OTHER_SHARE - EXPECTED_SHARE)).clamp(0.0, 1.0);
+            let in_doubt = heard.no_speech > 0.25 + 0.25 * plainness;
             return read(language, if in_doubt { STRICT } else { LENIENT });
         }
         match chosen.or(self.last.filter(|_| voiced < SOME_SPEECH)).or(top) {
@@ -152,6 +154,7 @@ mod tests {
         assert_eq!(judge("zh-en", &[("en", 0.4), ("zh", 0.05)], 0.7, 5000, true), None);
         assert_eq!(judge("auto-en", &[("ko", 0.3)], 0.4, 900, true), None);
         assert_eq!(judge("en-en", &[("en", 0.4)], 0.7, 900, true), Some(("en".into(), STRICT)));
+        assert_eq!(judge("en-en", &[("en", 0.7)], 0.3, 600, true), Some(("en".into(), LENIENT)));
         assert_eq!(judge("zh-en", &[("ja", 0.4), ("zh", 0.1)], 0.1, 400, true), Some(("zh".into(), STRICT)));
     }
 

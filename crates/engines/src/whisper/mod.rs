@@ -13,19 +13,22 @@ mod script;
 mod sentences;
 mod speech;
 mod terms;
+mod threads;
 mod timing;
 
 use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use booth_protocol::glossary::Glossary;
-use booth_protocol::{BLOCK_LEN, Direction, Latency, pcm_to_floats};
+use booth_protocol::{BLOCK_LEN, Direction, Latency, Samples, pcm_to_floats};
 
 use self::ear::Ear;
 use self::sentences::Sentences;
 use self::terms::Terms;
+use self::threads::Threads;
 use crate::Error;
 use crate::child::{self, Mode};
 use crate::engine::{Engine, Step};
@@ -49,7 +52,7 @@ pub struct WhisperOptions {
     pub framed: bool,
     /// Whether to take all waiting blocks in one step, or else one step per block.
     pub catch_up: bool,
-    /// How many threads compute. By default, the cores, up to four.
+    /// How many threads may compute. By default, the cores, up to four.
     pub threads: Option<NonZeroUsize>,
 }
 
@@ -71,16 +74,20 @@ pub fn run_whisper_on(
 pub(crate) struct Whisper {
     vad: Vad,
     sentences: Sentences,
+    /// `None` for a recording, which always has them all.
+    threads: Option<Threads>,
 }
 
 impl Whisper {
     /// One that `translates` gives its own English. Otherwise it is the recogniser of another engine.
     pub fn load(options: &WhisperOptions, translates: bool) -> Result<Self, Error> {
-        let &WhisperOptions { direction, latency, ref model_dir, ref lib_dir, threads, .. } = options;
+        let &WhisperOptions { direction, latency, ref model_dir, ref lib_dir, threads, catch_up, .. } = options;
         let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let vad = Vad::load(lib_dir)?;
-        let ear = Ear::load(model_dir, lib_dir, threads.unwrap_or(cores.min(MAX_THREADS)))?;
-        let mut engine = Self { vad, sentences: Sentences::new(ear, direction, latency, translates) };
+        let most = threads.unwrap_or(cores.min(MAX_THREADS));
+        let ear = Ear::load(model_dir, lib_dir, if catch_up { NonZeroUsize::MIN } else { most })?;
+        let threads = catch_up.then(|| Threads::up_to(most));
+        let mut engine = Self { vad, sentences: Sentences::new(ear, direction, latency, translates), threads };
         engine.reset(None)?;
         Ok(engine)
     }
@@ -88,7 +95,7 @@ impl Whisper {
 
 impl Engine for Whisper {
     fn step(&mut self, pcm: &[i16], flush: bool) -> Result<Step, Error> {
-        let mut step = Step::default();
+        let (mut step, began) = (Step::default(), Instant::now());
         for block in pcm_to_floats(pcm).chunks(BLOCK_LEN) {
             self.sentences.bound(&mut step)?;
             for frame in block.chunks(VAD_FRAME) {
@@ -99,6 +106,12 @@ impl Engine for Whisper {
             self.sentences.flush(&mut step)?;
         }
         self.sentences.advance(&mut step)?;
+        let speech = Duration::from_millis(Samples::of(pcm).ms());
+        if let Some(threads) =
+            self.threads.as_mut().filter(|_| step.speech).and_then(|it| it.after(speech, began.elapsed()))
+        {
+            self.sentences.ear.model.set_threads(threads);
+        }
         Ok(step)
     }
 

@@ -25,7 +25,7 @@ const WORTH_HALVING: Samples = Samples::from_ms(6_000);
 const SURE: Hold = Hold(20);
 
 pub(super) struct Sentences {
-    ear: Ear,
+    pub ear: Ear,
     direction: Direction,
     /// Whether it gives its own translation, where the target is English.
     translates: bool,

@@ -9,7 +9,11 @@ fn search(draft: &[Token], followed: usize, tolerance: Option<f32>) -> Search {
 
 /// Decodes with a model that wants these tokens and frames, by a logit of 5. Gives the tokens and the passes taken.
 fn run(search: &Search, wanted: &[(Token, usize)]) -> (Vec<Token>, usize) {
-    let (mut progress, mut passes) = (Progress::new(search), 0);
+    resume(Progress::new(search, None), wanted)
+}
+
+fn resume(mut progress: Progress, wanted: &[(Token, usize)]) -> (Vec<Token>, usize) {
+    let (search, mut passes) = (progress.search, 0);
     while let Some(feed) = progress.next_feed(0) {
         let predict = |row: usize| {
             let index = (feed.position + row + 1).saturating_sub(search.header.len());
@@ -41,6 +45,15 @@ fn followed_tokens_are_left_only_beyond_the_tolerance() {
     for (tolerance, expected) in [(None, [7, 8, 3]), (Some(6.0), [7, 8, 3]), (Some(4.0), [1, 2, 3])] {
         assert_eq!(run(&search(&[7, 8, 9], 2, tolerance), &spoken(&[1, 2, 3])).0, expected);
     }
+}
+
+#[test]
+fn recalled_tokens_are_neither_read_nor_checked_again() {
+    let search = search(&[7, 8, 9], 3, Some(4.0));
+    let recalled = || Progress::new(&search, Some(vec![Piece { token: 7, frame: 0, log_probability: 0.0 }]));
+    let Feed { position, tokens, .. } = recalled().next_feed(0).unwrap();
+    assert_eq!((position, tokens), (2, vec![7, 8, 9]));
+    assert_eq!(resume(recalled(), &spoken(&[1, 2, 3])).0, [7, 2, 3]);
 }
 
 #[test]
