@@ -13,7 +13,8 @@ import soundfile
 from bench.harness import BOOTH, HERE, LOGS, ROOT, Bench, Check, Row, output_of
 from bench.replay import RATE, Usage
 from bench.score import error_rate, read_jsonl
-from bench.sections.whisper import SERVE, figure
+from bench.sections.voice import of_type, spoken_live
+from bench.sections.whisper import SERVE
 
 IDLE_S = 15
 # What tests/data/zh-weather.wav says, and words that its translation must have.
@@ -22,15 +23,15 @@ ENGLISH = ("weather", "library", "study", "train", "home")
 
 
 def one_core(bench: Bench) -> Iterator[Row]:
-    subject = "`fleurs-zh`, live, one core, no voice"
+    subject = "`fleurs-zh`, live, one core, voice on"
     if sys.platform != "linux" or not shutil.which("taskset"):
         yield Row(subject, "Dropped, ms (needs Linux's taskset)", None)
         return
-    with bench.serve(*SERVE, under=["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]) as server:
-        result = bench.replay(server, "fleurs-zh", "zh-en", name="one-core")
-    yield Row(subject, "Dropped, ms", result["ledger"]["dropped_ms"], at_most=0)
-    yield Row(subject, "Translation lag, s", figure(result, "tgt", "lag_ms", 1e-3))
-    yield Row(subject, "CPU s per audio s", result["cpu_per_audio_s"], at_most=1)
+    events, _ = spoken_live(bench, "one-core", under=["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))])
+    (stopped,), (usage,) = of_type(events, "stopped"), of_type(events, "usage")
+    yield Row(subject, "Dropped, ms", stopped["ledger"]["dropped_ms"], at_most=0)
+    yield Row(subject, "Phrases skipped", len(of_type(events, "skipped")), at_most=0)
+    yield Row(subject, "CPU s per audio s", usage["cpu_s"] / bench.clips["fleurs-zh"]["seconds"], at_most=1)
 
 
 def idle(bench: Bench) -> Iterator[Row]:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,15 +40,23 @@ def of_type(events: list[Record], kind: str) -> list[Record]:
     return [event for event in events if event["type"] == kind]
 
 
-def english(bench: Bench) -> Iterator[Row]:
+def spoken_live(bench: Bench, name: str, under: Sequence[str] = ()) -> tuple[list[Record], list[bytes]]:
+    """The events of the Chinese recording with the voice on, and each phrase's sound."""
     output_of([BOOTH, "models", "fetch", "piper-ljspeech"])
-    log = LOGS / "fleurs-zh.zh-en.voice.jsonl"
-    with bench.serve("--engine", "whisper", "--direction", "zh-en") as server, tempfile.TemporaryDirectory() as folder:
+    log = LOGS / f"fleurs-zh.zh-en.{name}.jsonl"
+    with (
+        bench.serve("--engine", "whisper", "--direction", "zh-en", under=under) as server,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         replay: list[str | Path] = [sys.executable, HERE / "replay.py", f"ws://{server.address}/ws"]
         flags = ["--direction", "zh-en", "--pid", str(server.pid), "--speech", folder]
         log.write_text(output_of([*replay, bench.audio("fleurs-zh"), *flags]), encoding="utf-8")
         wavs = [path.read_bytes() for path in sorted(Path(folder).iterdir())]
-    events = read_jsonl(log)
+    return read_jsonl(log), wavs
+
+
+def english(bench: Bench) -> Iterator[Row]:
+    events, wavs = spoken_live(bench, "voice")
     turn_at = {turn["i"]: turn["at_ms"] for turn in of_type(events, "turn")}
     phrases = of_type(events, "speech")
     waits = [phrase["at_ms"] - turn_at[max(phrase["turns"])] for phrase in phrases]

@@ -33,6 +33,17 @@ pub(super) struct Ear {
     silence: Encoding,
 }
 
+/// How some audio is to be encoded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Care {
+    /// More will follow.
+    Open,
+    /// This is its end.
+    Final,
+    /// The same, and at first sight it is encoded with all its padding, unless it is short. A translation gains by that.
+    Exact,
+}
+
 /// The encoding of some audio, which may have grown or been cut since.
 #[derive(Default)]
 pub(super) struct Encoded {
@@ -60,16 +71,17 @@ impl Ear {
         Ok(Self { model, silence })
     }
 
-    /// Encodes what has changed in `audio`. What is `over` at first sight is encoded whole, which is exact, unless it is short.
-    pub fn encode(&mut self, encoded: &mut Encoded, audio: &[f32], over: bool) -> Result<(), Error> {
+    /// Encodes what has changed in `audio`.
+    pub fn encode(&mut self, encoded: &mut Encoded, audio: &[f32], care: Care) -> Result<(), Error> {
         let gain = 0.5 / peak(audio).max(1e-4);
         let audio: Vec<f32> = audio.iter().map(|sample| sample * gain).collect();
         let (before, frames) = (encoded.frames, audio.len() / FRAME_LEN);
         encoded.frames = frames;
-        if before == 0 && over && frames >= SHORT {
+        if before == 0 && care == Care::Exact && frames >= SHORT {
             let features = self.model.features(&audio, LEAST_FRAMES.max(frames + FINAL_PADDING));
             return Ok(self.model.encode(&mut encoded.encoding, &features, 0, None)?);
         }
+        let over = care != Care::Open;
         let end = frames + if over { FINAL_EDGE } else { OPEN_EDGE };
         let kept = before.min(frames).saturating_sub(if over || frames < before { REVISED_AT_END } else { REVISED });
         let padding = Padding { encoding: &self.silence, from: end.min(LEAST_FRAMES - OPEN_PADDING) };
@@ -104,14 +116,14 @@ impl Ear {
     /// The English for some audio, heard by itself.
     pub fn translate(&mut self, audio: &[f32], language: Language) -> Result<Writing, Error> {
         let mut encoded = Encoded::default();
-        self.encode(&mut encoded, audio, true)?;
+        self.encode(&mut encoded, audio, Care::Exact)?;
         self.write_one(&encoded, self.search(&encoded, language, Task::Translate, "")?, Language::EN)
     }
 
     /// The words of some audio, heard by itself: in `expected`, unless it is plainly in another language.
     pub fn transcribe(&mut self, audio: &[f32], expected: Language) -> Result<Writing, Error> {
         let mut encoded = Encoded::default();
-        self.encode(&mut encoded, audio, true)?;
+        self.encode(&mut encoded, audio, Care::Exact)?;
         let language = plain_language(&self.model.listen(&encoded.encoding)?).unwrap_or(expected);
         self.write_one(&encoded, self.search(&encoded, language, Task::Transcribe, script::prompt(language))?, language)
     }

@@ -7,7 +7,7 @@ use booth_protocol::{Direction, Language, Latency, Samples, wire};
 
 use super::cuts::{self, Cut};
 use super::draft::{Ask, Draft};
-use super::ear::{Ear, Encoded};
+use super::ear::{Care, Ear, Encoded};
 use super::hesitation::{self, PAUSE};
 use super::listener::{Listener, Reading, Verdict};
 use super::look::{Foreheard, Look};
@@ -192,7 +192,7 @@ impl Sentences {
     fn finish(&mut self, mut stretch: Stretch, end: End, step: &mut Step) -> Result<Option<Stretch>, Error> {
         while let Some(speech) = stretch.speech().filter(|_| stretch.is_speech() || self.draft.has_words()) {
             // With nothing to show before the end, there is time for the exact encoding.
-            if self.pace.holds.is_none() {
+            if self.pace.holds.is_none() && self.wants_english() {
                 self.draft.encoded = Encoded::default();
             }
             let look = match self.look(&stretch, Ask { into_english: self.wants_english(), holds: None }, step)? {
@@ -238,7 +238,12 @@ impl Sentences {
     fn look(&mut self, stretch: &Stretch, ask: Ask, step: &mut Step) -> Result<Result<Look, Verdict>, Error> {
         let Self { ear, terms, draft, listener, direction, .. } = self;
         let over = ask.holds.is_none();
-        ear.encode(&mut draft.encoded, &stretch.audio, over)?;
+        let care = match (over, ask.into_english) {
+            (false, _) => Care::Open,
+            (true, false) => Care::Final,
+            (true, true) => Care::Exact,
+        };
+        ear.encode(&mut draft.encoded, &stretch.audio, care)?;
         // Text that is out in the chosen language settles the matter. Anything else is judged again with more audio.
         let verdict = match draft.language {
             Some(language)
