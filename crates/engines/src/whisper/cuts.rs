@@ -20,10 +20,11 @@ const SURELY_WORDS: Samples = Samples::from_ms(3_000);
 /// Less will do where the word is followed by a silence, and either by a full stop or by the end of the stretch.
 const UNHEARD_APART: Samples = Samples::from_ms(500);
 
+const TOO_LONG: Samples = Samples::from_ms(12_000);
 /// A stretch of this length is cut after a word that closes this much, if the audio there dips to this share of its power.
 const RULES: [(Samples, Closes, f32); 4] = [
     (Samples::ZERO, Closes::Sentence, 1.0),
-    (Samples::from_ms(12_000), Closes::Clause, SILENT),
+    (TOO_LONG, Closes::Clause, SILENT),
     (Samples::from_ms(13_000), Closes::Nothing, 0.003),
     (Samples::from_ms(20_000), Closes::Nothing, f32::MAX),
 ];
@@ -38,6 +39,8 @@ const SHORTEST_WORD: usize = 5;
 const SHORTEST_PART: usize = 12;
 /// How far from a word's estimated edge the silence beside it may lie.
 const REACH: usize = 20;
+/// A cut this far from the end of the audio can be made at once.
+const SETTLING: usize = 50;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Cut {
@@ -78,7 +81,11 @@ pub(super) fn find(stretch: &Stretch, transcript: &Transcript, over: bool) -> Ve
     let between = (committed..words.len()).filter_map(|i| before_word(stretch, words, i, over));
     let after = words.last().filter(|_| ended).and_then(|last| after_last(stretch, words.len(), last, over));
     let mut cuts: Vec<Cut> = Vec::new();
+    let closes = |cut: &Cut| words[..cut.words].last().map(|word| word.closes);
     for cut in between.chain(after) {
+        // A sentence that is too long is cut as late as it may be, since all that follows the cut is heard again.
+        let is_in_time = cut.frame + SETTLING < stretch.frames() && stretch.time_of(cut.frame) - stretch.start <= TOO_LONG;
+        cuts.pop_if(|last| !last.complete && is_in_time && cut.unheard.is_none() && closes(&cut) >= closes(last));
         let part = cuts.last().map_or(0, |last| last.frame)..cut.frame;
         let leaves_room = part.len() >= SHORTEST_PART && cut.frame + SHORTEST_PART < stretch.frames();
         // After one cut, the rest is no longer too long.
