@@ -30,7 +30,7 @@ export class GlossaryEditor {
       picker.value = "";
     };
     $("#undo-load").onclick = () => {
-      this.#edit(this.#replaced);
+      this.#replaceWith(this.#replaced);
       this.#replaced = "";
       this.#area.focus();
     };
@@ -77,6 +77,12 @@ export class GlossaryEditor {
     this.#glossary.edit(text);
   }
 
+  /** Through the area, which has its own way with the ends of lines. @param {string} text */
+  #replaceWith(text) {
+    this.#area.value = text;
+    this.#edit(this.#area.value);
+  }
+
   /** The server reads it, as it does --glossary. @param {File} file */
   async #loadFile(file) {
     if (file.size > GlossaryEditor.MOST_FILE_BYTES) return void (this.#fileFault = { words: "fileTooLarge" });
@@ -86,9 +92,7 @@ export class GlossaryEditor {
     else if (!Glossary.fits(answer.table)) this.#fileFault = { words: "fileTooLarge" };
     else {
       this.#replaced = this.#glossary.typed;
-      // The area has its own way with the ends of lines.
-      this.#area.value = answer.table;
-      this.#edit(this.#area.value);
+      this.#replaceWith(answer.table);
     }
   }
 

@@ -222,7 +222,8 @@ describe("the overlay", () => {
       const page = await visit.address(t, `${overlay}?hold=0&${query}`, { colorScheme: "dark" });
       await shows(page, "#overlay", /4/);
       await until(async () => (await inSight(page)).join() === wanted.join(), async () => inSight(page));
-      assert.equal(await page.$eval("#overlay p", (line) => getComputedStyle(line).fontSize), size);
+      // In one step, as the lines are made anew with each word.
+      assert.equal(await page.evaluate(() => getComputedStyle(document.querySelector("#overlay p")).fontSize), size);
       const corner = (await page.screenshot({ omitBackground: true, clip: { x: 0, y: 0, width: 1, height: 1 } })).toString("base64");
       const alpha = await page.evaluate(async (png) => {
         const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });

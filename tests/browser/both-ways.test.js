@@ -14,13 +14,13 @@ import { checkAccess, clip, launch, open, sharedBrowser, shows, until, visit as 
 import { StandIn, visitStandIn } from "./support/stand-in.js";
 
 const ENGLISH = "The weather is fine, so we go to the library.";
-const CHINESE = "大家早上好，今天我们谈铁路的历史。";
+const KNOWN = { 火车: ENGLISH, morning: "大家早上好。", railway: "今天我们谈铁路的历史。" };
 
-/** Knows the two sentences of the talk. */
+/** Knows the sentences of the talk, each by one word. The last in the prompt is asked for, and the rest is context. */
 async function translator(t) {
   const server = createServer(async (request, response) => {
     const asked = JSON.parse(await text(request)).messages.at(-1).content;
-    const content = asked.lastIndexOf("railway") > asked.lastIndexOf("火车") ? CHINESE : ENGLISH;
+    const content = KNOWN[asked.match(new RegExp(Object.keys(KNOWN).join("|"), "g"))?.at(-1)];
     response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -115,7 +115,7 @@ class Http(BoothTest):
         [model] = self.client.models.list().data
         self.assertEqual(Model.model_validate(model.to_dict(), strict=True).id, MODEL)
         self.assertEqual(self.client.models.retrieve(MODEL), model)
-        with self.assertRaisesRegex(openai.NotFoundError, "takes any key"):
+        with self.assertRaisesRegex(openai.NotFoundError, "take any key"):
             self.client.realtime.translations.client_secrets.create(session={"model": MODEL})
 
     def test_host_and_origin_must_be_this_server(self):

@@ -1,6 +1,6 @@
 """Transcribes a file with faster-whisper, in int8 and greedily: file_peer.py WEIGHTS CONVERTED [AUDIO LANGUAGE THREADS]
 
-With no audio it converts booth's own weights. CTranslate2's converter for them would need PyTorch, which takes gigabytes.
+With no audio it converts booth's own weights, as CTranslate2's converter would need gigabytes of PyTorch.
 """
 
 import json

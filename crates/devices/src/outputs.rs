@@ -90,12 +90,15 @@ fn host(options: &Options) -> Result<Host, Error> {
         return Ok(cpal::default_host());
     }
     cookie?;
-    cpal::host_from_id(cpal::HostId::PulseAudio).map_err(|error| match error.kind() {
-        cpal::ErrorKind::PermissionDenied => Error::new(
-            Why::SoundServerLocked,
-            "the sound server does not let this user in. Set PULSE_COOKIE to a copy of its cookie",
-        ),
-        _ => Error::new(Why::NoSoundServer, "no sound server answers. Start PulseAudio or pipewire-pulse"),
+    let is_refusal = |error: &cpal::Error| error.kind() == cpal::ErrorKind::PermissionDenied;
+    crate::capture::cookie::knock(|| cpal::host_from_id(cpal::HostId::PulseAudio), is_refusal).map_err(|error| {
+        match error.kind() {
+            cpal::ErrorKind::PermissionDenied => Error::new(
+                Why::SoundServerLocked,
+                "the sound server does not let this user in. Set PULSE_COOKIE to a copy of its cookie",
+            ),
+            _ => Error::new(Why::NoSoundServer, "no sound server answers. Start PulseAudio or pipewire-pulse"),
+        }
     })
 }
 

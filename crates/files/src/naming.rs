@@ -51,6 +51,11 @@ impl Pattern {
         Ok(Self { kind: Kind::of(&pattern, text)?, is_beside: ending.is_some(), pattern })
     }
 
+    /// Whether the result's name comes from the input's.
+    pub fn is_derived(&self) -> bool {
+        self.pattern.to_string_lossy().contains(NAME)
+    }
+
     fn path_for(&self, input: &Input, name: &Path) -> PathBuf {
         let Some(pattern) = self.pattern.to_str() else { return self.pattern.clone() };
         let name = if self.is_beside { name.file_name().unwrap_or_default() } else { name.as_os_str() };
@@ -59,16 +64,15 @@ impl Pattern {
     }
 }
 
-/// An earlier run's dubbed tracks and videos are not interpreted in their turn.
-pub fn without_results(mut inputs: Vec<Input>, outputs: &[Pattern]) -> Vec<Input> {
+/// Every file that an earlier run may have made of `inputs`.
+pub fn earlier_results<'a>(inputs: &[Input], outputs: impl Iterator<Item = &'a Pattern>) -> HashSet<PathBuf> {
     let mut made = HashSet::new();
-    for input in &inputs {
-        let names = [input.name.with_extension(""), input.name.clone()];
-        let paths = outputs.iter().flat_map(|output| names.iter().map(|name| output.path_for(input, name)));
-        made.extend(paths.map(|path| absolute(&path)).filter(|path| *path != absolute(&input.path)));
+    for (output, input) in outputs.flat_map(|output| inputs.iter().map(move |input| (output, input))) {
+        let paths =
+            [input.name.with_extension(""), input.name.clone()].map(|name| absolute(&output.path_for(input, &name)));
+        made.extend(paths.into_iter().filter(|path| *path != absolute(&input.path)));
     }
-    inputs.retain(|input| !made.contains(&absolute(&input.path)));
-    inputs
+    made
 }
 
 /// Those of each input. Two that differ only in their endings keep them in their results' names.

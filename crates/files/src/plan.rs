@@ -8,7 +8,7 @@ use booth_media::{Subtitles, is_named_as_recording};
 use walkdir::WalkDir;
 
 use crate::kind::{Kind, check};
-use crate::naming::{Input, Pattern, absolute, results, without_results};
+use crate::naming::{Input, Pattern, absolute, earlier_results, results};
 use crate::{Inputs, Job, Refused, Wishes};
 
 /// All that one command is to do.
@@ -20,7 +20,7 @@ pub struct Plan {
     pub is_batch: bool,
     /// The inputs that have all their results already.
     pub finished: usize,
-    /// The files in folders that are not named as recordings.
+    /// The files that are not named as recordings, or are named as results.
     pub passed_over: usize,
 }
 
@@ -40,7 +40,12 @@ impl Plan {
         if only_speech && wishes.text.is_some_and(|text| text != Text::Translation) {
             return Err(Refused("a dubbed track speaks the translation alone: leave out --text".into()));
         }
-        let inputs = without_results(plan.gather(files)?, &outputs);
+        let mut inputs = plan.gather(files, &outputs)?;
+        let made = earlier_results(&inputs, outputs.iter());
+        for result in inputs.extract_if(.., |input| made.contains(&absolute(&input.path))) {
+            tracing::warn!("{} is named as another file's result, so it is not interpreted", result.path.display());
+            plan.passed_over += 1;
+        }
         let read = inputs.iter().map(|input| input.path.clone()).chain(wishes.subtitles.clone());
         let read = Inputs(kept.iter().cloned().chain(read).collect());
         if let Some(input) = read.on_stdout() {
@@ -58,6 +63,12 @@ impl Plan {
             let checked = job.check(&read, &mut taken);
             if !plan.is_batch {
                 checked?;
+                // Nobody has typed that name, and it may well be the original of the input.
+                if let Some(((path, _), _)) =
+                    job.outputs.iter().zip(&outputs).find(|((path, _), output)| output.is_derived() && path.exists())
+                {
+                    return Err(Refused(format!("{} exists: to replace it, give -o that name", path.display())));
+                }
             } else if let Err(refusal) = checked {
                 job.refusal = Some(refusal);
             } else {
@@ -70,29 +81,31 @@ impl Plan {
         Ok(plan)
     }
 
-    fn gather(&mut self, files: &[PathBuf]) -> Result<Vec<Input>, Refused> {
+    fn gather(&mut self, files: &[PathBuf], outputs: &[Pattern]) -> Result<Vec<Input>, Refused> {
         let mut inputs = Vec::new();
         for file in files {
             if !file.is_dir() {
                 inputs.push(Input { path: file.clone(), name: file.file_name().unwrap_or_default().into() });
                 continue;
             }
-            let found = files_in(file);
+            let found = files_in(file)
+                .into_iter()
+                .map(|path| Input { name: path.strip_prefix(file).unwrap_or(&path).into(), path });
+            let (subtitles, mut others): (Vec<_>, Vec<_>) = found.partition(|input| Subtitles::are_named(&input.path));
+            let spoken = earlier_results(&subtitles, outputs.iter().filter(|output| output.kind == Kind::Speech));
+            let is_recording =
+                |path: &Path| path.is_dir() || (is_named_as_recording(path) && !spoken.contains(&absolute(path)));
+            let recordings = Vec::from_iter(others.extract_if(.., |input| is_recording(&input.path)));
             // Beside recordings, subtitles are most likely their results.
-            let has_recordings = found.iter().any(|path| is_named_as_recording(path));
-            let is_input = if has_recordings { is_named_as_recording } else { Subtitles::are_named };
-            let (wanted, others): (Vec<_>, Vec<_>) =
-                found.into_iter().partition(|path| path.is_dir() || is_input(path));
+            let wanted = if recordings.is_empty() { subtitles } else { recordings };
             if wanted.is_empty() {
                 return Err(Refused(format!(
                     "the folder {} has no recordings: name another, or a file",
                     file.display()
                 )));
             }
-            self.passed_over += others.iter().filter(|path| !is_named_as_result(path)).count();
-            inputs.extend(
-                wanted.into_iter().map(|path| Input { name: path.strip_prefix(file).unwrap_or(&path).into(), path }),
-            );
+            self.passed_over += others.iter().filter(|other| !is_named_as_result(&other.path)).count();
+            inputs.extend(wanted);
         }
         let mut seen = HashSet::new();
         inputs.retain(|input| seen.insert(absolute(&input.path)));

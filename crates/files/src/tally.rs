@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use booth_protocol::is_aside;
 use booth_protocol::wire::{Event, GapReason};
 
 /// It is given every event of the session.
@@ -37,7 +38,10 @@ impl Tally {
             }
             Event::Gap(gap) => self.unclear += u64::from(gap.reason == GapReason::Unclear),
             Event::Turn(turn)
-                if self.wants_speech && !turn.direction.is_captions() && turn.tgt.contains(char::is_alphanumeric) =>
+                if self.wants_speech
+                    && !turn.direction.is_captions()
+                    && turn.tgt.contains(char::is_alphanumeric)
+                    && !is_aside(&turn.tgt) =>
             {
                 self.unspoken.insert(turn.i);
             }

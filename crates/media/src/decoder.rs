@@ -27,6 +27,8 @@ use crate::{mp4, wav};
 
 /// Seconds by which a packet may be late without anything being lost: containers round their times.
 const JITTER: f64 = 0.03;
+/// Seconds for which the sound may rest where two videos have been joined.
+const JOIN: f64 = 0.2;
 /// How much shorter than stated a whole recording may be, as some lengths count the encoder's padding.
 const PADDING: Duration = Duration::from_millis(250);
 /// Unreadable packets in a row after which the rest is given up.
@@ -61,6 +63,8 @@ pub(crate) struct Sound {
     pub samples: Vec<f32>,
     /// The time before it for which there is no sound.
     pub gap: Duration,
+    /// Whether there should be some.
+    pub is_loss: bool,
 }
 
 pub(crate) struct Decoder {
@@ -262,7 +266,8 @@ impl Decoder {
         let centre =
             centre(decoded.spec().channels()).filter(|_| self.wav.as_ref().is_none_or(wav::Header::places_channels));
         let layout = Layout { rate: rate / u32::from(folded), channels: channels * usize::from(folded), centre };
-        Ok(Sound { layout, samples, gap: Duration::try_from_secs_f64(late).unwrap_or_default() })
+        let is_loss = after_fault || !self.has_picture || late > JOIN;
+        Ok(Sound { layout, samples, is_loss, gap: Duration::try_from_secs_f64(late).unwrap_or_default() })
     }
 }
 

@@ -19,7 +19,9 @@ use crate::{Error, Resampler};
 
 /// A longer gap is a wrong timestamp rather than lost sound, and gets no silence.
 const MAX_GAP: Duration = Duration::from_secs(600);
-/// Nor does an edit list get more than this at once.
+/// ffmpeg may give this much less than it has said.
+const MAX_SHORTFALL: Duration = Duration::from_secs(1);
+/// An edit list gets no more silence than this at once.
 const MAX_EDITED_SILENCE: Samples = Samples::from_ms(6 * 3_600_000);
 /// The largest value taken from a float file: above any real sound, and far from overflowing a filter.
 const MAX_LEVEL: f32 = 16.0;
@@ -106,7 +108,7 @@ impl Recording {
             None => (std::mem::take(&mut decoder.choice), decoder.length()),
             Some(Converted { run, is_amr, choice, length, lead }) => {
                 (recording.ffmpeg, recording.is_amr) = (Some(run), is_amr);
-                recording.leave_gap(lead);
+                recording.leave_gap(lead, false);
                 (choice, length)
             }
         };
@@ -152,6 +154,9 @@ impl Recording {
             (Err(cause), _) => return Err(cause),
             (Ok(()), said) => {
                 let said = said.and_then(Result::ok).filter(|said| !said.is_empty() && !self.is_amr);
+                // The length is the whole file's, or a guess, so only with a complaint does it show a loss.
+                let stated = self.length.map(|length| Duration::from_millis(length.ms())).filter(|_| said.is_some());
+                let shortfall = shortfall.or(stated.filter(|&stated| held + MAX_SHORTFALL < stated));
                 self.remarks
                     .extend(said.map(|said| format!("ffmpeg may have passed over some of it, as it says: …{said}")));
                 shortfall.map(|stated| Cause::Incomplete { held, stated })
@@ -161,12 +166,12 @@ impl Recording {
         Ok(false)
     }
 
-    fn convert(&mut self, Sound { layout, samples: mut sound, gap }: Sound) -> Result<(), Cause> {
+    fn convert(&mut self, Sound { layout, samples: mut sound, gap, is_loss }: Sound) -> Result<(), Cause> {
         if !gap.is_zero() || self.chain.as_ref().is_some_and(|chain| chain.layout != layout) {
             self.flush();
         }
         if !gap.is_zero() {
-            self.leave_gap(gap);
+            self.leave_gap(gap, is_loss);
         }
         let chain = match &mut self.chain {
             Some(chain) => chain,
@@ -189,9 +194,9 @@ impl Recording {
         Ok(())
     }
 
-    fn leave_gap(&mut self, gap: Duration) {
+    fn leave_gap(&mut self, gap: Duration, is_loss: bool) {
         // A sound track may well start after its picture.
-        if self.heard {
+        if self.heard && is_loss {
             let from = self.elapsed();
             self.ready.push_back(Piece::Fault(Cause::Gap { from, to: from.saturating_add(gap) }));
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use booth_protocol::wire::{Segment, Word};
-use booth_protocol::{is_unspaced, sentence_end};
+use booth_protocol::{is_aside, is_unspaced, sentence_end};
 use regex_lite::Regex;
 
 use crate::Error;
@@ -111,7 +111,7 @@ fn sentences(cues: Vec<Word>) -> Vec<Segment> {
         let goes_on = |open: &&mut Segment| {
             let is_near =
                 cue.start_ms <= open.end_ms + LONGEST_PAUSE_MS && cue.end_ms <= open.start_ms + LONGEST_SENTENCE_MS;
-            is_punctuated && is_near && !ends(&open.src)
+            (is_punctuated && is_near && !ends(&open.src) && !is_aside(&cue.text)) || cue.start_ms == open.start_ms
         };
         match sentences.last_mut().filter(goes_on) {
             Some(open) => {
@@ -119,6 +119,8 @@ fn sentences(cues: Vec<Word>) -> Vec<Segment> {
                 open.words.push(cue);
             }
             None => {
+                // A sign or a song may stay on screen under the speech, which must not wait for it.
+                sentences.last_mut().into_iter().for_each(|last| last.end_ms = last.end_ms.min(cue.start_ms));
                 let (src, start_ms, end_ms) = (cue.text.clone(), cue.start_ms, cue.end_ms);
                 sentences.push(Segment { src, start_ms, end_ms, words: vec![cue], ..Segment::default() });
             }

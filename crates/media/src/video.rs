@@ -8,9 +8,9 @@ use crate::Error;
 use crate::error::Cause;
 use crate::ffmpeg::{self, Run};
 
-/// The original at a fifth of its level, in stereo from time zero, under the voice. `amix` halves both.
-const MIX: &str = "aresample=48000:async=1:first_pts=0,aformat=channel_layouts=stereo,volume=0.2,apad[under];\
-    [2:a]aresample=48000,pan=stereo|c0=c0|c1=c0[voice];[voice][under]amix=duration=first,volume=2[dubbed]";
+/// The original at a fifth of its level, in stereo from time zero, under the voice.
+const MIX: &str = "aresample=48000:async=1:first_pts=0,aformat=channel_layouts=stereo,volume=0.2[under];\
+    [2:a]aresample=48000,pan=stereo|c0=c0|c1=c0[voice];[voice][under]amix=normalize=0[dubbed]";
 
 /// A kind of video file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

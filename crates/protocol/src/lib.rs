@@ -25,7 +25,7 @@ pub use notice::{
 };
 pub use record::Record;
 pub use sound::{Route, SoundAction, SoundEvent};
-pub use text::{Joint, ended_in_number, is_han, is_unspaced, sentence_end, words};
+pub use text::{Joint, ended_in_number, is_aside, is_han, is_unspaced, sentence_end, words};
 pub use units::{
     BLOCK, BLOCK_LEN, SAMPLE_RATE, Samples, Time, pcm_from_bytes, pcm_from_floats, pcm_to_bytes, pcm_to_floats,
 };

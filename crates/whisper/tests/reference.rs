@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use booth_whisper::{Encoding, MAX_FRAMES, Memory, Model, Search, Task, Token};
+use booth_whisper::{Encoding, Found, MAX_FRAMES, Memory, Model, Search, Task, Token};
 use half::f16;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
@@ -92,18 +92,22 @@ fn the_features_and_the_first_logits_match_the_reference_implementation() {
         [3588, 4438, 1541, 29993, 19550, 21596, 1546, 34592, 7626, 1543]
     );
 
-    // Two texts that go on from what the decoder remembers end as they did when read whole.
+    // Two texts that go on from what the decoder remembers are as likely as when read whole. Their likeliest tokens
+    // may differ at a near tie, as int8's scale depends on all that is read in one pass.
     let search = |task| Search::new(vocabulary.header("zh", task, &[]).unwrap(), vocabulary.allowed(task), 300);
     let (mut searches, mut memory) = ([Task::Transcribe, Task::Translate].map(search), Memory::default());
-    let mut texts = |searches: &[Search]| {
-        let found = model.search(&encoding, searches, &mut memory).unwrap();
-        Vec::from_iter(found.iter().map(|found| Vec::from_iter(found.pieces.iter().map(|piece| piece.token))))
-    };
-    let whole = texts(&searches);
-    for ((search, text), settled) in searches.iter_mut().zip(&whole).zip([6, 9]) {
-        (search.draft, search.followed, search.settled) = (text[..settled].into(), settled, Some(settled));
+    let tokens = |found: &Found| Vec::from_iter(found.pieces.iter().map(|piece| piece.token));
+    let whole = model.search(&encoding, &searches, &mut memory).unwrap();
+    for ((search, found), settled) in searches.iter_mut().zip(&whole).zip([6, 9]) {
+        search.draft = tokens(found);
+        (search.followed, search.tolerance, search.settled) = (search.draft.len(), Some(1.0), Some(settled));
     }
-    assert_eq!(texts(&searches), whole);
+    for (again, whole) in model.search(&encoding, &searches, &mut memory).unwrap().iter().zip(&whole) {
+        assert_eq!(tokens(again), tokens(whole));
+        let pairs = again.pieces.iter().zip(&whole.pieces);
+        let error: f32 = pairs.map(|(again, whole)| (again.log_probability - whole.log_probability).abs()).sum();
+        assert!(error < 0.1 * whole.pieces.len() as f32, "{again:?} was {whole:?}");
+    }
 }
 
 /// The formula of `make_generated_reference.py`.

@@ -63,7 +63,7 @@ def cues(bench: Bench) -> Iterator[Row]:
 
 
 def peaks_mib(folder: Path, minutes: int) -> dict[str, float]:
-    """Of booth and of ffmpeg. The engine and the voice are stand-ins, as their memory is fixed and would hide the rest."""
+    """Of booth and of ffmpeg. The engine and the voice are stand-ins, as their fixed memory would hide the rest."""
     ffmpeg = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
     subprocess.run(
         [*ffmpeg, "-stream_loop", str(minutes - 1), "-i", "minute.mp4", "-c", "copy", "in.mp4"], cwd=folder, check=True

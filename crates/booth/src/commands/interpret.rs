@@ -77,7 +77,7 @@ impl Run<'_> {
             }
         }
         let (failed, left) = (failures.len(), count - done - failures.len());
-        let more = [(left, "not begun"), (passed_over, "not named as recordings")]
+        let more = [(left, "not begun"), (passed_over, "passed over")]
             .map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });
         let summary = format!("{done} done, {finished} skipped as already done, {failed} failed{}", more.concat());
         ensure!(failed + left == 0, "{summary}\n{}", failures.join("\n"));

@@ -20,6 +20,7 @@ fn every_output_is_written_and_none_twice() {
     assert_eq!(read(&home, "a.txt"), "t1.\nt2.\nt3.\n");
     assert!(read(&home, "talk.srt").contains("t3.") && read(&home, "talk.en.vtt").starts_with("WEBVTT"));
     interpret(&home, &["talk.wav", "-o", "a.txt", "-o", "./a.txt"]).assert_fails(2, &["two results"]);
+    interpret(&home, &["talk.wav", "-o", ".srt"]).assert_fails(2, &["talk.srt exists"]);
 }
 
 #[test]
@@ -33,7 +34,7 @@ fn a_folder_is_done_on_one_engine_past_a_bad_file_and_nothing_is_done_again() {
         fs::write(home.path(name), "not sound").unwrap();
     }
     let batch = || interpret(&home, &["talks", "-o", ".txt", "-o", "out/"]);
-    batch().assert_fails(1, &["3 done, 0 skipped as already done, 1 failed, 1 not named", "b.mp4: it is not audio"]);
+    batch().assert_fails(1, &["3 done, 0 skipped as already done, 1 failed, 1 passed over", "b.mp4: it is not audio"]);
     let texts = ["talks/a.wav.txt", "talks/a.MP3.txt", "talks/day 2/c.txt"].map(|name| read(&home, name));
     assert_eq!(texts, ["t1.\nt2.\n", "t4.\nt5.\n", "t7.\nt8.\n"]);
     assert!(read(&home, "out/day 2/c.srt").starts_with("1\n00:00:00,000"));

@@ -131,8 +131,11 @@ fn a_recording_of_an_output_that_begins_as_booth_moves_to_it_gets_the_voice() {
 #[test]
 fn a_user_who_has_no_cookie_has_outputs_too() {
     let (rig, stranger) = (Rig::new(), Home::new());
-    let listed = Ran::from(output_of(rig.booth(&["devices"]).env("HOME", stranger.path("")))).assert_ok();
-    assert!(listed.contains("Desk-speakers (default)"), "{listed}");
+    // Often, as the server knows the account of only some of the clients that connect.
+    for _ in 0..20 {
+        let listed = Ran::from(output_of(rig.booth(&["devices"]).env("HOME", stranger.path("")))).assert_ok();
+        assert!(listed.contains("Desk-speakers (default)"), "{listed}");
+    }
     let cookie = stranger.path(".config/pulse/cookie").metadata().unwrap();
     assert_eq!((cookie.len(), cookie.mode() & 0o777), (256, 0o600));
 

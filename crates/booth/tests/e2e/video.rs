@@ -100,7 +100,7 @@ fn a_video_gets_subtitles_and_a_voice_over_the_original_which_is_kept() {
 #[test]
 fn corrected_subtitles_are_spoken_at_their_times_alone_or_over_their_video() {
     let home = with_video("in.mkv");
-    fs::write(home.path("fixed.srt"), SRT).unwrap();
+    fs::write(home.path("fixed.srt"), format!("0\n00:00:00,000 --> 00:00:08,000\n[Music]\n\n{SRT}")).unwrap();
     for (args, output) in [(&["fixed.srt"][..], "out.wav"), (&["in.mkv", "--subtitles", "fixed.srt"], "out.mkv")] {
         home.run(&[&["interpret", "-o", output, "--engine", "whisper"], args, &SPEAK].concat()).assert_ok();
         let heard = [1.4, 2.05, 4.0, 6.05].map(|at| level(&home, output, 0, VOICE, at) > 0.05);

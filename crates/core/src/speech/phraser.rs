@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use booth_protocol::wire::Turn;
-use booth_protocol::{Direction, Time, sentence_end};
+use booth_protocol::{Direction, Time, is_aside, sentence_end};
 use unicode_linebreak::linebreaks;
 use unicode_width::UnicodeWidthStr;
 
@@ -45,7 +45,7 @@ struct Open {
 impl Phraser {
     /// `voice_busy` says that there is enough to say until the next turn.
     pub fn push(&mut self, now: Time, turn: &Turn, voice_busy: bool) {
-        if turn.tgt.is_empty() {
+        if turn.tgt.is_empty() || is_aside(&turn.tgt) {
             return;
         }
         let (text, turns, start_ms) = (String::new(), Vec::new(), turn.start_ms);

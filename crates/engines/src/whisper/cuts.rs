@@ -84,7 +84,8 @@ pub(super) fn find(stretch: &Stretch, transcript: &Transcript, over: bool) -> Ve
     let closes = |cut: &Cut| words[..cut.words].last().map(|word| word.closes);
     for cut in between.chain(after) {
         // A sentence that is too long is cut as late as it may be, since all that follows the cut is heard again.
-        let is_in_time = cut.frame + SETTLING < stretch.frames() && stretch.time_of(cut.frame) - stretch.start <= TOO_LONG;
+        let is_in_time =
+            cut.frame + SETTLING < stretch.frames() && stretch.time_of(cut.frame) - stretch.start <= TOO_LONG;
         cuts.pop_if(|last| !last.complete && is_in_time && cut.unheard.is_none() && closes(&cut) >= closes(last));
         let part = cuts.last().map_or(0, |last| last.frame)..cut.frame;
         let leaves_room = part.len() >= SHORTEST_PART && cut.frame + SHORTEST_PART < stretch.frames();

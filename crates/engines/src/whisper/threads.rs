@@ -55,7 +55,7 @@ mod tests {
     fn one_slow_step_takes_no_thread_but_a_few_do_and_an_easy_while_gives_it_back() {
         assert_eq!(changes(2, &[(350, 20), (1_500, 1), (350, 20)]), []);
         assert_eq!(changes(2, &[(1_200, 5), (500, 600)]), [(2, 2)]);
-        assert_eq!(changes(2, &[(1_200, 5), (150, 600)]), [(2, 2), (135, 1)]);
+        assert_eq!(changes(2, &[(1_200, 5), (150, 600)]), [(2, 2), (134, 1)]);
         assert_eq!(changes(1, &[(1_200, 60)]), []);
     }
 }

@@ -77,3 +77,14 @@ fn a_surround_mix_gives_its_centre_alone_unless_that_is_silent() {
         assert!(level(&mix("FL=c0|FR=c0")[10_000..40_000]) > 0.9 * LEVEL, "{codec}");
     }
 }
+
+#[test]
+fn a_file_that_ffmpeg_finds_cut_short_is_damaged_and_a_join_in_a_video_is_not() {
+    let (file, whole) = (tempfile::NamedTempFile::new().unwrap(), ffmpeg("sine=d=8", "-c:a ac3", "a.mkv"));
+    std::fs::write(&file, &whole[..whole.len() / 2]).unwrap();
+    let (pcm, errors) = drain(Recording::open(file.path(), None).unwrap());
+    assert!(pcm.len() > LEN && matches!(&errors[..], [error] if error.is_damage()), "{errors:?}");
+
+    let joined = ffmpeg(SIGNAL, &format!("{VIDEO} -af asetpts=PTS+gt(T\\,1)*0.1/TB -c:a pcm_s16le"), "a.mkv");
+    assert!(read_clean("joined", joined).len().abs_diff(LEN + 1_600) < 50);
+}

@@ -5,5 +5,5 @@ mod punctuation;
 mod words;
 
 pub use joint::Joint;
-pub use punctuation::{ended_in_number, sentence_end};
+pub use punctuation::{ended_in_number, is_aside, sentence_end};
 pub use words::{is_han, is_unspaced, words};

@@ -31,6 +31,16 @@ fn is_abbreviation(before: &str) -> bool {
     is_initial || ABBREVIATIONS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
+/// Whether `text` only describes a sound, as "[Music]" does in subtitles. It is shown, and not spoken.
+pub fn is_aside(text: &str) -> bool {
+    let inside = text
+        .trim()
+        .trim_end_matches(['.', '。'])
+        .strip_prefix(['[', '【'])
+        .and_then(|rest| rest.strip_suffix([']', '】']));
+    inside.is_some_and(|inside| !inside.contains([']', '】']))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -86,7 +86,10 @@ fn stream(progress: watch::Receiver<Progress>, shape: Shape) -> Reply {
                 (event(json!({"type": "transcript.text.delta", "delta": text[before..]})), false)
             }
             Ok(now) => (
-                now.failure.clone().map_or_else(|| event(json!({"type": "transcript.text.done", "text": text})), error),
+                now.failure.clone().map_or_else(
+                    || event(json!({"type": "transcript.text.done", "text": text, "shortfall": now.shortfall})),
+                    error,
+                ),
                 true,
             ),
             Err(_) => (error(Failure::shutting_down()), true),

@@ -6,7 +6,8 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use pulseaudio::protocol::{
-    self, AuthParams, AuthReply, Command, CommandReply, CommandTag, Prop, Props, ProtocolError, TagStructReader,
+    self, AuthParams, AuthReply, Command, CommandReply, CommandTag, Prop, Props, ProtocolError, PulseError,
+    TagStructReader,
 };
 
 /// A server that takes longer than this over one answer has hung.
@@ -32,6 +33,11 @@ pub struct Connection {
 impl Connection {
     /// `None` when no server runs.
     pub fn open(name: &'static CStr) -> Result<Option<Self>> {
+        let is_refusal = |error: &_| matches!(error, ProtocolError::ServerError(PulseError::AccessDenied));
+        super::cookie::knock(|| Self::connect(name), is_refusal)
+    }
+
+    fn connect(name: &'static CStr) -> Result<Option<Self>> {
         let socket = match pulseaudio::socket_path_from_env().map(UnixStream::connect) {
             None => return Ok(None),
             Some(Err(error)) if error.kind() == io::ErrorKind::ConnectionRefused => return Ok(None),

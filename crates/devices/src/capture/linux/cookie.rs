@@ -11,6 +11,16 @@ use tempfile::NamedTempFile;
 use crate::capture::Error;
 
 const BYTES: usize = 256;
+const MOST_KNOCKS: usize = 20;
+
+/// Connects until the server does not refuse, or has done so too often for it to be chance.
+///
+/// PulseAudio lets its own user in whatever the cookie, but misses who that is when the first message comes just as
+/// it takes the connection.
+pub fn knock<T, E>(mut connect: impl FnMut() -> Result<T, E>, is_refusal: impl Fn(&E) -> bool) -> Result<T, E> {
+    let answer = (1..MOST_KNOCKS).map(|_| connect()).find(|answer| !answer.as_ref().is_err_and(&is_refusal));
+    answer.unwrap_or_else(connect)
+}
 
 /// The user's, or else a blank one.
 pub fn read() -> Vec<u8> {

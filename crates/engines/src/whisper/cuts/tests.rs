@@ -48,6 +48,8 @@ fn endless_speech_is_cut_between_two_words_and_with_no_words_all_the_same() {
 #[test]
 fn a_sentence_that_is_too_long_is_cut_at_its_last_clause_and_not_its_first() {
     let words = (0..31).map(|i| (" on", 20 * i + 4));
-    let tokens = Vec::from_iter(words.flat_map(|word| [Some(word), [84, 404].contains(&word.1).then_some((",", word.1 + 16))]).flatten());
+    let tokens = Vec::from_iter(
+        words.flat_map(|word| [Some(word), [84, 404].contains(&word.1).then_some((",", word.1 + 16))]).flatten(),
+    );
     assert_eq!(cuts(&[100, 4, 316, 4, 196], &tokens, 0, false), [(422, 21, false)]);
 }

@@ -1,6 +1,6 @@
 //! Where a text may be broken, and how well.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -161,8 +161,15 @@ fn seams(text: &str) -> Vec<(usize, Seam)> {
     let word_ends = word_ends(text);
     let stops = std::iter::successors(sentence_end(text, 0), |&end| sentence_end(text, end));
     let sentences: HashSet<usize> = stops.map(|end| text.len() - text[end..].trim_start().len()).collect();
-    let ends = linebreaks(text).map(|(at, _)| at).filter(|at| word_ends.contains(at));
-    let ends: Vec<usize> = std::iter::once(0).chain(ends.filter(|&at| at > 0)).collect();
+    // Thai, Lao, Burmese and Khmer have no spaces either, and for them Unicode leaves it all to the dictionary.
+    let is_unmarked =
+        |letter| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}');
+    let unmarked = word_ends
+        .iter()
+        .copied()
+        .filter(|&at| text[..at].ends_with(is_unmarked) && text[at..].starts_with(is_unmarked));
+    let allowed = linebreaks(text).map(|(at, _)| at).filter(|at| word_ends.contains(at));
+    let ends = Vec::from_iter(BTreeSet::from_iter(allowed.chain(unmarked).chain([0])));
     let mut seams = Vec::new();
     for (index, pair) in ends.windows(2).enumerate() {
         let (start, end) = (pair[0], pair[1]);

@@ -56,6 +56,12 @@ fn no_cue_or_line_splits_a_word_or_is_an_orphan() {
 }
 
 #[test]
+fn thai_is_broken_between_its_words() {
+    let cues = lines_of(Text::Source, 6_000, &"มหาวิทยาลัย".repeat(5), "");
+    assert!(cues[0].contains(" / ") && cues[0].replace("มหาวิทยาลัย", "") == " / ", "{cues:?}");
+}
+
+#[test]
 fn times_come_from_the_words_for_the_source_and_for_its_translation() {
     let words = [
         ("我们今天早上一起去了图书馆看书，", 0, 2_000),
