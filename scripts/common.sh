@@ -48,9 +48,22 @@ package_for() {
         pip | venv) echo "python3-$1" ;;
         node) echo nodejs ;;
         pgrep) echo procps ;;
-        qemu-x86_64) echo qemu-user ;;
+        qemu-*) echo qemu-user ;;
+        x86_64-w64-mingw32-*) echo g++-mingw-w64-x86-64-posix ;;
+        aarch64-linux-gnu-*) echo g++-aarch64-linux-gnu ;;
+        WebKitWebDriver) echo webkit2gtk-driver ;;
+        xvfb-run) echo xvfb ;;
         *) echo "$1" ;;
         esac
+    fi
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        DEBIAN_FRONTEND=noninteractive "$@"
+    else
+        # sudo can ask for a password only where someone is watching.
+        have sudo && { sudo -n true 2>/dev/null || [ -t 2 ]; } && sudo env DEBIAN_FRONTEND=noninteractive "$@"
     fi
 }
 
@@ -58,15 +71,9 @@ install_packages() {
     if on_macos; then
         have brew && brew install "$@"
     elif have apt-get; then
-        local as_root=(env DEBIAN_FRONTEND=noninteractive)
-        if [ "$(id -u)" != 0 ]; then
-            # sudo can ask for a password only where someone is watching.
-            have sudo && { sudo -n true 2>/dev/null || [ -t 2 ]; } || return 1
-            as_root=(sudo "${as_root[@]}")
-        fi
         # One dead source fails the update, though the others may have all that is needed.
-        "${as_root[@]}" apt-get update -qq || true
-        "${as_root[@]}" apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 "$@"
+        as_root apt-get update -qq || true
+        as_root apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 "$@"
     else
         return 1
     fi

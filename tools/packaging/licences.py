@@ -27,25 +27,29 @@ KISS FFT: BSD-3-Clause, by Mark Borgerding
 fastcluster: BSD-2-Clause, by Daniel Müllner and Christoph Dalitz
 JSON for Modern C++, which is in llama-mtmd-cli too: MIT, by Niels Lohmann
 """
+MINGW = """
+The MinGW-w64 runtime and its winpthreads: ZPL-2.1, MIT and BSD-3-Clause, by the mingw-w64 project and Lockless Inc.
+GCC's runtime, as in any program that GCC has compiled: under the GCC Runtime Library Exception 3.1
+"""
 
 
 def output(*command: str) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
 
-def linked_crates() -> list[dict[str, Any]]:
+def linked_crates(target: str) -> list[dict[str, Any]]:
     """`cargo metadata` knows where each crate is, but only `cargo tree` knows which of them booth's features take."""
-    tree = output("cargo", "tree", "--locked", "--package=booth", "--edges=normal,no-proc-macro", "--prefix=none")
+    edges = "--edges=normal,no-proc-macro"
+    tree = output("cargo", "tree", "--locked", "--package=booth", f"--target={target}", edges, "--prefix=none")
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
-    host = output("rustc", "--print=host-tuple").strip()
-    metadata = json.loads(output("cargo", "metadata", "--locked", "--format-version=1", f"--filter-platform={host}"))
+    metadata = json.loads(output("cargo", "metadata", "--locked", "--format-version=1", f"--filter-platform={target}"))
     return [c for c in metadata["packages"] if c["source"] and (c["name"], f"v{c['version']}") in linked]
 
 
-def main() -> None:
-    lines = [HEADER]
+def licences(target: str) -> bytes:
+    lines = [HEADER + (MINGW if target.endswith("windows-gnu") else "")]
     holders: defaultdict[str, list[str]] = defaultdict(list)
-    for crate in linked_crates():
+    for crate in linked_crates(target):
         name = f"{crate['name']} {crate['version']}"
         licence = crate["license"] or "see its text"
         if all("GPL" in choice for choice in re.split(" OR |/", licence)):
@@ -59,8 +63,8 @@ def main() -> None:
                 holders[file.read_text("utf-8", "replace").strip()].append(f"{name}: {file.relative_to(folder)}")
     for text, files in holders.items():
         lines += ["", RULE, *files, RULE, "", text]
-    sys.stdout.buffer.write("\n".join([*lines, ""]).encode())
+    return "\n".join([*lines, ""]).encode()
 
 
 if __name__ == "__main__":
-    main()
+    sys.stdout.buffer.write(licences(output("rustc", "--print=host-tuple").strip()))

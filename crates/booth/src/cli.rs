@@ -312,7 +312,7 @@ pub struct Options {
 }
 
 fn split(text: &str) -> Result<CommandLine, &'static str> {
-    let mut words = shlex::split(text).ok_or("a quote is not closed")?.into_iter();
+    let mut words = booth_system::split_command(text).ok_or("a quote is not closed")?.into_iter();
     Ok(CommandLine { program: words.next().ok_or("it is empty")?, args: words.collect() })
 }
 

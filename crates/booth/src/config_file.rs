@@ -10,8 +10,16 @@ use toml::{Table, Value};
 use crate::cli::{Cli, bad_usage};
 use crate::{help, places};
 
+/// On Windows, that is how a program is started with no arguments.
+pub fn is_double_clicked() -> bool {
+    cfg!(windows) && std::env::args_os().len() == 1
+}
+
 pub fn parse_arguments() -> Result<Cli, clap::Error> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if is_double_clicked() {
+        arguments.push("serve".into());
+    }
     let given = help::arrange(command()).try_get_matches_from(&arguments)?;
     let mut merged = given.clone();
     let file = given.get_one::<PathBuf>("config").cloned().or(places::config_file().filter(|file| file.exists()));

@@ -23,6 +23,12 @@ use tracing::level_filters::LevelFilter;
 
 fn main() -> ExitCode {
     let Err(error) = run_as_child().unwrap_or_else(run_command) else { return ExitCode::SUCCESS };
+    if config_file::is_double_clicked() {
+        // The window would close before the error was read.
+        terminal::note(&format!("error: {error:#}\nPress Enter to close. 按回车键关闭。"));
+        let _ = std::io::stdin().read_line(&mut String::new());
+        return ExitCode::FAILURE;
+    }
     let error = error.downcast().map_or_else(|other| other, |Usage(problem)| bad_usage(problem).into());
     let error = error.downcast().map_or_else(|other| other, |Refused(problem)| bad_usage(problem).into());
     match error.downcast::<clap::Error>() {

@@ -44,16 +44,19 @@ pub fn kept(options: &Options) -> Vec<PathBuf> {
 }
 
 pub fn data(options: &Options) -> Result<PathBuf> {
-    let default = || Some(BaseDirs::new()?.data_dir().join("booth"));
+    let default = || Some(BaseDirs::new()?.data_local_dir().join("booth"));
     let data = options.data_dir.clone().or_else(default).context("you have no home folder: give --data-dir")?;
     Ok(std::path::absolute(data)?)
 }
 
 /// This program, and its native libraries: `lib/booth` beside its folder, which suits `bin/` and `target/release/` alike.
+/// Windows looks for them in the program's own folder.
 pub fn installation() -> Result<Places> {
-    let program =
-        env::current_exe().and_then(|program| program.canonicalize()).context("cannot find booth's own file")?;
-    let beside = || Some(program.ancestors().nth(2)?.join("lib/booth"));
+    let program = env::current_exe().and_then(dunce::canonicalize).context("cannot find booth's own file")?;
+    let beside = || match cfg!(windows) {
+        true => program.parent().map(PathBuf::from),
+        false => Some(program.ancestors().nth(2)?.join("lib/booth")),
+    };
     let libraries = env::var_os("BOOTH_LIB_DIR").map(PathBuf::from).or_else(beside);
     Ok(Places { libraries: libraries.context("booth is in the root folder: move it")?, program })
 }

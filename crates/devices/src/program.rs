@@ -30,8 +30,8 @@ impl Program {
             )
         };
         let (group, mut command) = (Group::new().map_err(failed)?, apart(words));
-        group.admit(command.stdin(Stdio::null()));
-        let (child, stdout) = Child::spawn(&mut command, LAST_WORDS_BYTES).map_err(failed)?;
+        let (child, stdout) =
+            Child::spawn(command.stdin(Stdio::null()), Some(&group), LAST_WORDS_BYTES).map_err(failed)?;
         let inlet = feed.inlet(Format { rate: SAMPLE_RATE, channels: 1 });
         thread::spawn(|| read_sound(stdout, inlet));
         Ok(Self { name, child, _group: group })

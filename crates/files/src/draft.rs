@@ -23,7 +23,7 @@ impl Draft {
     /// A link is followed, so it stays a link.
     pub fn create(destination: &Path) -> io::Result<Self> {
         let older = fs::metadata(destination).ok();
-        if older.as_ref().is_some_and(|older| !older.is_file() || is_stdout(older)) {
+        if older.as_ref().is_some_and(|older| !older.is_file() || is_stdout(destination)) {
             return Ok(Self {
                 file: File::options().append(true).open(destination)?,
                 beside: None,

@@ -3,7 +3,6 @@
 //! It keeps a rollback journal rather than a write-ahead log. A sentence every few seconds needs no more, and between
 //! writes there is one file: easy to copy, and with no log in which deleted text could linger.
 
-use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
@@ -73,6 +72,10 @@ fn connect(path: &Path) -> Result<(Connection, usize), Error> {
     }
     let connected = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|db| {
         db.busy_timeout(LOCK_PATIENCE)?;
+        // On Windows a new journal gets its folder's rights, and not the database's. So a private one is kept.
+        if cfg!(windows) && create_private_file(&path.with_extension("sqlite-journal")).is_ok() {
+            db.execute_batch("PRAGMA journal_mode = TRUNCATE")?;
+        }
         db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cell_size_check = ON")?;
         Ok((Header::read(&db)?, db))
     });
@@ -108,23 +111,11 @@ impl Header {
     }
 }
 
-/// An empty file that the user alone can read, unless there is one already. SQLite gives its journal the same rights.
+/// An empty file that the user alone can read, unless there is one already.
 pub fn create_private_file(path: &Path) -> io::Result<()> {
     // Never open one that exists: closing it would release the locks that SQLite holds on it in this process.
-    match new_private_file(path) {
+    match booth_system::new_private_file(path) {
         Err(error) if error.kind() != ErrorKind::AlreadyExists || !path.exists() => Err(error),
         _ => Ok(()),
     }
-}
-
-/// Makes a file that is not there yet, and its folders, for the user alone.
-pub fn new_private_file(path: &Path) -> io::Result<File> {
-    let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    }
-    path.parent().map_or(Ok(()), |folder| folders.recursive(true).create(folder))?;
-    options.write(true).create_new(true).open(path)
 }

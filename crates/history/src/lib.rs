@@ -14,7 +14,6 @@ mod salvage;
 mod search;
 mod session;
 
-pub use database::new_private_file;
 pub use error::Error;
 pub use history::{DATABASE, History};
 pub use id::new_session_id;

@@ -1,6 +1,7 @@
 //! What `booth doctor` finds out about the engine and the voice. Each fault names what mends it, with a command or a
 //! flag in backquotes where it can be used as it stands.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::io;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -67,7 +68,7 @@ impl Checkup<'_> {
             Some(_) => "Unset BOOTH_LIB_DIR, which names that folder",
             None => "Install booth again, or in a checkout run scripts/setup",
         };
-        for file in [&format!("libonnxruntime.{}", std::env::consts::DLL_EXTENSION), "silero_vad.onnx"] {
+        for file in [&format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}"), "silero_vad.onnx"] {
             ensure!(folder.join(file).exists(), "{file} is not in {}. {advice}", folder.display());
         }
         Ok(folder.display().to_string())

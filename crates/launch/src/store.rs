@@ -75,7 +75,7 @@ impl Models {
         let mut words = vec!["booth", "models", action];
         words.extend(models.iter().map(|model| model.id.as_str()));
         words.extend(self.is_named.then_some(["--models-dir", &dir]).into_iter().flatten());
-        shlex::try_join(words).ok().filter(|_| !models.is_empty()).map(|command| format!("`{command}`"))
+        booth_system::join_command(&words).filter(|_| !models.is_empty()).map(|command| format!("`{command}`"))
     }
 
     /// Hashes what has not been hashed, so that a damaged file counts as missing from then on. It downloads nothing.

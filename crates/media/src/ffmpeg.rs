@@ -81,8 +81,7 @@ impl Run {
     /// An error means that the program is not there.
     pub fn start(command: &mut Command) -> io::Result<(Self, ChildStdout)> {
         let group = Group::new()?;
-        group.admit(command);
-        let (child, stdout) = Child::spawn(command, LAST_WORDS_BYTES)?;
+        let (child, stdout) = Child::spawn(command, Some(&group), LAST_WORDS_BYTES)?;
         Ok((Self { child, _group: group }, stdout))
     }
 

@@ -2,6 +2,8 @@
 //!
 //! A [`Child`] is killed when it is dropped. A [`Group`] also ends whatever its members start, even if we are killed.
 
+#[cfg_attr(unix, path = "group/unix.rs")]
+#[cfg_attr(windows, path = "group/windows.rs")]
 mod group;
 mod signals;
 mod tail;
@@ -13,8 +15,6 @@ use std::thread;
 use std::time::Duration;
 
 pub use group::{Group, set_apart};
-#[cfg(unix)]
-pub use signals::ignores_hangup;
 pub use signals::{is_suspended, parent_is_suspended};
 pub use tail::Tail;
 
@@ -26,10 +26,12 @@ pub struct Child {
 
 impl Child {
     /// Starts `command`, and keeps the last `tail_bytes` of its stderr.
-    pub fn spawn(command: &mut Command, tail_bytes: usize) -> io::Result<(Self, ChildStdout)> {
+    pub fn spawn(command: &mut Command, group: Option<&Group>, tail_bytes: usize) -> io::Result<(Self, ChildStdout)> {
+        group.inspect(|group| group.admit(command));
         let process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (said, stderr) = mpsc::sync_channel(1);
         let mut child = Self { process, stderr };
+        group.map_or(Ok(()), |group| group.receive(child.process.id()))?;
         let pipes = child.process.stdout.take().zip(child.process.stderr.take());
         let (stdout, mut stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         thread::spawn(move || {
@@ -85,8 +87,7 @@ mod tests {
     /// Returns once the script has written a byte.
     fn start(script: &str, group: &Group) -> (Child, ChildStdout) {
         let mut command = Command::new("/bin/sh");
-        group.admit(command.args(["-c", script]));
-        let (child, mut stdout) = Child::spawn(&mut command, 4).unwrap();
+        let (child, mut stdout) = Child::spawn(command.args(["-c", script]), Some(group), 4).unwrap();
         stdout.read_exact(&mut [0]).unwrap();
         (child, stdout)
     }
@@ -115,5 +116,25 @@ mod tests {
         let group = Group::new().unwrap();
         let (mut child, _stdout) = start("printf %100000s 'the last' >&2; echo; exec sleep 60", &group);
         assert_eq!(child.last_words(Duration::from_secs(20)), "last");
+    }
+}
+
+#[cfg(test)]
+#[cfg(windows)]
+mod tests {
+    use std::io::{BufRead, BufReader, Read};
+
+    use super::*;
+
+    #[test]
+    fn a_dropped_group_ends_what_its_member_started() {
+        let (group, mut command) = (Group::new().unwrap(), Command::new("cmd"));
+        command.args(["/c", "cmd", "/k", "echo begun"]).stdin(Stdio::piped());
+        let (mut child, stdout) = Child::spawn(&mut command, Some(&group), 4).unwrap();
+        let (_stdin, mut stdout) = (child.take_stdin(), BufReader::new(stdout));
+        assert!(stdout.by_ref().lines().any(|line| line.unwrap().contains("begun")));
+        drop((child, group));
+        // The inner one would hold the pipe open for as long as we hold its stdin.
+        assert!(io::copy(&mut stdout, &mut io::sink()).is_ok());
     }
 }

@@ -1,4 +1,4 @@
-//! What signals have done to a process, or would do.
+//! What signals have done to a process.
 
 /// Whether that process is stopped, as by Ctrl-Z. Only Linux tells.
 pub fn is_suspended(pid: u32) -> bool {
@@ -14,15 +14,4 @@ pub fn parent_is_suspended() -> bool {
     return is_suspended(std::os::unix::process::parent_id());
     #[cfg(not(unix))]
     false
-}
-
-/// Whether this process ignores SIGHUP, as it does under `nohup`.
-#[cfg(unix)]
-#[expect(unsafe_code, reason = "no safe call reads a signal's action and leaves it as it is")]
-pub fn ignores_hangup() -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only writes the present one there.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
-    }
 }

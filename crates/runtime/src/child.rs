@@ -156,6 +156,7 @@ async fn run<L: Protocol>(
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     group.admit(command.as_std_mut());
     let mut process = command.spawn()?;
+    group.receive(process.id().unwrap_or_default())?;
     if launch.gives_way {
         group.give_way();
     }

@@ -131,7 +131,7 @@ fn make_room(recordings: &Recordings, limits: Limits) -> Result<u64, Condition> 
 /// Readable by the user alone: it is a recording of their meeting.
 fn create(file: &Path) -> hound::Result<WavWriter<BufWriter<File>>> {
     let spec = WavSpec { channels: 1, sample_rate: SAMPLE_RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
-    WavWriter::new(BufWriter::new(booth_history::new_private_file(file)?), spec)
+    WavWriter::new(BufWriter::new(booth_system::new_private_file(file)?), spec)
 }
 
 fn ended(trouble: DumpTrouble) -> Condition {

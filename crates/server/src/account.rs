@@ -3,7 +3,6 @@
 //! Any of them can connect to loopback. So the system is asked who owns the other end, and the user's own programs need
 //! no key.
 
-use std::io;
 use std::net::SocketAddr;
 
 use axum::Router;
@@ -12,7 +11,6 @@ use tokio::task::spawn_blocking;
 
 use crate::reply::refuse;
 
-const ROOT: u32 = 0;
 const NOT_YOURS: &str = "This booth belongs to another account. Start your own on another --port, or have its owner \
                          give --allow-other-users.\n此 booth 属于另一个账户。请用其他 --port 启动自己的 booth，或请其所有者加上 \
                          --allow-other-users。";
@@ -32,75 +30,15 @@ impl Accounts {
         if self == Self::All {
             return routes;
         }
-        let message = match spawn_blocking(move || owner(peer, ours)).await.unwrap_or_else(|error| Err(error.into())) {
-            Ok(Some(user)) if user == ROOT || user == rustix::process::geteuid().as_raw() => return routes,
-            Ok(_) => NOT_YOURS.to_owned(),
+        let is_own = spawn_blocking(move || booth_system::is_own_account(peer, ours)).await;
+        let message = match is_own.unwrap_or_else(|error| Err(error.into())) {
+            Ok(true) => return routes,
+            Ok(false) => NOT_YOURS.to_owned(),
             Err(error) => format!(
                 "booth cannot tell which account is connecting: {error}. If you are alone on this computer, start it \
                  with --allow-other-users"
             ),
         };
         Router::new().fallback(async move || refuse(StatusCode::FORBIDDEN, message))
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-use owner_by_lsof as owner;
-#[cfg(target_os = "linux")]
-use owner_by_proc as owner;
-
-#[cfg(target_os = "linux")]
-fn owner_by_proc(peer: SocketAddr, ours: SocketAddr) -> io::Result<Option<u32>> {
-    let is = |listed: SocketAddr, wanted| SocketAddr::new(listed.ip().to_canonical(), listed.port()) == wanted;
-    let find = |sockets: Vec<procfs::net::TcpNetEntry>| {
-        // One that its program has closed has no inode, and is listed as root's.
-        let mut open = sockets.into_iter().filter(|socket| socket.inode != 0);
-        open.find(|socket| is(socket.local_address, peer) && is(socket.remote_address, ours)).map(|socket| socket.uid)
-    };
-    // An IPv6 socket can reach an IPv4 port. That table is missing where IPv6 is off.
-    let look = || procfs::net::tcp().map(|sockets| find(sockets).or_else(|| find(procfs::net::tcp6().ok()?)));
-    // The tables are read a page at a time, and may skip a line if another socket closes meanwhile.
-    look().and_then(|user| if user.is_some() { Ok(user) } else { look() }).map_err(io::Error::other)
-}
-
-/// lsof comes with macOS. It sees only the programs of the account that runs it.
-#[cfg(any(test, not(target_os = "linux")))]
-fn owner_by_lsof(peer: SocketAddr, ours: SocketAddr) -> io::Result<Option<u32>> {
-    // A login item's path lacks /usr/sbin.
-    let program = if cfg!(target_os = "macos") { "/usr/sbin/lsof" } else { "lsof" };
-    let listing =
-        std::process::Command::new(program).args(["-nPw", "-Fun", &format!("-iTCP:{}", peer.port())]).output()?;
-    let (wanted, mut user) = (format!("n{peer}->{ours}"), None);
-    // A process's user comes before its sockets.
-    for line in String::from_utf8_lossy(&listing.stdout).lines() {
-        if let Some(id) = line.strip_prefix('u') {
-            user = id.parse().ok();
-        } else if line == wanted {
-            return Ok(user);
-        }
-    }
-    Ok(None)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::net::{Ipv4Addr, TcpListener, TcpStream};
-
-    use super::*;
-
-    #[test]
-    fn an_open_connection_has_its_programs_account_and_a_closed_one_has_none() {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-        let (ours, me) = (listener.local_addr().unwrap(), rustix::process::geteuid().as_raw());
-        for owner in [owner, owner_by_lsof] {
-            let client = TcpStream::connect(ours).unwrap();
-            let (_accepted, peer) = listener.accept().unwrap();
-            assert_eq!(owner(peer, ours).unwrap(), Some(me));
-            drop(client);
-            assert_eq!(owner(peer, ours).unwrap(), None);
-        }
-        if let Ok(_client) = TcpStream::connect((Ipv4Addr::LOCALHOST.to_ipv6_mapped(), ours.port())) {
-            assert_eq!(owner(listener.accept().unwrap().1, ours).unwrap(), Some(me));
-        }
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use booth_models::Store;
 use booth_protocol::{Cause, Language, LesserTrouble};
-use rustix::time::{ClockId, clock_gettime};
+use booth_system::processor_time;
 
 use crate::command::UserCommand;
 use crate::ladder::{self, Ladder, Load, Standing};
@@ -90,8 +90,7 @@ fn best(own: OwnVoice, budget: Option<f64>, language: Language) -> Result<Loaded
 
 /// By the processor's time and not the clock's, as the engine is loading just now.
 fn cores_needed(speaker: &dyn Speaker) -> f64 {
-    let spent = || Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default();
-    let before = spent();
+    let before = processor_time();
     let Ok(Some(sound)) = speaker.speak(SAMPLE, 1.0) else { return f64::INFINITY };
-    spent().saturating_sub(before).div_duration_f64(Duration::from_millis(sound.ms()))
+    processor_time().saturating_sub(before).div_duration_f64(Duration::from_millis(sound.ms()))
 }

@@ -1,7 +1,5 @@
 //! The user's own synthesizer, run once a phrase.
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -40,10 +38,9 @@ impl UserCommand {
 
 impl Speaker for UserCommand {
     fn speak(&self, text: &str, speed: f32) -> Result<Option<Sound>, Error> {
-        let private = || tempfile::Builder::new().prefix("booth-").permissions(Permissions::from_mode(0o700)).tempdir();
-        let folder = self.args.iter().any(|arg| arg.contains("{out}")).then(private).transpose();
+        let folder = self.args.iter().any(|arg| arg.contains("{out}")).then(private_folder).transpose();
         let folder = folder.map_err(Error::at(&std::env::temp_dir()))?;
-        let out = folder.as_ref().map(|folder| folder.path().join("speech.wav"));
+        let out = folder.as_ref().map(|folder| folder.path().join("private/speech.wav"));
 
         let (speed, language) = (format!("{speed:.2}"), self.language.to_string());
         let path = out.as_deref().map(Path::to_string_lossy).unwrap_or_default();
@@ -52,17 +49,21 @@ impl Speaker for UserCommand {
         let mut command = Command::new(&self.program);
         command.args(self.args.iter().map(fill)).env("BOOTH_SPEED", &speed).env("BOOTH_LANGUAGE", &language);
         // Whatever it starts ends with the phrase.
-        let group = Group::new().map_err(Error::at(Path::new("/bin/sh")))?;
-        group.admit(&mut command);
+        let group = Group::new().map_err(Error::at(Path::new(&self.program)))?;
 
         // `say` and espeak-ng both obey what stands in double square brackets.
         let text = text.replace('[', "(").replace(']', ")");
         let place = if out.is_some() { "at {out}" } else { "on stdout" };
-        process::run(&mut command, &text, out.as_deref(), self.limits, |wav| decode(wav, place)).map(Some)
+        process::run(&mut command, Some(&group), &text, out.as_deref(), self.limits, |wav| decode(wav, place)).map(Some)
     }
 }
 
-fn decode(wav: Vec<u8>, place: &str) -> Result<Sound, String> {
+fn private_folder() -> std::io::Result<tempfile::TempDir> {
+    let folder = tempfile::Builder::new().prefix("booth-").tempdir()?;
+    booth_system::private_folders(&folder.path().join("private")).map(|()| folder)
+}
+
+pub(crate) fn decode(wav: Vec<u8>, place: &str) -> Result<Sound, String> {
     if wav.is_empty() {
         return Err(format!("wrote nothing {place}, where booth expects a WAV"));
     }
@@ -86,4 +87,5 @@ fn decode(wav: Vec<u8>, place: &str) -> Result<Sound, String> {
 }
 
 #[cfg(test)]
+#[cfg(unix)]
 mod tests;

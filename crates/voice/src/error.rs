@@ -30,7 +30,7 @@ pub enum Error {
     Disk { path: PathBuf, cause: io::Error },
 
     /// A program that the voice works with is not installed.
-    #[error("this voice needs the program {program}. Install it: {INSTALL} {program}")]
+    #[error("this voice needs the program {program}. Install it: {}", installing(program))]
     NoHelper { program: &'static str },
 
     /// Neither booth nor the system speaks the language.
@@ -62,7 +62,13 @@ pub enum Error {
     Pipe(io::Error),
 }
 
-const INSTALL: &str = if cfg!(target_os = "macos") { "brew install" } else { "sudo apt-get install" };
+fn installing(program: &str) -> String {
+    match std::env::consts::OS {
+        "macos" => format!("brew install {program}"),
+        "windows" => "winget install eSpeak-NG.eSpeak-NG, or add the language's speech in Windows's settings".into(),
+        _ => format!("sudo apt-get install {program}"),
+    }
+}
 
 fn ending(stderr: &str) -> String {
     if stderr.is_empty() { String::new() } else { format!(". It said: {stderr}") }

@@ -29,7 +29,7 @@ impl Espeak {
         let clause = clause.replace(|c: char| c.is_control() || "[]<>".contains(c), " ");
         let mut command = Command::new(PROGRAM);
         command.args(["-q", "--ipa", "-b", "1", "--stdin", "-v", &self.accent]);
-        process::run(&mut command, &clause, None, LIMITS, |ipa| {
+        process::run(&mut command, None, &clause, None, LIMITS, |ipa| {
             // A word in another script comes between the names of two languages, in brackets.
             let ipa: String = String::from_utf8_lossy(&ipa).split(['(', ')']).step_by(2).collect();
             Ok(ipa.split_whitespace().collect::<Vec<_>>().join(" "))

@@ -18,9 +18,7 @@ mod system;
 mod text;
 mod voices;
 
-use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
 
 use booth_protocol::Language;
 pub use catalog::Voice;
@@ -29,9 +27,6 @@ pub use error::Error;
 
 use crate::ladder::Standing;
 use crate::sound::Sound;
-
-/// Enough for the engine to win a contested core, and little enough for a phrase still to be ready in time.
-const NICENESS: i32 = 3;
 
 /// A speaker, and what to call it.
 type Named = (String, Box<dyn Speaker>);
@@ -56,17 +51,11 @@ trait Speaker: Send + Sync {
 ///
 /// It takes over the process's stdout and lowers its priority. An error has already been sent as an `error` line.
 pub fn run(synthesizer: Synthesizer, language: Language) -> Result<(), Error> {
-    let output = take_stdout().map_err(Error::Pipe)?;
+    // What native code prints must not break the protocol.
+    let output = booth_system::take_stdout().map_err(Error::Pipe)?;
     child::serve(io::stdin().lock(), output, || {
-        // Threads and programs that start later inherit it. Speech is no worse where it is refused.
-        let _ = rustix::process::nice(NICENESS);
+        // The engine is to win a contested core.
+        booth_system::give_way();
         choice::load(synthesizer, language)
     })
-}
-
-/// The real stdout. What native code prints from now on goes to stderr, where it cannot break the protocol.
-fn take_stdout() -> io::Result<File> {
-    let real = io::stdout().as_fd().try_clone_to_owned()?;
-    rustix::stdio::dup2_stdout(io::stderr())?;
-    Ok(real.into())
 }

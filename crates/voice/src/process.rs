@@ -1,4 +1,4 @@
-//! Running another program once, within limits. What it starts in its turn is the caller's to end.
+//! Running another program once, within limits. What it starts in its turn ends only with its group, if it has one.
 
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use booth_process::Child;
+use booth_process::{Child, Group};
 
 use crate::{Error, text};
 
@@ -28,6 +28,7 @@ pub(crate) struct Limits {
 /// An error from `parse` says what the program did wrong, as in "wrote nothing".
 pub(crate) fn run<T>(
     command: &mut Command,
+    group: Option<&Group>,
     input: &str,
     out: Option<&Path>,
     limits: Limits,
@@ -35,7 +36,7 @@ pub(crate) fn run<T>(
 ) -> Result<T, Error> {
     let program = command.get_program().to_string_lossy().into_owned();
     let failure = |fault, stderr| Error::Program { program: program.clone(), fault, stderr };
-    let started = Child::spawn(command.stdin(Stdio::piped()), STDERR_BYTES);
+    let started = Child::spawn(command.stdin(Stdio::piped()), group, STDERR_BYTES);
     let (mut child, stdout) = started.map_err(|cause| failure(format!("could not start: {cause}"), String::new()))?;
 
     let (stdin, line) = (child.take_stdin(), format!("{input}\n"));

@@ -1,4 +1,8 @@
-//! The voices that a machine has without any download: macOS's `say`, and espeak-ng. They are plain, and always keep up.
+//! The voices that a machine has without any download: macOS's `say`, Windows's own, and espeak-ng. They are plain,
+//! and always keep up.
+
+#[cfg(windows)]
+mod windows;
 
 use std::process::Command;
 use std::time::Duration;
@@ -19,6 +23,10 @@ const KANJI_READER: &str = "kakasi";
 
 /// The best of them for `language`.
 pub(crate) fn load(language: Language) -> Result<Named, Error> {
+    #[cfg(windows)]
+    if let Some(voice) = windows::find(language) {
+        return Ok(voice);
+    }
     match cfg!(target_os = "macos").then(|| Say::find("say", language)).flatten() {
         Some(say) => Ok((say.voice.clone(), Box::new(say))),
         None => Ok((espeak::PROGRAM.to_owned(), Box::new(Espeak::find(language)?))),
@@ -31,11 +39,22 @@ fn speak_with(program: &str, args: &[&str], language: Language, text: &str) -> R
 
 fn output_of(program: &str, args: &[&str], input: &str) -> Result<String, Error> {
     let as_text = |bytes: Vec<u8>| Ok(String::from_utf8_lossy(&bytes).into_owned());
-    process::run(Command::new(program).args(args), input, None, LIMITS, as_text)
+    process::run(Command::new(program).args(args), None, input, None, LIMITS, as_text)
 }
 
 fn rate(speed: f32) -> String {
     format!("{:.0}", WORDS_A_MINUTE * speed)
+}
+
+/// `locale` is such as `zh_CN` or `en-GB`.
+fn is_locale_of(locale: &str, language: Language) -> bool {
+    let wanted = match language {
+        Language::ZH => "zh_CN".to_owned(),
+        Language::ZH_TW => "zh_TW".to_owned(),
+        _ if language.code() == "yue" => "zh_HK".to_owned(),
+        _ => format!("{}_", language.code()),
+    };
+    locale.replace('-', "_").starts_with(&wanted)
 }
 
 struct Say {
@@ -46,16 +65,10 @@ struct Say {
 
 impl Say {
     fn find(program: &str, language: Language) -> Option<Self> {
-        let locale = match language {
-            Language::ZH => "zh_CN".to_owned(),
-            Language::ZH_TW => "zh_TW".to_owned(),
-            _ if language.code() == "yue" => "zh_HK".to_owned(),
-            _ => format!("{}_", language.code()),
-        };
         let listing = output_of(program, &["-v", "?"], "").ok()?;
         // A line is a name, which may have spaces in it, a locale, and after # a greeting.
         let voices = listing.lines().filter_map(|line| line.split('#').next()?.trim().rsplit_once(' '));
-        let suited = voices.filter(|(_, its)| its.starts_with(&locale)).map(|(name, _)| name.trim());
+        let suited = voices.filter(|(_, its)| is_locale_of(its, language)).map(|(name, _)| name.trim());
         let voice = suited.min_by_key(|name| !FAVOURITES.iter().any(|favourite| name.starts_with(favourite)))?;
         Some(Self { program: program.to_owned(), voice: voice.to_owned(), language })
     }
@@ -136,6 +149,7 @@ fn chinese_script(pinyin: &'static str, text: &str) -> Vec<(&'static str, String
 }
 
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::fs;
     use std::os::unix::fs::PermissionsExt;

@@ -8,6 +8,7 @@ use booth_protocol::Samples;
 use booth_server::{Accounts, Server, Share, Uploads};
 
 use crate::cli::Options;
+use crate::config_file::is_double_clicked;
 use crate::setup::{for_uploads, setup};
 use crate::{places, signals, terminal};
 
@@ -21,6 +22,11 @@ pub fn serve(options: &Options) -> Result<()> {
     booth_runtime::block_on(async {
         let stop = signals::first_interrupt()?;
         let (server, share) = listen(options, |line| Ok(terminal::print(line)?)).await?;
+        if is_double_clicked() {
+            // The address has been printed, should there be no browser.
+            let _ = open::that_detached(format!("http://{}", server.address()));
+            terminal::note("Close this window to end booth. 关闭此窗口即可退出 booth。");
+        }
         if let Some(folder) = &setup.config.dump {
             tracing::info!("what the engine hears is kept in {folder}; --no-dump turns that off");
         }

@@ -104,7 +104,7 @@ impl Patient {
 }
 
 fn quoted(advice: &str) -> impl Iterator<Item = Vec<String>> {
-    advice.split('`').skip(1).step_by(2).map(|words| shlex::split(words).unwrap())
+    advice.split('`').skip(1).step_by(2).map(|words| booth_system::split_command(words).unwrap())
 }
 
 impl Report {

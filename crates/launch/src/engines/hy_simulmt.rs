@@ -38,7 +38,9 @@ impl Installation {
         let (models, model) = (request.models.clone(), Model::default_for(Role::Interpreter));
         let in_store = models.store.folder(model).join(model.files[0].name());
         Self {
-            binary: request.hy_binary.clone().unwrap_or(request.places.libraries.join("llama-mtmd-cli")),
+            binary: request.hy_binary.clone().unwrap_or(
+                request.places.libraries.join("llama-mtmd-cli").with_extension(std::env::consts::EXE_EXTENSION),
+            ),
             weights: request.hy_model.clone().unwrap_or(in_store),
             managed: request.hy_model.is_none().then_some(model),
             model,

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use booth_history::{new_private_file, new_session_id};
+use booth_history::new_session_id;
+use booth_system::new_private_file;
 
 /// Held for as long as the folder is in use, so that another booth can tell it from one that a kill has left.
 const LOCK: &str = "lock";

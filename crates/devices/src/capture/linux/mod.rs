@@ -136,7 +136,8 @@ impl System {
         self.recorder = Some(Recorder::start(connect(VISITOR)?, &format!("{CAPTURED_OUTPUT}.monitor"), &self.feed)?);
         self.streams = Streams::note(&mut self.server)?;
         self.pass_on(&sinks)?;
-        Ok(sink::make_default(&mut self.server, CAPTURED_OUTPUT)?)
+        sink::make_default(&mut self.server, CAPTURED_OUTPUT)?;
+        Ok(self.streams.note_latecomers(&mut self.server, sinks.speakers())?)
     }
 
     /// Lets through to the speakers as much of the original as is wanted now.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use pulseaudio::protocol::{
-    ChannelVolume, Command, MoveStreamParams, SetStreamVolumeParams, SinkInfo, SinkInputInfo, SinkInputInfoList,
+    ChannelVolume, Command, MoveStreamParams, Props, SetStreamVolumeParams, SinkInfo, SinkInputInfo, SinkInputInfoList,
     SourceOutputInfo, SourceOutputInfoList, Volume,
 };
 
@@ -31,6 +31,17 @@ impl Streams {
         Ok(Self { recorders, ..Self::default() })
     }
 
+    /// To be called just after. A recording that has begun meanwhile can only have been taken from the `speakers`.
+    pub fn note_latecomers(&mut self, server: &mut Connection, speakers: Option<&SinkInfo>) -> Result<()> {
+        let Some(monitor) = speakers.and_then(|speakers| speakers.monitor_source_index) else { return Ok(()) };
+        for recorder in server.ask::<SourceOutputInfoList>(Command::GetSourceOutputInfoList)? {
+            if is_program(recorder.client_index, &recorder.props) && !is_ours(&recorder.props) {
+                self.recorders.entry(recorder.index).or_insert(monitor);
+            }
+        }
+        Ok(())
+    }
+
     pub fn tend(&mut self, server: &mut Connection, capture: &SinkInfo, speakers: &SinkInfo) -> Result<()> {
         let streams: SinkInputInfoList = server.ask(Command::GetSinkInputInfoList)?;
         self.met.retain(|&index| streams.iter().any(|stream| stream.index == index));
@@ -45,7 +56,7 @@ impl Streams {
                 Some(duck(stream))
             } else {
                 // It has asked for the speakers by name, or it would have followed the default.
-                is_program(stream).then(|| move_to(stream, capture))
+                is_program(stream.client_index, &stream.props).then(|| move_to(stream, capture))
             };
             if let Some(command) = command {
                 server.attempt(command)?;
@@ -81,8 +92,8 @@ fn monitor_asked_for(recorder: &SourceOutputInfo, sinks: &Sinks) -> Option<u32> 
 }
 
 /// Not a loopback or a filter, which may carry our voice. PipeWire's have clients, and belong to a link group.
-fn is_program(stream: &SinkInputInfo) -> bool {
-    stream.client_index.is_some() && property(&stream.props, c"node.link-group").is_none()
+fn is_program(client: Option<u32>, stream: &Props) -> bool {
+    client.is_some() && property(stream, c"node.link-group").is_none()
 }
 
 fn move_to(stream: &SinkInputInfo, sink: &SinkInfo) -> Command {
