@@ -101,6 +101,14 @@ need() {
     return 1
 }
 
+# Makes the folder $1 hold these packages of conda-forge.
+conda_install() {
+    have micromamba || die "please install micromamba, with which this gets ${*:2}"
+    rm -rf "$1"
+    micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" </dev/null >&2 ||
+        die "micromamba could not get ${*:2} from conda-forge"
+}
+
 venv="$root/target/venv"
 
 # Makes the Python environment $1 hold what the file $2 lists. It does nothing, at once, when it already does.

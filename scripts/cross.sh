@@ -52,6 +52,8 @@ use_compilers_for() {
     esac
     use_rust_for "$1"
     export "CC_$name=$cc" "CXX_$name=$cxx" "CARGO_TARGET_$(tr '[:lower:]' '[:upper:]' <<<"$name")_LINKER=$cc"
+    # libclang does not find even stdbool.h for another system.
+    export "BINDGEN_EXTRA_CLANG_ARGS_$name=-idirafter $("$cc" -print-file-name=include)"
     export BOOTH_LIB_DIR="$CARGO_TARGET_DIR/$1/lib/booth" SHERPA_ONNX_LIB_DIR="$CARGO_TARGET_DIR/$1/lib/booth"
     need pip
     python3 "$root/tools/packaging/wheels.py" libraries "$BOOTH_LIB_DIR" "$1"

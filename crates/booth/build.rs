@@ -12,6 +12,13 @@ fn main() {
         _ => find_libraries_from("$ORIGIN"),
     }
 
+    // libopus guards its stack, and Debian's MinGW keeps the code for that in a library of its own.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("windows-gnu")) {
+        for library in [":libssp.a", "msvcrt", "advapi32", "kernel32"] {
+            println!("cargo::rustc-link-arg=-l{library}");
+        }
+    }
+
     // scripts/package gives the commit. Asking git here would compile the program again after every commit.
     let build = ["BOOTH_COMMIT", "TARGET"].map(|name| env::var(name).unwrap_or_default()).join(" ");
     println!("cargo::rustc-env=BOOTH_VERSION={} ({})", env!("CARGO_PKG_VERSION"), build.trim());

@@ -19,6 +19,8 @@ function(install_for_booth)
             list(APPEND libraries ${backend})
         else()
             set_property(TARGET ${backend} PROPERTY SOURCES "${CMAKE_BINARY_DIR}/nothing.c")
+            # An older compiler refuses the flags of the newest Arm ones.
+            set_property(TARGET ${backend} PROPERTY COMPILE_OPTIONS "")
         endif()
     endforeach()
     file(TO_CMAKE_PATH "$ENV{BOOTH_LIB_DIR}" folder)
@@ -27,14 +29,28 @@ function(install_for_booth)
     endforeach()
 endfunction()
 
+function(suit_mingw)
+    # Windows has none of the compiler's own libraries, so each of these holds what it needs, and exports none of it.
+    add_link_options(-static -Wl,--exclude-libs,libgcc_eh.a:libpthread.a:libwinpthread.a)
+    # GCC takes the stack there to be aligned for AVX, and it is not.
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+    # Debian's headers have these only for a process. Those for a thread are the same.
+    include(CheckSymbolExists)
+    check_symbol_exists(THREAD_POWER_THROTTLING_CURRENT_VERSION windows.h has_throttling)
+    if(NOT has_throttling)
+        foreach(name STATE CURRENT_VERSION EXECUTION_SPEED)
+            add_compile_definitions(THREAD_POWER_THROTTLING_${name}=PROCESS_POWER_THROTTLING_${name})
+        endforeach()
+    endif()
+endfunction()
+
 if(GGML_BACKEND_DL AND PROJECT_NAME STREQUAL "llama.cpp")
     # One file for each library, which finds the others beside itself.
     set(CMAKE_PLATFORM_NO_VERSIONED_SONAME ON)
     set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
     set(CMAKE_INSTALL_RPATH "$ORIGIN")
     if(MINGW)
-        # Windows has none of the compiler's own libraries.
-        add_link_options(-static)
+        suit_mingw()
     endif()
     cmake_language(DEFER CALL install_for_booth)
 endif()

@@ -169,7 +169,8 @@ export class Session {
         return this.sync();
       case "turn":
         if (this.#bookmark) this.#bookmark.next_turn = event.i + 1;
-        this.genMs = event.gen_ms;
+        // Text that was only held back comes with no step of its own.
+        this.genMs = event.gen_ms || this.genMs;
         this.#lagMs = Math.max(0, this.#clockMs - event.start_ms);
         // Only a ledger can say which of the page's bytes a time stands for, once other sound has come between them.
         return this.#otherSound ? undefined : this.outbox.settle(event.end_ms * BYTES_PER_MS);

@@ -79,8 +79,9 @@ class Bench:
     def live_events(self, server: Server, clip: str, direction: str) -> list[Record]:
         return read_jsonl(self.log(clip, f"{direction}.live", self.replaying(server, clip, direction)))
 
+    @staticmethod
     @contextmanager
-    def serve(self, *flags: str, under: Sequence[str] = (), booth: Path = BOOTH) -> Iterator[Server]:
+    def serve(*flags: str, under: Sequence[str] = (), booth: Path = BOOTH) -> Iterator[Server]:
         """Starts `booth serve`. `under` is a command that becomes it, such as taskset."""
         with tempfile.TemporaryDirectory() as data, (LOGS / "serve.log").open("w") as log:
             began = time.monotonic()

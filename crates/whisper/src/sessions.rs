@@ -89,7 +89,9 @@ impl Sessions {
             Some(Ok((Part::Decoder, Ok(session)))) => self.decoder = session,
             Some(Ok((_, Err(error)))) => tracing::warn!("cannot change Whisper's threads: {error}"),
             Some(Err(TryRecvError::Disconnected)) => self.coming = None,
-            Some(Err(TryRecvError::Empty)) | None => {}
+            Some(Err(TryRecvError::Empty)) | None => return,
         }
+        // Another thread's heap holds the new session, so the old one's room would never be used again.
+        booth_system::release_memory();
     }
 }

@@ -1,4 +1,5 @@
 // Chromium, with a file for a microphone, and the few things that every test does with a page.
+// With TEST_FIREFOX set to its path, it is Firefox.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -7,13 +8,17 @@ import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
+import { scratch } from "./booth.js";
 import { joined } from "./joiner.js";
 import { ROOT } from "./page-source.js";
+import { startSoundServer } from "./sound-server.js";
 
 /** Only a failing test waits this long. */
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
+
+export const FIREFOX = process.env.TEST_FIREFOX;
 
 const PAGE_AT = { "/": "live", "/listen": "listen", "/overlay": "listen", "/history": "history" };
 
@@ -34,8 +39,18 @@ function findChromium() {
   return found;
 }
 
+/** Playwright 1.65 and later need a newer Firefox than Debian's. */
+async function launchFirefox(microphone) {
+  const { env, stop } = await startSoundServer(scratch(), microphone);
+  const firefoxUserPrefs = { "media.navigator.permission.disabled": true, "network.proxy.type": 0, "network.dns.localDomains": LAN_HOST };
+  const launched = firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX, env, firefoxUserPrefs });
+  launched.then((browser) => browser.on("disconnected", stop), stop);
+  return launched;
+}
+
 /** `microphone` is a WAV, which plays round and round. */
 export function launch(microphone = clip("zh")) {
+  if (FIREFOX) return launchFirefox(microphone);
   return chromium.launch({
     executablePath: findChromium(),
     // It would mute a shared tab too. The output is a fake one anyway.
@@ -74,12 +89,14 @@ export async function until(check, describe = () => "") {
 
 /** Opens an address in a profile of its own. `prepare` gets the page before it loads. */
 export async function open(t, browser, address, { settings, prepare, ...options } = {}) {
-  const context = await browser.newContext({ locale: "en-GB", ...options });
+  // Firefox's settings allow the microphone.
+  const context = await browser.newContext({ locale: "en-GB", ...options, ...(FIREFOX && { permissions: undefined }) });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const faults = [];
   const { origin } = new URL(address);
-  page.on("pageerror", (error) => faults.push(error.stack));
+  // Firefox reports a connection that has failed as if the page had thrown.
+  page.on("pageerror", (error) => /can.t establish a connection|was interrupted/.test(error.stack) || faults.push(error.stack));
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
   page.on("request", (request) => /^(data|file):/.test(request.url()) || new URL(request.url()).origin === origin || faults.push(request.url()));
   t.after(async () => {
@@ -95,7 +112,7 @@ export async function open(t, browser, address, { settings, prepare, ...options 
       async (route) => route.fulfill({ response: await route.fetch(), body: joined(pageAt(new URL(route.request().url()))) }),
     );
   }
-  if (settings) await page.addInitScript((json) => (localStorage["booth.settings.v1"] ??= json), JSON.stringify(settings));
+  if (settings) await page.addInitScript((json) => location.host && (localStorage["booth.settings.v1"] ??= json), JSON.stringify(settings));
   await prepare?.(page);
   await page.goto(address);
   return page;

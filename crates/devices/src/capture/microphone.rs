@@ -53,8 +53,7 @@ impl Microphone {
         let mut inlet = feed.inlet(Format { rate: config.sample_rate, channels: config.channels });
         let broken = Arc::new(AtomicBool::new(false));
         let flag = broken.clone();
-        let on_error =
-            move |error: cpal::Error| _ = flag.fetch_or(error.kind() != ErrorKind::Xrun, Ordering::Relaxed);
+        let on_error = move |error: cpal::Error| _ = flag.fetch_or(error.kind() != ErrorKind::Xrun, Ordering::Relaxed);
         let on_sound = move |samples: &[f32], _: &_| inlet.push(samples.iter().copied());
         let stream = device.build_input_stream(config, on_sound, on_error, None).map_err(failed)?;
         stream.play().map_err(failed)?;

@@ -20,6 +20,16 @@ pub fn processor_time() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default()
 }
 
+/// Hands freed memory back to the system. glibc would keep it, and the others see to this by themselves.
+pub fn release_memory() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "no crate wraps it")]
+    // SAFETY: it may be called at any time, and touches only what is free.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 /// The real stdout. What is printed from now on goes to stderr.
 pub fn take_stdout() -> io::Result<File> {
     let real = io::stdout().as_fd().try_clone_to_owned()?;

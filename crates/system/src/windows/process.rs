@@ -22,6 +22,9 @@ pub fn processor_time() -> Duration {
     Duration::from_nanos(nanoseconds(kernel) + nanoseconds(user))
 }
 
+/// Does nothing, as the heap hands freed memory back by itself.
+pub fn release_memory() {}
+
 /// The real stdout. Whatever asks for stdout from now on gets stderr.
 pub fn take_stdout() -> io::Result<File> {
     let real = io::stdout().as_handle().try_clone_to_owned()?;

@@ -13,7 +13,10 @@ struct Voice(VoiceInformation);
 
 /// The one that the user has chosen if it speaks `language`, and otherwise the first that does.
 pub(super) fn find(language: Language) -> Option<Named> {
-    let mut voices = SpeechSynthesizer::DefaultVoice().into_iter().chain(SpeechSynthesizer::AllVoices().ok()?);
+    // Not by the list's own iterator, which panics if the system fails.
+    let all = SpeechSynthesizer::AllVoices().ok()?;
+    let listed = (0..all.Size().ok()?).map(|at| all.GetAt(at));
+    let mut voices = std::iter::once(SpeechSynthesizer::DefaultVoice()).chain(listed).flatten();
     let voice = voices.find(|voice| voice.Language().is_ok_and(|its| is_locale_of(&its.to_string(), language)))?;
     Some((voice.DisplayName().ok()?.to_string(), Box::new(Voice(voice))))
 }

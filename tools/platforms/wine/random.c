@@ -1,0 +1,9 @@
+// bcryptprimitives.dll, which Rust's library imports and Wine 8 lacks.
+
+#include <windows.h>
+
+BOOLEAN WINAPI SystemFunction036(PVOID bytes, ULONG count);
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) {
+    return SystemFunction036(bytes, (ULONG)count);
+}
