@@ -45,7 +45,9 @@ use_compilers_for() {
     aarch64-unknown-linux-gnu)
         cc=aarch64-linux-gnu-gcc cxx=aarch64-linux-gnu-g++
         need "$cc" "$cxx"
-        [ -e /usr/lib/aarch64-linux-gnu/libasound.so ] || install_packages_for arm64 libasound2-dev
+        if [ ! -e /usr/lib/aarch64-linux-gnu/libasound.so ] || [ ! -e /usr/lib/aarch64-linux-gnu/libstdc++.so.6 ]; then
+            install_packages_for arm64 libasound2-dev libstdc++6
+        fi
         export PKG_CONFIG_ALLOW_CROSS=1 PKG_CONFIG_LIBDIR_aarch64_unknown_linux_gnu=/usr/lib/aarch64-linux-gnu/pkgconfig
         ;;
     *) die "booth can be built here for x86_64-pc-windows-gnu and aarch64-unknown-linux-gnu, and not for $1" ;;

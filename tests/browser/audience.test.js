@@ -192,8 +192,10 @@ describe("the overlay", () => {
 
   /** The paragraphs that can be seen whole. */
   const inSight = (page) =>
-    page.$$eval("#overlay p", (all) =>
-      all.filter((line) => line.getBoundingClientRect().top > line.parentElement.getBoundingClientRect().top - 1).map((line) => line.innerText),
+    page.evaluate(() =>
+      [...document.querySelectorAll("#overlay p")]
+        .filter((line) => line.getBoundingClientRect().top > line.parentElement.getBoundingClientRect().top - 1)
+        .map((line) => line.innerText),
     );
 
   /** Runs in the page. */

@@ -26,6 +26,14 @@ from platforms.support import (
 TRIPLE = "aarch64-unknown-linux-gnu"
 # With the dot products that Apple silicon has.
 PROCESSOR = "neoverse-n1"
+DESCRIPTION = """\
+Features\t: fp asimd atomics fphp asimdhp asimdrdm asimddp
+CPU implementer\t: 0x41
+CPU architecture: 8
+CPU variant\t: 0x3
+CPU part\t: 0xd0c
+CPU revision\t: 1
+"""
 
 
 @cache
@@ -34,8 +42,17 @@ def program() -> Path:
     return WORK / "build" / TRIPLE / "release/booth"
 
 
+@cache
+def system_root() -> Path:
+    """qemu shows this machine's processors as they are, and ONNX Runtime cannot read an x86's description."""
+    cpuinfo = WORK / "arm/proc/cpuinfo"
+    cpuinfo.parent.mkdir(parents=True, exist_ok=True)
+    cpuinfo.write_text("".join(f"processor\t: {number}\n{DESCRIPTION}\n" for number in range(os.cpu_count() or 1)))
+    return cpuinfo.parents[1]
+
+
 def booth(*arguments: str | Path, stdin: bytes) -> bytes:
-    return run("qemu-aarch64", "-cpu", PROCESSOR, program(), "--config", os.devnull, *arguments, input=stdin)
+    return run("qemu-aarch64", "-cpu", PROCESSOR, "-L", system_root(), program(), "--config", os.devnull, *arguments, input=stdin)
 
 
 def builds() -> str:

@@ -40,7 +40,7 @@ def powershell() -> str:
 CHECKS = {
     "macos-types": lambda: types("aarch64-apple-darwin"),
     "windows-types": lambda: types("x86_64-pc-windows-msvc"),
-    "firefox-speaker": lambda: firefox("speech.test.js"),
+    "firefox-speaker": lambda: firefox("speech.test.js", "link.test.js"),
     "firefox-listener": lambda: firefox("--test-name-pattern=a listener", "audience.test.js"),
     "webkit-listener": lambda: node("webkit/listener.test.js", under=("xvfb-run", "--auto-servernum")),
     "node-sdk": lambda: node("openai.test.js"),

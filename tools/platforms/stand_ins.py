@@ -15,8 +15,12 @@ def cargo(*arguments: str) -> str:
 
 def main(target: str) -> None:
     packages = json.loads(cargo("metadata", "--format-version=1"))["packages"]
-    native = {package["id"]: package["links"] for package in packages if package["name"].endswith(("-sys", "-sys-2", "ring"))}
-    built = map(json.loads, cargo("build", "--workspace", "--all-targets", "--quiet", "--message-format=json").splitlines())
+    native = {
+        package["id"]: package["links"] for package in packages if package["name"].endswith(("-sys", "-sys-2", "ring"))
+    }
+    built = map(
+        json.loads, cargo("build", "--workspace", "--all-targets", "--quiet", "--message-format=json").splitlines()
+    )
     for script in (message for message in built if message["reason"] == "build-script-executed"):
         # Only those that have built a library. Of the others, some are for this system alone.
         if (links := native.get(script["package_id"])) and script["linked_paths"]:

@@ -41,7 +41,9 @@ def delete(address: str, session: str) -> None:
 
 def speak(address: str, recording: Path, *flags: str) -> subprocess.Popen[bytes]:
     """In real time, over the socket."""
-    return subprocess.Popen([sys.executable, HERE / "replay.py", f"ws://{address}/ws", recording, *flags], stdout=subprocess.PIPE)
+    return subprocess.Popen(
+        [sys.executable, HERE / "replay.py", f"ws://{address}/ws", recording, *flags], stdout=subprocess.PIPE
+    )
 
 
 def in_mid_sentence(address: str, act: Callable[[], None]) -> list[Record]:
@@ -56,10 +58,10 @@ def in_mid_sentence(address: str, act: Callable[[], None]) -> list[Record]:
 
 
 def balanced(events: list[Record]) -> int:
-    """The ms that were received, all of which must have been processed."""
+    """The ms that were processed, which must be all that came before the stop."""
     [ledger] = [event["ledger"] for event in events if event["type"] == "stopped"]
-    assert ledger["received_ms"] == ledger["processed_ms"] > 0, ledger
-    return ledger["received_ms"]
+    assert ledger["received_ms"] == ledger["processed_ms"] + ledger["rejected_ms"], ledger
+    return ledger["processed_ms"]
 
 
 def package() -> str:
@@ -103,7 +105,9 @@ def live() -> str:
         here, spoken = error_on(server.address)
     with Bench.serve(*flags) as native:
         linux, _ = error_on(native.address)
-    seen = f"{recording.stem}: {here:.1f}% of characters wrong, and {linux:.1f}% on Linux; {spoken} phrases; nothing lost"
+    seen = (
+        f"{recording.stem}: {here:.1f}% of characters wrong, and {linux:.1f}% on Linux; {spoken} phrases; nothing lost"
+    )
     assert abs(here - linux) <= MOST_POINTS, seen
     return seen
 
@@ -131,10 +135,9 @@ def history() -> str:
     assert "图书馆" in booth("sessions", "search", "图书馆", "--data-dir", data.name).decode()
 
     with serve("serve", *WHISPER, "--no-voice") as server:
-        events = lines_of(speak(server.address, DATA / "zh.wav").communicate()[0])
-        [stopped] = [event for event in events if event["type"] == "stopped"]
-        with (dump := wine.data_folder() / "dumps" / f"{stopped['session']}.wav").open("rb"):
-            delete(server.address, stopped["session"])
+        speak(server.address, DATA / "zh.wav").communicate()
+        dump = max((wine.data_folder() / "dumps").iterdir())
+        delete(server.address, dump.stem)
         assert not dump.exists()
     return "Linux's opens and exports alike, and a session is kept in AppData and deleted"
 

@@ -54,6 +54,7 @@ fn run_as_child() -> Option<Result<()>> {
         return Some(commands::restore_sound(folder.as_ref()));
     }
     let spec = Spec::given()?;
+    booth_system::share_one_heap();
     terminal::start_log(LevelFilter::INFO);
     Some(spec.and_then(Spec::run))
 }

@@ -8,7 +8,7 @@ mod os;
 
 pub use os::account::is_own_account;
 pub use os::files::{Identity, new_private_file, private_folders};
-pub use os::process::{give_way, processor_time, release_memory, take_stdout};
+pub use os::process::{give_way, processor_time, release_memory, share_one_heap, take_stdout};
 pub use os::terminal::{Interrupts, Keyboard, join_command, split_command};
 
 #[cfg(test)]

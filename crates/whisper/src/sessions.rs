@@ -91,7 +91,7 @@ impl Sessions {
             Some(Err(TryRecvError::Disconnected)) => self.coming = None,
             Some(Err(TryRecvError::Empty)) | None => return,
         }
-        // Another thread's heap holds the new session, so the old one's room would never be used again.
+        // Loading takes several times a graph's size.
         booth_system::release_memory();
     }
 }

@@ -108,9 +108,13 @@ class Server:
 def serve(*arguments: str, env: dict[str, str] | None = None) -> Iterator[Server]:
     command, env = ["wine", str(program()), *arguments], env or environment()
     with (WORK / "wine.log").open("w") as log:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, text=True, env=env)
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, text=True, env=env
+        )
     try:
-        assert process.stdout and (found := re.search(r"127\.0\.0\.1:\d+", process.stdout.readline())), f"see {log.name}"
+        assert process.stdout and (found := re.search(r"127\.0\.0\.1:\d+", process.stdout.readline())), (
+            f"see {log.name}"
+        )
         wait_until_ready(found[0])
         yield Server(found[0], process)
     finally:

@@ -102,7 +102,13 @@ impl Probe for Parts<'_, '_> {
         let Auto { cascade, hy_simulmt, wishes, request, .. } = self.auto;
         let store = &request.models.store;
         let sources = || direction.ways().map(|way| way.source.map_or("auto", Language::code));
-        let hint = if wishes.recognizer.is_some() { " (try `--recognizer whisper`)" } else { "" };
+        let hint = match wishes.recognizer.is_some() {
+            true if sources().any(|source| source == "yue") => {
+                " (try `--recognizer sensevoice`, or Whisper's large-v3)"
+            }
+            true => " (try `--recognizer whisper`)",
+            false => "",
+        };
         let names = direction.ways().map(|way| way.source.map_or("an unknown language", Language::name));
         let language = Vec::from_iter(names).join(" and ");
         let deaf = || Err(Why::OtherLanguages.worded(format!("it cannot recognise {language}{hint}")));

@@ -20,6 +20,16 @@ pub fn processor_time() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default()
 }
 
+/// Lets each thread that starts later reuse what another has freed. glibc would give each a heap of its own.
+pub fn share_one_heap() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "no crate wraps it")]
+    // SAFETY: it only sets a limit.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
+}
+
 /// Hands freed memory back to the system. glibc would keep it, and the others see to this by themselves.
 pub fn release_memory() {
     #[cfg(target_env = "gnu")]

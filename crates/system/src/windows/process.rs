@@ -22,6 +22,9 @@ pub fn processor_time() -> Duration {
     Duration::from_nanos(nanoseconds(kernel) + nanoseconds(user))
 }
 
+/// Does nothing, as threads always share one.
+pub fn share_one_heap() {}
+
 /// Does nothing, as the heap hands freed memory back by itself.
 pub fn release_memory() {}
 
