@@ -52,7 +52,18 @@ def system_root() -> Path:
 
 
 def booth(*arguments: str | Path, stdin: bytes) -> bytes:
-    return run("qemu-aarch64", "-cpu", PROCESSOR, "-L", system_root(), program(), "--config", os.devnull, *arguments, input=stdin)
+    return run(
+        "qemu-aarch64",
+        "-cpu",
+        PROCESSOR,
+        "-L",
+        system_root(),
+        program(),
+        "--config",
+        os.devnull,
+        *arguments,
+        input=stdin,
+    )
 
 
 def builds() -> str:
