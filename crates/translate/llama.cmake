@@ -19,6 +19,8 @@ function(install_for_booth)
             list(APPEND libraries ${backend})
         else()
             set_property(TARGET ${backend} PROPERTY SOURCES "${CMAKE_BINARY_DIR}/nothing.c")
+            # What it links would still tell llama.cpp that it suits the processor best.
+            set_property(TARGET ${backend} PROPERTY LINK_LIBRARIES "")
             # An older compiler refuses the flags of the newest Arm ones.
             set_property(TARGET ${backend} PROPERTY COMPILE_OPTIONS "")
         endif()
