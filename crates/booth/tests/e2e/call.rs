@@ -5,9 +5,10 @@ use std::io::Write;
 use booth_protocol::pcm_to_bytes;
 use serde_json::Value;
 
-use crate::dub_rig::{Dub, Ear, Process, Rig, VOICE, eventually, holds, lacks};
+use crate::dub_rig::{Dub, Ear, Process, Rig, VOICE, eventually};
 use crate::stand_ins::Refuser;
 use crate::support::{Client, Ran, real_models, testdata};
+use crate::tones::{holds, lacks, levels};
 use crate::waiting::{exit_of, output_of};
 
 const YOU: f64 = 440.0;
@@ -127,7 +128,7 @@ fn nothing_crosses_over_nothing_passes_while_muted_and_your_own_voice_only_on_re
     let_pass(&later, 1);
     // Before the end, when the sound server moves whoever records the virtual microphone to the real one.
     for (ear, hz) in [(&later, YOU), (&far_end, THEM), (&speakers, YOU)] {
-        assert!(lacks(&ear.pcm(), hz), "{hz} Hz: {:.2?}", crate::dub_rig::levels(&ear.pcm(), hz));
+        assert!(lacks(&ear.pcm(), hz), "{hz} Hz: {:.2?}", levels(&ear.pcm(), hz));
     }
     call.stop("INT");
 }

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::dub_rig::{Process, Rig, VOICE, eventually, holds, lacks, levels};
+use crate::dub_rig::{Process, Rig, VOICE, eventually};
 use crate::support::{Home, Ran, real_models, testdata};
+use crate::tones::{holds, lacks, levels};
 use crate::waiting::{exit_of, output_of};
 
 #[test]

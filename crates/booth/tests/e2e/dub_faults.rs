@@ -8,7 +8,8 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::dub_rig::{Process, Rig, VOICE, eventually, holds, lacks, tone};
+use crate::dub_rig::{Process, Rig, VOICE, eventually};
+use crate::tones::{holds, lacks, tone};
 use crate::waiting::exit_of;
 
 #[test]

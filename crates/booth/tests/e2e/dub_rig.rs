@@ -2,7 +2,6 @@
 //!
 //! It is PulseAudio, or PipeWire if `BOOTH_TEST_PIPEWIRE` is set.
 
-use std::f64::consts::TAU;
 use std::fs;
 use std::io::Write;
 use std::net::Shutdown;
@@ -11,19 +10,16 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use booth_protocol::{pcm_from_bytes, pcm_to_bytes};
+use booth_protocol::pcm_from_bytes;
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::support::{Client, Home, PREPARE, Ran, Server, latest};
+use crate::tones::{holds, tone};
 use crate::waiting::{exit_of, in_time, output_of};
 
 /// The pitch of the voice, which says anything as one tone.
 pub const VOICE: f64 = 3_000.0;
-/// The amplitude of every tone.
-const LEVEL: f64 = 8_000.0;
-/// 50 ms.
-const WINDOW: usize = 800;
 const RAW: [&str; 4] = ["--raw", "--format=s16le", "--rate=16000", "--latency-msec=100"];
 
 /// Killed when it is dropped.
@@ -332,30 +328,4 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         std::thread::sleep(std::time::Duration::from_millis(80));
         holds()
     });
-}
-
-pub fn tone(hz: f64, seconds: f64) -> Vec<u8> {
-    let sample = |at: usize| (LEVEL * (TAU * hz * at as f64 / 16_000.0).sin()) as i16;
-    pcm_to_bytes(&Vec::from_iter((0..(seconds * 16_000.0) as usize).map(sample)))
-}
-
-/// The level of that pitch in each 50 ms, where a tone at its full level is 1.
-pub fn levels(pcm: &[i16], hz: f64) -> Vec<f64> {
-    let waves: Vec<_> = (0..WINDOW).map(|at| (TAU * hz * at as f64 / 16_000.0).sin_cos()).collect();
-    let level = |window: &[i16]| {
-        let products = window.iter().zip(&waves).map(|(&x, (sin, cos))| (f64::from(x) * sin, f64::from(x) * cos));
-        let (a, b) = products.fold((0.0, 0.0), |(a, b), (sin, cos)| (a + sin, b + cos));
-        f64::hypot(a, b) * 2.0 / WINDOW as f64 / LEVEL
-    };
-    pcm.chunks_exact(WINDOW).map(level).collect()
-}
-
-/// Whether that pitch is there, at about its full level, for a fifth of a second in all.
-pub fn holds(pcm: &[i16], hz: f64) -> bool {
-    levels(pcm, hz).into_iter().filter(|level| (0.9..1.1).contains(level)).count() >= 4
-}
-
-/// Whether that pitch is never within 30 dB of its full level.
-pub fn lacks(pcm: &[i16], hz: f64) -> bool {
-    levels(pcm, hz).into_iter().all(|level| level < 0.03)
 }

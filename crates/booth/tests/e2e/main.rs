@@ -5,6 +5,7 @@
 mod audience;
 mod auto;
 mod batch;
+#[cfg(target_os = "linux")]
 mod call;
 mod cli;
 mod doctor;
@@ -30,6 +31,7 @@ mod shipping;
 mod stand_ins;
 mod subtitles;
 mod support;
+mod tones;
 mod uploads;
 mod video;
 mod voice;

@@ -6,9 +6,9 @@ use std::process::Command;
 use booth_protocol::pcm_from_bytes;
 use serde_json::Value;
 
-use crate::dub_rig::levels;
 use crate::stand_ins::{Refuser, engine_saying};
 use crate::support::{Home, Ran};
+use crate::tones::levels;
 use crate::waiting::output_of;
 
 const ORIGINAL: f64 = 300.0;
