@@ -11,7 +11,7 @@ use super::look::{Foreheard, Look};
 use super::pace::Holds;
 use super::speech::Stretch;
 use super::terms::{Mends, Pair, Terms};
-use super::timing::{self, Closes};
+use super::timing::{self, Closes, Word};
 use super::{coverage, script};
 use crate::Error;
 use crate::engine::{Event, Step, Text};
@@ -45,9 +45,20 @@ pub(super) struct Ask {
 }
 
 impl Draft {
-    /// The draft for the rest of a sentence that was cut for being long.
-    pub fn after_cut(&self) -> Self {
-        Self { translation: self.translation.after_cut(), ..Self::default() }
+    /// The draft for the rest of a sentence that was cut for being long, after this many `frames`.
+    pub fn after_cut(&self, frames: usize) -> Self {
+        // A word that was whole before the cut, and comes again, was said twice.
+        let transcript =
+            if self.transcript.ends_in_mid_word(frames) { self.transcript.after_cut() } else { Lane::default() };
+        Self { transcript, translation: self.translation.after_cut(), ..Self::default() }
+    }
+
+    /// The words of `look`, without one that the part before the cut has given.
+    pub fn own_words<'a>(&self, look: &'a Look) -> &'a [Word] {
+        match &look.words[..] {
+            [first, rest @ ..] if first.units.len() == 1 && self.transcript.echoes(&look.transcript.units) => rest,
+            all => all,
+        }
     }
 
     /// Whether any of its words have been heard.

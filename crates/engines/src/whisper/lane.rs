@@ -12,6 +12,8 @@ const LOOKAHEAD: usize = 4;
 /// and these many where only their times may move. At its end all are.
 const RECHECKED: usize = 8;
 const RETIMED: usize = 2;
+/// In frames of 20 ms: too little for a whole word.
+const BARELY_BEGUN: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Lane {
@@ -56,6 +58,16 @@ impl Lane {
         Self { seam: self.committed.iter().map(key).rfind(|key| !key.is_empty()), ..Self::default() }
     }
 
+    /// Whether its last word began so near the end of these `frames` that most of its sound lies after them.
+    pub fn ends_in_mid_word(&self, frames: usize) -> bool {
+        self.attended.last().is_some_and(|onset| onset + BARELY_BEGUN > frames)
+    }
+
+    /// Whether `units` begin with the word that ended the part before the cut.
+    pub fn echoes(&self, units: &[Unit]) -> bool {
+        self.seam.is_some() && units.first().map(key) == self.seam
+    }
+
     /// `search`, going on from the committed text. Without `hold` the sentence is over.
     pub fn search(&self, search: Search, tolerance: Option<f32>, hold: Option<Hold>) -> Search {
         let horizon = hold.map(|hold| (search.frames.saturating_sub(hold.0), LOOKAHEAD));
@@ -67,8 +79,7 @@ impl Lane {
 
     /// How many of `units` the committed text stands for.
     pub fn covers(&self, units: &[Unit]) -> usize {
-        let echo = usize::from(self.seam.is_some() && units.first().map(key) == self.seam);
-        resume_at(&self.committed, units).max(echo)
+        resume_at(&self.committed, units).max(usize::from(self.echoes(units)))
     }
 
     /// Whether `units` lack some of what is committed. Other words in its place are a correction, and no lack.

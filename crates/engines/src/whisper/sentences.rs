@@ -229,7 +229,7 @@ impl Sentences {
             self.write(&look, &stretch, end != End::Clause, step)?;
             break;
         }
-        self.draft = if end == End::Clause { self.draft.after_cut() } else { Draft::default() };
+        self.draft = if end == End::Clause { self.draft.after_cut(stretch.frames()) } else { Draft::default() };
         self.pace = Pace::of(self.next_latency);
         Ok(None)
     }
@@ -275,7 +275,7 @@ impl Sentences {
         let untranslated = !self.draft.finish(&mut self.ear, look, stretch, complete, step)?;
         let speech = stretch.speech().unwrap_or_default();
         let time_of = |frame| stretch.time_of(frame).clamp(speech.start, speech.end).ms();
-        let timed = look.words.iter().map(|word| wire::Word {
+        let timed = self.draft.own_words(look).iter().map(|word| wire::Word {
             text: word.text.clone(),
             start_ms: time_of(word.onset),
             end_ms: time_of(word.end),

@@ -78,6 +78,7 @@ fn a_result_that_stops_short_does_not_make_the_next_one_repeat() {
 fn a_word_heard_on_both_sides_of_a_cut_is_written_once() {
     let mut lane = Lane::default();
     advance(&mut lane, &[(" fields", 0), (" and.", 10)], 20, None);
+    assert!(lane.ends_in_mid_word(14) && !lane.ends_in_mid_word(25));
     assert_eq!(advance(&mut lane.after_cut(), &[(" And", 0), (" villages", 10)], 20, None).0, " villages");
     assert_eq!(advance(&mut lane.after_cut(), &[(" small", 0), (" villages", 10)], 20, None).0, " small villages");
 }
