@@ -212,9 +212,10 @@ impl Draft {
             src.committed += script::full_stop(&self.transcript.shown, look.language);
         }
         let mut whole = true;
-        if look.translation.is_some() {
+        if let Some(last) = &look.translation {
             let mut translation = self.translation.shown.clone();
-            if let Some(missing) = coverage::left_out(&look.words, &translation, &self.translation.attended) {
+            if let Some(missing) = coverage::left_out(&look.words, &translation, &self.translation.attended_with(last))
+            {
                 let place = if missing.start == 0 && !had_begun { 0 } else { tgt.committed.len() };
                 let alone = look.translate_alone(ear, stretch, missing)?;
                 whole = alone.is_some();

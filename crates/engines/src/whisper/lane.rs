@@ -88,6 +88,17 @@ impl Lane {
         letters(units) < committed || 4 * kept < 3 * committed
     }
 
+    /// The frames that the committed words attended to, when they were committed or in the `last` result.
+    ///
+    /// While a sentence is open, the attention of a whole clause may rest on the silence before it.
+    pub fn attended_with(&self, Writing { pieces, units, .. }: &Writing) -> Vec<usize> {
+        let shown = self.shown.to_lowercase();
+        // A short word may be in the committed text for another reason.
+        let is_shown = |unit: &Unit| key(unit).len() > 3 && shown.contains(&unit.text.trim().to_lowercase());
+        let again = (0..units.len()).filter(|&i| is_shown(&units[i])).flat_map(|i| frames_of(pieces, units, i));
+        self.attended.iter().copied().chain(again).collect()
+    }
+
     /// Takes a search's result, and commits some of it.
     pub fn advance(&mut self, Writing { pieces, units, .. }: &Writing, until: Until) -> Progress {
         let from = self.covers(units);
@@ -112,7 +123,7 @@ impl Lane {
         let committed = join(&units[from..to]);
         self.shown += &committed;
         let words = (from..to).filter(|&i| units[i].is_word());
-        self.attended.extend(words.flat_map(|i| &pieces[end_of(&units[..i])..units[i].end]).map(|piece| piece.frame));
+        self.attended.extend(words.flat_map(|i| frames_of(pieces, units, i)));
         // While the speaker goes on, the last unit is a guess.
         let sure = units.len().saturating_sub(usize::from(!matches!(until, Until::Nothing)));
         Progress { committed, unsettled: join(&units[to..sure.max(to)]), tokens: end_of(&units[..to]) - first }
@@ -125,6 +136,10 @@ impl Lane {
         let agreed = new.iter().zip(last_tail).take_while(|(piece, token)| piece.token == **token).count();
         agreed + new[agreed..].iter().take_while(|piece| piece.frame + hold.0 < frames).count()
     }
+}
+
+fn frames_of(pieces: &[Piece], units: &[Unit], unit: usize) -> impl Iterator<Item = usize> {
+    pieces[end_of(&units[..unit])..units[unit].end].iter().map(|piece| piece.frame)
 }
 
 /// A unit without its case, space and punctuation.

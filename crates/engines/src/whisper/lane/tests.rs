@@ -5,8 +5,8 @@ use crate::whisper::script::tests::units_of;
 
 const HOLD: Hold = Hold(40);
 
-/// Gives the lane a result of `(token's text, frame)` over `frames` of audio.
-fn advance(lane: &mut Lane, result: &[(&str, usize)], frames: usize, hold: Option<Hold>) -> (String, String) {
+/// A result of `(token's text, frame)`.
+fn writing(result: &[(&str, usize)]) -> Writing {
     let piece = |&(text, frame): &(&str, usize)| Piece {
         token: text.bytes().map(Token::from).sum(),
         frame,
@@ -14,9 +14,13 @@ fn advance(lane: &mut Lane, result: &[(&str, usize)], frames: usize, hold: Optio
     };
     let language = if result.iter().all(|(text, _)| text.is_ascii()) { Language::EN } else { Language::ZH };
     let units = units_of(&result.iter().map(|(text, _)| text.as_bytes()).collect::<Vec<_>>(), language);
-    let writing = Writing { pieces: result.iter().map(piece).collect(), units, ended: true };
-    let progress =
-        lane.advance(&writing, hold.map_or(Until::End, |hold| Until::Settled { frames, hold, bar: usize::MAX }));
+    Writing { pieces: result.iter().map(piece).collect(), units, ended: true }
+}
+
+/// Gives the lane a result over `frames` of audio.
+fn advance(lane: &mut Lane, result: &[(&str, usize)], frames: usize, hold: Option<Hold>) -> (String, String) {
+    let progress = lane
+        .advance(&writing(result), hold.map_or(Until::End, |hold| Until::Settled { frames, hold, bar: usize::MAX }));
     (progress.committed, progress.unsettled)
 }
 
@@ -81,4 +85,12 @@ fn a_word_heard_on_both_sides_of_a_cut_is_written_once() {
     assert!(lane.ends_in_mid_word(14) && !lane.ends_in_mid_word(25));
     assert_eq!(advance(&mut lane.after_cut(), &[(" And", 0), (" villages", 10)], 20, None).0, " villages");
     assert_eq!(advance(&mut lane.after_cut(), &[(" small", 0), (" villages", 10)], 20, None).0, " small villages");
+}
+
+#[test]
+fn the_last_result_says_where_committed_words_came_from_and_vouches_for_no_others() {
+    let mut lane = Lane::default();
+    advance(&mut lane, &[(" Visit", 3), (" the", 3), (" library", 3)], 200, None);
+    let last = writing(&[(" Visit", 40), (" the", 60), (" museum", 80), (" and", 100), (" library", 120)]);
+    assert_eq!(lane.attended_with(&last), [3, 3, 3, 40, 120]);
 }
