@@ -85,6 +85,35 @@ fn a_slow_engine_loses_whole_blocks_keeps_true_times_and_recovers() {
 }
 
 #[test]
+fn one_slow_step_of_an_engine_that_keeps_up_loses_nothing() {
+    let mut sim = Sim::framed();
+    for first in [1, 31] {
+        sim.speak(first..=first + 19);
+        sim.engine.turn_ms = 6_000;
+        sim.speak(first + 20..=first + 21);
+        sim.engine.turn_ms = 100;
+        sim.speak(first + 22..=first + 26);
+        assert!(sim.ledger().pending_ms > 4_000);
+        assert_eq!(sim.notice("falling_behind"), None);
+        sim.speak(first + 27..=first + 29);
+    }
+    assert_eq!((sim.stop().dropped_ms, sim.tgt()), (0, translation(1..=60)));
+}
+
+#[test]
+fn an_engine_that_becomes_slow_for_good_is_soon_held_to_the_limit() {
+    let mut sim = Sim::framed();
+    sim.speak(1..=20);
+    sim.engine.turn_ms = 2_000;
+    sim.speak(21..=35);
+    for name in 36..=70 {
+        sim.speak(name..=name);
+        assert!(sim.ledger().pending_ms <= 4_000);
+    }
+    assert!(sim.notice("falling_behind").is_some());
+}
+
+#[test]
 fn silence_is_dropped_before_speech_and_each_pause_keeps_a_block() {
     let mut sim = Sim::running(true, Pace::Live { max_backlog: booth_protocol::Samples::from_ms(6_400) });
     sim.send(&[1, 2, 3, 4, 0, 0, 0, 5, 0, 0, 6].map(block).concat());
