@@ -7,6 +7,8 @@ use std::time::Duration;
 const MEMORY_S: f64 = 6.0;
 /// Above this load, the long steps at the ends of sentences run late.
 const TOO_BUSY: f64 = 0.65;
+/// A step counts for this load at most: one hard sentence says little about the machine.
+const WORST_STEP: u32 = 2;
 /// One thread would then have under this load, even if the others have been of full use.
 const EASY: f64 = 0.5;
 /// A change loads the model again, so the threads are given back only after this much easy speech.
@@ -27,6 +29,7 @@ impl Threads {
 
     /// Notes that this much `speech` `took` so long, and gives the number of threads if that is to change.
     pub fn after(&mut self, speech: Duration, took: Duration) -> Option<NonZeroUsize> {
+        let took = took.min(WORST_STEP * speech);
         self.load += (took.as_secs_f64() - self.load * speech.as_secs_f64()) / MEMORY_S.max(speech.as_secs_f64());
         let is_easy = self.has_all && self.load * (self.most.get() as f64) < EASY;
         self.easy_for = if is_easy { self.easy_for + speech } else { Duration::ZERO };
@@ -54,6 +57,8 @@ mod tests {
     #[test]
     fn one_slow_step_takes_no_thread_but_a_few_do_and_an_easy_while_gives_it_back() {
         assert_eq!(changes(2, &[(350, 20), (1_500, 1), (350, 20)]), []);
+        assert_eq!(changes(2, &[(350, 20), (4_000, 1), (350, 20)]), []);
+        assert_eq!(changes(2, &[(4_000, 5)]), [(1, 2)]);
         assert_eq!(changes(2, &[(1_200, 5), (500, 600)]), [(2, 2)]);
         assert_eq!(changes(2, &[(1_200, 5), (150, 600)]), [(2, 2), (134, 1)]);
         assert_eq!(changes(1, &[(1_200, 60)]), []);
