@@ -41,7 +41,7 @@ describe("in Chinese", () => {
 
   test("every language that a browser does not know has a name", async (t) => {
     const [tab] = await visitStandIn(t, visit, { locale: "zh-CN", status: { directions: ["ba-en", "bo-en", "jw-en", "zh-en"] } });
-    await shows(tab.page, "#source option", /^[^a-z]*藏语[^a-z]*$/);
+    await shows(tab.page, "#source", /^[^a-z]*藏语[^a-z]*$/);
   });
 
   test("a glossary's fault and an engine's crash come from the real server", async (t) => {

@@ -56,7 +56,10 @@ describe("a gap", () => {
     const sentence = (id, start_ms, tgt) => ({ id, start_ms, end_ms: start_ms + 900, direction: "zh-en", src: "", tgt });
     const session = { id: "a", title: "A", state: "running", direction: "zh-en", engine: "x", sentences: 2, started_at: "2026-01-02T10:00:00Z", duration_ms: 5000 };
     const stored = { session, segments: [sentence(0, 0, "One."), sentence(1, 4000, "Two.")], gaps: [] };
-    const prepare = (page) => page.route("**/sessions/a", (route) => route.fulfill({ json: stored }));
+    const prepare = async (page) => {
+      await page.route(/\/api\/sessions\?/, (route) => route.fulfill({ json: { sessions: [session], more: false } }));
+      await page.route("**/sessions/a", (route) => route.fulfill({ json: stored }));
+    };
     const page = await visit.address(t, `${booth.url}/history#session=a`, { prepare });
     await shows(page, "#sentences", /Two/);
     stored.gaps.push(GAP);

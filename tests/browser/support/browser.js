@@ -125,9 +125,11 @@ export async function visit(t, browser, { url }, options) {
   return tab;
 }
 
-/** Waits until the texts of what `selector` finds, joined by spaces, match. */
+/** Waits until the texts of what `selector` finds on show, joined by spaces, match. */
 export async function shows(page, selector, pattern) {
-  const all = async () => (await page.locator(selector).allInnerTexts()).join(" ");
+  // A hidden element has an innerText too.
+  const onShow = (found) => found.filter((element) => element.checkVisibility()).map((element) => element.innerText);
+  const all = async () => (await page.locator(selector).evaluateAll(onShow)).join(" ");
   await until(async () => pattern.test(await all()), async () => `${selector}: ${pattern}\n${await all()}`);
 }
 
