@@ -63,6 +63,7 @@ describe("a gap", () => {
     const page = await visit.address(t, `${booth.url}/history#session=a`, { prepare });
     await shows(page, "#sentences", /Two/);
     stored.gaps.push(GAP);
+    session.duration_ms += 1000;
     await shows(page, "#sentences", /made out/);
     assert.deepEqual(await rows(page), ["0:00One.", "0:01Speech that could not be made out2.5 s", "0:04Two."]);
   });
