@@ -1,11 +1,9 @@
 """64-bit Arm Linux, under qemu. Each child is run by itself, as qemu does not follow a program into one."""
 
-import io
+import base64
 import os
 from functools import cache
 from pathlib import Path
-
-import soundfile
 
 from bench.harness import BOOTH, TARGET
 from bench.score import error_rate
@@ -80,14 +78,13 @@ def whisper() -> str:
 
 def voice() -> str:
     """This system's own Whisper hears it back."""
-    text = "The train leaves at seven."
+    text = "Good morning, and welcome to the library."
     job = f'{{"id": 1, "text": "{text}", "speed": 1}}\n'.encode()
     output = booth("voice", "--voice", "ljspeech", "--direction", "zh-en", stdin=job)
-    sound, rate = soundfile.read(io.BytesIO(output[output.index(b"RIFF") :]))
-    soundfile.write(WORK / "said.wav", sound, rate)
+    (WORK / "said.wav").write_bytes(base64.b64decode(joined(lines_of(output), "speech", "wav")))
     flags = ["--json", "--engine", "whisper", "--direction", "en-en"]
     heard = joined(lines_of(run(BOOTH, "interpret", WORK / "said.wav", *flags)), "segment", "src")
-    assert error_rate(text, heard.replace("7", "seven"), "en") == 0, heard
+    assert error_rate(text, heard, "en") == 0, heard
     return heard
 
 
