@@ -27,7 +27,7 @@ async function webKit(t) {
   await until(() => fetch(`${url}/status`).catch(() => null));
   const driver = new Builder().usingServer(url).withCapabilities({ browserName: "MiniBrowser" }).build();
   t.after(() => driver.quit().finally(() => (program.kill(), sound.stop())));
-  const texts = (selector) => driver.executeScript((all) => Array.from(document.querySelectorAll(all), (one) => one.innerText.trim()), selector);
+  const texts = (selector) => driver.executeScript((all) => [...document.querySelectorAll(all)].filter((one) => one.checkVisibility()).map((one) => one.innerText.trim()), selector);
   const shows = (selector, pattern) => until(async () => pattern.test((await texts(selector)).join(" ")), () => texts("body"));
   return { driver, texts, shows };
 }
