@@ -157,6 +157,8 @@ fn a_lost_microphone_or_sound_server_is_a_notice_and_then_mended() {
         let notices = of_side(call, "notice", "you");
         notices.iter().filter(|notice| notice["code"] == "capture_failed" && notice["active"] == active).count()
     };
+    // On PipeWire the microphone would outlive its room.
+    rig.pull_out("mic");
     rig.pull_out("room");
     assert!(call.wait_for_notice("capture_failed", true).contains("no microphone"));
     plug_in_microphone(&rig);

@@ -89,9 +89,10 @@ impl Rig {
         self.pactl(&format!("load-module module-null-sink sink_name={sink} norewinds=1 {description}"));
     }
 
-    pub fn pull_out(&self, sink: &str) {
+    pub fn pull_out(&self, device: &str) {
         let modules = self.pactl("list short modules");
-        let module = modules.lines().find(|module| module.contains(&format!("sink_name={sink} "))).unwrap();
+        let named = format!("_name={device}");
+        let module = modules.lines().find(|line| line.split_whitespace().any(|word| word.ends_with(&named))).unwrap();
         self.pactl(&format!("unload-module {}", module.split('\t').next().unwrap()));
     }
 
